@@ -1,0 +1,1 @@
+"""Transcripts, tokens, alignments and scores. No files and no Qt."""

@@ -1,0 +1,109 @@
+"""An alignment of two token sequences, kept as its edits alone."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+from rapidfuzz.distance import Editops
+
+from cpcer_desktop.core.counts import Counts
+
+CORRECT, SUBSTITUTION, DELETION, INSERTION = "=", "S", "D", "I"
+_KINDS = {"replace": SUBSTITUTION, "delete": DELETION, "insert": INSERTION}
+
+Edit = tuple[str, int, int]
+"""rapidfuzz's (tag, reference position, hypothesis position)."""
+
+Point = tuple[int, int]
+"""A place on an alignment's path: how many reference and hypothesis tokens lie before it."""
+
+
+def edits_of(path: Editops) -> list[Edit]:
+    return cast(list[Edit], path.as_list())
+
+
+class Run(NamedTuple):
+    """Neighbouring columns of one kind."""
+
+    kind: str
+    ref_start: int
+    ref_end: int
+    hyp_start: int
+    hyp_end: int
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Edit `k` is `kinds[k]`, and leaves the path point `(ref_at[k], hyp_at[k])`."""
+
+    ref_length: int
+    hyp_length: int
+    kinds: str
+    ref_at: Sequence[int]
+    hyp_at: Sequence[int]
+
+    @classmethod
+    def from_edits(cls, edits: Sequence[Edit], ref_length: int, hyp_length: int) -> "Alignment":
+        return cls(
+            ref_length,
+            hyp_length,
+            kinds="".join([_KINDS[edit[0]] for edit in edits]),
+            ref_at=array("i", [edit[1] for edit in edits]),
+            hyp_at=array("i", [edit[2] for edit in edits]),
+        )
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(
+            length=self.ref_length,
+            substitutions=self.kinds.count(SUBSTITUTION),
+            deletions=self.kinds.count(DELETION),
+            insertions=self.kinds.count(INSERTION),
+        )
+
+    @property
+    def end(self) -> Point:
+        return self.ref_length, self.hyp_length
+
+    def _edit_point(self, edit: int) -> Point:
+        return (self.ref_at[edit], self.hyp_at[edit]) if edit < len(self.kinds) else self.end
+
+    def hyp_position(self, ref_position: int, *, after_insertions: bool = False) -> int:
+        """Where the path crosses a reference position: before the insertions there, or after them."""
+        edit = bisect_left(self.ref_at, ref_position)
+        while after_insertions and self.kinds[edit : edit + 1] == INSERTION:
+            if self.ref_at[edit] != ref_position:
+                break
+            edit += 1
+        ref, hyp = self._edit_point(edit)
+        return hyp - (ref - ref_position)
+
+    def ref_position(self, hyp_position: int) -> int:
+        """Where the path first reaches a hypothesis position."""
+        ref, hyp = self._edit_point(bisect_left(self.hyp_at, hyp_position))
+        return ref - (hyp - hyp_position)
+
+    def edits_before(self, point: Point) -> int:
+        low, high = bisect_left(self.ref_at, point[0]), bisect_right(self.ref_at, point[0])
+        return bisect_left(self.hyp_at, point[1], low, high)
+
+    def runs(self, start: Point = (0, 0), end: Point | None = None) -> Iterator[Run]:
+        """The path between two of its points, correct runs included."""
+        end = end or self.end
+        ref, hyp = start
+        edit, last = self.edits_before(start), self.edits_before(end)
+        kinds, ref_at, hyp_at = self.kinds, self.ref_at, self.hyp_at
+        while edit < last:
+            if ref_at[edit] > ref:
+                yield Run(CORRECT, ref, ref_at[edit], hyp, hyp_at[edit])
+            kind, ref_start, hyp_start = kinds[edit], ref_at[edit], hyp_at[edit]
+            ref, hyp = ref_start, hyp_start
+            while edit < last and kinds[edit] == kind and ref_at[edit] == ref:
+                ref += kind != INSERTION
+                hyp += kind != DELETION
+                edit += 1
+            yield Run(kind, ref_start, ref, hyp_start, hyp)
+        if end[0] > ref:
+            yield Run(CORRECT, ref, end[0], hyp, end[1])

@@ -1,0 +1,90 @@
+"""Notices about transcripts that were read without fault, but whose score may mislead."""
+
+import re
+from collections.abc import Iterator
+
+from cpcer_desktop.core.normalization import fold
+from cpcer_desktop.core.problems import Notice
+from cpcer_desktop.core.result import Score
+from cpcer_desktop.core.settings import Settings
+from cpcer_desktop.core.tokens import Tokenized
+from cpcer_desktop.core.transcript import Transcript
+from cpcer_desktop.i18n import Message
+
+_MANY_SPEAKERS = 20
+_NOTABLE_SHARE = 0.02
+_SENTENCE = re.compile(
+    r"(?:\S+\s+){4,}\S|.{40}|[!?。]|(?:니다|세요|어요|아요|해요|는데|습니까)\.?$|\S\S[은는을를]$(?<=\S{4})"
+)
+_DISCARDED_LETTER = re.compile(r"[^\W_가-힣a-z0-9]")
+_MARK = re.compile(
+    r"\)/\(|\(\(|\{[a-z]+\}|&[a-z][a-z-]*\d*&|@[가-힣]+\d|(?<!\S)[blnuo]/(?!\S)|/\((?:bgm|noise)\)"
+    r"|[\[(](?:웃음|박수|음악|기침|잡음|소음|침묵|(?i:music|laughter|applause|noise|inaudible|blank_audio))[\])]"
+)
+
+
+def check_transcript(transcript: Transcript) -> Iterator[Notice]:
+    """What does not depend on settings or on the other side."""
+    yield from transcript.notices
+    speakers = transcript.speakers
+    if sentence := next(filter(_SENTENCE.search, speakers), None):
+        text = Message(
+            "“{label}” was read as a speaker but looks like speech, which would then go unscored.",
+            label=sentence,
+        )
+        line = next(u.line for u in transcript.utterances if u.speaker == sentence)
+        yield Notice("sentence_label", text, line)
+    if len(speakers) > _MANY_SPEAKERS:
+        text = Message("{count} speakers were found. Some labels may really be speech.", count=len(speakers))
+        yield Notice("many_speakers", text)
+    untimed = [u for u in transcript.utterances if u.start is None]
+    if 0 < len(untimed) < len(transcript.utterances):
+        text = Message(
+            "Some utterances have no start time ({count:,} of {total:,}), so input order is used.",
+            count=len(untimed),
+            total=len(transcript.utterances),
+        )
+        yield Notice("partial_times", text, untimed[0].line)
+
+
+def check_tokens(side: Tokenized, settings: Settings) -> Iterator[Notice]:
+    written = "\n".join([utterance.text for utterance in side.utterances])
+    if settings.normalization == "basic" and (discarded := _DISCARDED_LETTER.findall(fold(written))):
+        kept = sum(len(line) - line.count(" ") for line in side.lines)
+        if (share := len(discarded) / (kept + len(discarded))) >= _NOTABLE_SHARE:
+            first = next(u for u in side.utterances if _DISCARDED_LETTER.search(fold(u.text)))
+            text = Message(
+                "This normalization discards {share:.0%} of the letters, such as “{letter}”. "
+                "Choose “All letters” to score them.",
+                share=share,
+                letter=next((c for c in first.text if _DISCARDED_LETTER.search(fold(c))), discarded[0]),
+            )
+            yield Notice("discarded_letters", text, first.line)
+    if settings.markup == "keep" and (mark := _MARK.search(written)):
+        text = Message(
+            "Transcription marks such as “{mark}” are scored as text. "
+            "The “Transcription marks” option (--markup) reads them as marks.",
+            mark=mark.group(),
+        )
+        yield Notice("marks_as_text", text, next(u.line for u in side.utterances if _MARK.search(u.text)))
+
+
+def check_score(score: Score) -> Iterator[Notice]:
+    reference, hypothesis = score.evidence.reference, score.evidence.hypothesis
+    if not score.plain.length:
+        yield Notice("empty_reference", Message("The reference has nothing to score, so there is no rate."), side="ref")
+    elif not hypothesis.joined:
+        text = Message("The hypothesis has nothing to score, so the whole reference counts as deleted.")
+        yield Notice("empty_hypothesis", text, side="hyp")
+    elif reference.has_speakers != hypothesis.has_speakers:
+        text = Message(
+            "Only the other side has speakers. This side counts as one speaker, "
+            "so the speaker-matched rate says little."
+        )
+        yield Notice("one_sided_speakers", text, side="hyp" if reference.has_speakers else "ref")
+    if (score.attribution_cost or 0) < 0:
+        text = Message(
+            "The attribution cost is negative: the two sides order their utterances differently, or speech "
+            "overlaps. Joining by speaker removes that difference."
+        )
+        yield Notice("negative_cost", text)

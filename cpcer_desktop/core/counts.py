@@ -1,0 +1,34 @@
+"""Integer error counts. Rates are derived from them and rounded only for display."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Counts:
+    length: int = 0
+    substitutions: int = 0
+    deletions: int = 0
+    insertions: int = 0
+
+    @property
+    def errors(self) -> int:
+        return self.substitutions + self.deletions + self.insertions
+
+    @property
+    def rate(self) -> float | None:
+        """Errors over reference length, as a fraction. An empty reference has none."""
+        return self.errors / self.length if self.length else None
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(
+            length=self.length + other.length,
+            substitutions=self.substitutions + other.substitutions,
+            deletions=self.deletions + other.deletions,
+            insertions=self.insertions + other.insertions,
+        )
+
+
+def rate_difference(minuend: Counts, subtrahend: Counts) -> float | None:
+    if minuend.rate is None or subtrahend.rate is None:
+        return None
+    return minuend.rate - subtrahend.rate

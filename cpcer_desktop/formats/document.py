@@ -1,0 +1,75 @@
+"""What readers are given, and what they return."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from cpcer_desktop.core.problems import InputError, Notice
+from cpcer_desktop.core.transcript import Transcript
+from cpcer_desktop.i18n import Message
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Overrides for one input. Whatever is left unset is recognized from the content."""
+
+    speakers: bool = True
+    format: str | None = None
+    encoding: str | None = None
+    columns: tuple[tuple[str, str], ...] = ()
+    """Pairs of a role (text, speaker, start, end) and a column's header or number from 1."""
+    subtitle_language: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """An input as editable text. Every line number refers to this text."""
+
+    text: str
+    encoding: str | None = None
+    container: str | None = None
+    """The kind of document that the text was taken from: docx, hwp, hwpx or xlsx."""
+    folder: Path | None = None
+    """Where a format may look for text files that belong to it."""
+    sha256: str | None = None
+    notices: tuple[Notice, ...] = ()
+
+
+class Omission(NamedTuple):
+    """Text that is not speech, and why."""
+
+    line: int
+    reason: Message
+    text: str
+
+
+@dataclass(frozen=True)
+class Document:
+    """Everything read from one input: one recording, or several with ids."""
+
+    format: str
+    recordings: tuple[Transcript, ...]
+    encoding: str | None = None
+    container: str | None = None
+    omitted: tuple[Omission, ...] = ()
+    columns: tuple[str, ...] = ()
+    """A table's headers, for choosing among them."""
+    subtitle_languages: tuple[str, ...] = ()
+
+    @property
+    def transcript(self) -> Transcript:
+        """The only recording. Several are never joined into one."""
+        if len(self.recordings) > 1:
+            text = Message(
+                "This file holds {count:,} recordings, which cannot be scored as one pair. "
+                "Use the “Many pairs” tab or “cpcer batch”: they pair recordings by id.",
+                count=len(self.recordings),
+            )
+            raise InputError("several_recordings", text)
+        return self.recordings[0]
+
+
+class AmbiguousColumnsError(InputError):
+    """A table whose columns the user has to choose."""
+
+    columns: tuple[str, ...] = ()

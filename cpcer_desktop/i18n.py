@@ -1,0 +1,69 @@
+"""Translation of English source strings through the one gettext catalogue."""
+
+import locale
+import os
+import sys
+from functools import cache
+from pathlib import Path
+
+LANGUAGES = {"ko": "한국어", "en": "English"}
+CATALOGUES = Path(__file__).parent / "locale"
+_WINDOWS_KOREAN = 0x0412
+
+_language = "en"
+
+
+def set_language(language: str) -> None:
+    global _language
+    _language = language
+
+
+def current_language() -> str:
+    return _language
+
+
+def system_language() -> str:
+    if sys.platform == "win32":
+        import ctypes
+
+        return "ko" if ctypes.windll.kernel32.GetUserDefaultUILanguage() == _WINDOWS_KOREAN else "en"
+    names = (os.environ.get(variable) for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, names), None) or locale.getlocale()[0] or ""
+    return "ko" if name.lower().startswith("ko") else "en"
+
+
+@cache
+def _catalogue(language: str) -> dict[str, str]:
+    if language == "en":
+        return {}
+    import polib
+
+    return {entry.msgid: entry.msgstr for entry in polib.pofile(str(CATALOGUES / f"{language}.po"))}
+
+
+def tr(template: str, /, **values: object) -> str:
+    """Translate now, and fill in `{name}` fields."""
+    translated = _catalogue(_language).get(template) or template
+    return translated.format(**values) if values else translated
+
+
+class Message:
+    """Text that is translated when shown, so it can be made at import time or in another process."""
+
+    __slots__ = ("template", "values")
+
+    def __init__(self, template: str, /, **values: object) -> None:
+        self.template = template
+        self.values = values
+
+    def __str__(self) -> str:
+        return tr(self.template, **self.values)
+
+    def __repr__(self) -> str:
+        return repr(str(self))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Message) and (self.template, self.values) == (other.template, other.values)
+
+    def __hash__(self) -> int:
+        return hash(self.template)
