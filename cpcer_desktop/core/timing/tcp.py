@@ -1,0 +1,43 @@
+"""tcpCER and tcpWER: the one-to-one matching of speakers with the least time-constrained distance."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from cpcer_desktop.core.bounds import lower_bounds
+from cpcer_desktop.core.codebook import Codebook
+from cpcer_desktop.core.counts import Counts
+from cpcer_desktop.core.timing.distance import count_errors
+from cpcer_desktop.core.timing.token_times import TimedTokens, time_tokens
+from cpcer_desktop.core.tokens import Tokenized
+
+
+def score_tcp(reference: Tokenized, hypothesis: Tokenized, collar: float) -> Counts:
+    codebook = Codebook()
+    codebook.learn(reference.joined.tokens)
+    references, hypotheses = time_tokens(reference, codebook), time_tokens(hypothesis, codebook)
+    pairs = _best_pairs(references, hypotheses, collar)
+    deleted = sum(map(len, references)) - sum(len(references[row]) for row, _ in pairs)
+    inserted = sum(map(len, hypotheses)) - sum(len(hypotheses[column]) for _, column in pairs)
+    return sum(pairs.values(), Counts(length=deleted, deletions=deleted, insertions=inserted))
+
+
+def _best_pairs(
+    references: Sequence[TimedTokens], hypotheses: Sequence[TimedTokens], collar: float
+) -> dict[tuple[int, int], Counts]:
+    """Measures only the pairs that could win, as cp does. Times can only add errors, so cp's bounds hold here."""
+    if not references or not hypotheses:
+        return {}
+    cost_apart = np.add.outer(list(map(len, references)), list(map(len, hypotheses)))
+    costs = np.array(lower_bounds([tokens.text for tokens in references], [tokens.text for tokens in hypotheses]))
+    measured: dict[tuple[int, int], Counts] = {}
+    while True:
+        rows, columns = linear_sum_assignment(costs - cost_apart)
+        pairs = list(zip(rows.tolist(), columns.tolist(), strict=True))
+        if all(pair in measured for pair in pairs):
+            return {pair: measured[pair] for pair in pairs}
+        for row, column in pairs:
+            if (row, column) not in measured:
+                measured[row, column] = count_errors(references[row], hypotheses[column], collar)
+                costs[row, column] = measured[row, column].errors
