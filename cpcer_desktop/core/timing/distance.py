@@ -6,7 +6,6 @@ other's reach need never be looked at.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,32 +20,40 @@ _ERROR_SAVED = 1 << 32
 _SUBSTITUTION_GAIN = _ERROR_SAVED
 _CORRECT_GAIN = 2 * _ERROR_SAVED + 1
 
-# These affect only speed, and which of several best alignments is counted.
+# Tuned for speed; no error total depends on them.
 _BLOCK_CELLS = 20_000
 _FEWEST_BLOCK_ROWS = 16
-_WIDE_REACH = 500
-_RAPIDFUZZ_SPEEDUP = 200
+_WIDE_REACH = 300
+_RAPIDFUZZ_SPEEDUP = 100
+_FIRST_GUESS_OF_DISTANCE = 500
 
 
-class _Reach(NamedTuple):
-    """Reference token `i` may be paired with the hypothesis tokens `by_time[first[i]:stop[i]]`."""
+class _Reach:
+    """Reference token `i` may be paired with the tokens `hypothesis.by_time[first[i]:stop[i]]`."""
 
-    first: Integers
-    stop: Integers
+    def __init__(self, reference: TimedTokens, hypothesis: TimedTokens, collar: float) -> None:
+        middles = hypothesis.middles[hypothesis.by_time]
+        self.first = np.searchsorted(middles + collar, reference.starts, side="right")
+        self.stop = np.searchsorted(middles - collar, reference.ends, side="left")
+        self.pairable = np.flatnonzero(self.first < self.stop)
+        # With this much in reach, rapidfuzz covers all pairs of tokens sooner than numpy covers those in reach.
+        self.is_wide = np.mean(self.stop - self.first) > max(_WIDE_REACH, len(hypothesis) / _RAPIDFUZZ_SPEEDUP)
 
-    def allows(self, positions: Integers, ranks: Integers) -> NDArray[np.bool_]:
-        return (self.first[positions] <= ranks) & (ranks < self.stop[positions])
+    def allows(self, rows: Integers, ranks: Integers) -> NDArray[np.bool_]:
+        return (self.first[rows] <= ranks) & (ranks < self.stop[rows])
+
+
+def errors_at_least(reference: TimedTokens, hypothesis: TimedTokens, collar: float) -> int:
+    """A lower bound that is much quicker than `count_errors`."""
+    reach = _Reach(reference, hypothesis, collar)
+    if reach.is_wide:
+        return Levenshtein.distance(reference.text, hypothesis.text, score_hint=_FIRST_GUESS_OF_DISTANCE)
+    return len(reference) + len(hypothesis) - 2 * min(len(reach.pairable), len(hypothesis))
 
 
 def count_errors(reference: TimedTokens, hypothesis: TimedTokens, collar: float) -> Counts:
-    middles = hypothesis.middles[hypothesis.by_time]
-    reach = _Reach(
-        first=np.searchsorted(middles + collar, reference.starts, side="right"),
-        stop=np.searchsorted(middles - collar, reference.ends, side="left"),
-    )
-    gain = None
-    if np.mean(reach.stop - reach.first) > max(_WIDE_REACH, len(hypothesis) / _RAPIDFUZZ_SPEEDUP):
-        gain = _untimed_gain(reference, hypothesis, reach)
+    reach = _Reach(reference, hypothesis, collar)
+    gain = _untimed_gain(reference, hypothesis, reach) if reach.is_wide else None
     if gain is None:
         gain = _best_gain(reference, hypothesis, reach)
     saved, correct = divmod(gain, _ERROR_SAVED)
@@ -62,7 +69,7 @@ def count_errors(reference: TimedTokens, hypothesis: TimedTokens, collar: float)
 def _untimed_gain(reference: TimedTokens, hypothesis: TimedTokens, reach: _Reach) -> int | None:
     """The gain of the ordinary alignment, if it happens to keep within reach: then none can be better."""
     ref_paired, hyp_paired = np.ones(len(reference), bool), np.ones(len(hypothesis), bool)
-    edits = Levenshtein.editops(reference.text, hypothesis.text, score_hint=_WIDE_REACH)
+    edits = Levenshtein.editops(reference.text, hypothesis.text, score_hint=_FIRST_GUESS_OF_DISTANCE)
     ref_paired[[edit.src_pos for edit in edits if edit.tag == "delete"]] = False
     hyp_paired[[edit.dest_pos for edit in edits if edit.tag == "insert"]] = False
     rows, columns = np.flatnonzero(ref_paired), np.flatnonzero(hyp_paired)
@@ -79,7 +86,7 @@ def _best_gain(reference: TimedTokens, hypothesis: TimedTokens, reach: _Reach) -
     """
     best = np.zeros(len(hypothesis) + 1, np.int64)
     carried_to = 0
-    for rows, in_reach in _blocks(np.flatnonzero(reach.first < reach.stop), reach):
+    for rows, in_reach in _blocks(reach.pairable, reach):
         edges = _edges_of(hypothesis.by_time[in_reach])
         behind = best[carried_to : edges[-1] + 1]
         np.maximum.accumulate(behind, out=behind)

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from cpcer_desktop.core.bounds import lower_bounds
 from cpcer_desktop.core.codebook import Codebook
 from cpcer_desktop.core.counts import Counts
-from cpcer_desktop.core.timing.distance import count_errors
+from cpcer_desktop.core.timing.distance import count_errors, errors_at_least
 from cpcer_desktop.core.timing.token_times import TimedTokens, time_tokens
 from cpcer_desktop.core.tokens import Tokenized
 
@@ -26,18 +26,28 @@ def score_tcp(reference: Tokenized, hypothesis: Tokenized, collar: float) -> Cou
 def _best_pairs(
     references: Sequence[TimedTokens], hypotheses: Sequence[TimedTokens], collar: float
 ) -> dict[tuple[int, int], Counts]:
-    """Measures only the pairs that could win, as cp does. Times can only add errors, so cp's bounds hold here."""
+    """Measures only the pairs that could win.
+
+    Costs start as cp's lower bounds, which hold because times can only add errors. Each time the best assignment
+    picks a pair, its cost is sharpened: first to a bound that knows the times, then to the true distance.
+    """
     if not references or not hypotheses:
         return {}
     cost_apart = np.add.outer(list(map(len, references)), list(map(len, hypotheses)))
     costs = np.array(lower_bounds([tokens.text for tokens in references], [tokens.text for tokens in hypotheses]))
+    bounded: set[tuple[int, int]] = set()
     measured: dict[tuple[int, int], Counts] = {}
     while True:
         rows, columns = linear_sum_assignment(costs - cost_apart)
-        pairs = list(zip(rows.tolist(), columns.tolist(), strict=True))
-        if all(pair in measured for pair in pairs):
-            return {pair: measured[pair] for pair in pairs}
-        for row, column in pairs:
-            if (row, column) not in measured:
+        pairs = set(zip(rows.tolist(), columns.tolist(), strict=True))
+        if unbounded := pairs - bounded:
+            for row, column in unbounded:
+                bound = errors_at_least(references[row], hypotheses[column], collar)
+                costs[row, column] = max(costs[row, column], bound)
+            bounded |= unbounded
+        elif unmeasured := pairs - measured.keys():
+            for row, column in unmeasured:
                 measured[row, column] = count_errors(references[row], hypotheses[column], collar)
                 costs[row, column] = measured[row, column].errors
+        else:
+            return {pair: measured[pair] for pair in pairs}
