@@ -59,6 +59,14 @@ class Message:
     def __str__(self) -> str:
         return tr(self.template, **self.values)
 
+    def without_quotes(self) -> "Message":
+        """The same message with every quoted string blanked, for reports that hold no transcript text."""
+        values = {
+            name: value.without_quotes() if isinstance(value, Message) else "…" if isinstance(value, str) else value
+            for name, value in self.values.items()
+        }
+        return Message(self.template, **values)
+
     def __repr__(self) -> str:
         return repr(str(self))
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from cpcer_desktop.core.settings import Normalization, Settings
 
@@ -75,26 +75,34 @@ class Normalizer:
     def token_spans(self, text: str) -> list[Span]:
         """Where in the written text each of its tokens stands."""
         spans: list[Span] = []
-        for written in WRITTEN_WORD.finditer(text):
-            for word in self._word_spans(written.group(), written.start()):
-                if self.by_word:
-                    spans.append((word[0][0], word[-1][1]))
-                    continue
-                if self.counts_spaces and spans:
-                    spans.append((spans[-1][1], spans[-1][1] + 1))
-                spans.extend(word)
+        for places in self._character_places(text):
+            if self.by_word:
+                spans.append((places[0], places[-1] + 1))
+                continue
+            if self.counts_spaces and spans:
+                spans.append((spans[-1][1], spans[-1][1] + 1))
+            spans += [(at, at + 1) for at in places]
         return spans
 
-    def _word_spans(self, written: str, offset: int) -> Iterator[list[Span]]:
-        """For each word that a written word normalizes to, the spans of its characters."""
-        convert = fold if self._folds else lambda text: unicodedata.normalize("NFC", text)
-        folded = convert(written)
-        origins = [at for at, character in enumerate(written, offset) for _ in convert(character)]
-        if len(origins) != len(folded):
-            # Characters merged under composition, so only the word's place is known.
-            origins = [min(at, len(written) - 1) + offset for at in range(len(folded))]
-        cursor = 0
-        for word in self.words(written):
-            found = folded.index(word, cursor)
+    def _character_places(self, text: str) -> Iterator[Sequence[int]]:
+        """For each normalized word, where its characters stand in the written text."""
+        if not self._fillers and unicodedata.is_normalized("NFKC", text) and len(text.lower()) == len(text):
+            yield from self._find_words(text, range(len(text)))
+            return
+        for written in WRITTEN_WORD.finditer(text):
+            word, offset = written.group(), written.start()
+            origins = [at for at, character in enumerate(word, offset) for _ in self._convert(character)]
+            if len(origins) != (length := len(self._convert(word))):
+                # Characters merged under composition, so only the word's place is known.
+                origins = [offset + min(at, len(word) - 1) for at in range(length)]
+            yield from self._find_words(word, origins)
+
+    def _find_words(self, text: str, origins: Sequence[int]) -> Iterator[Sequence[int]]:
+        converted, cursor = self._convert(text), 0
+        for word in self.words(text):
+            found = converted.index(word, cursor)
             cursor = found + len(word)
-            yield [(at, at + 1) for at in origins[found:cursor]]
+            yield origins[found:cursor]
+
+    def _convert(self, text: str) -> str:
+        return fold(text) if self._folds else unicodedata.normalize("NFC", text)

@@ -10,6 +10,7 @@ from cpcer_desktop.core.ordering import lists_ids, order_by_id
 from cpcer_desktop.core.problems import InputError, Notice, Side
 from cpcer_desktop.core.result import Score
 from cpcer_desktop.core.settings import Settings
+from cpcer_desktop.core.timing import check_times, score_timing
 from cpcer_desktop.core.tokens import Tokenized
 from cpcer_desktop.core.transcript import Transcript, Utterance
 
@@ -55,6 +56,15 @@ class Scorer:
             notices += id_notices
         self._meter.aligner.next_round()
         score = self._meter.measure(ref.tokenized, hyp_tokens, settings, progress)
+        if settings.adjusts_notation:
+            from cpcer_desktop.core.notation import adjust
+
+            score = replace(adjust(score, self._meter), strict=score.metrics)
+        if settings.timed:
+            sides = score.evidence.reference, score.evidence.hypothesis
+            lacking = [*check_times(sides[0], "ref"), *check_times(sides[1], "hyp")]
+            score = replace(score, timing=None if lacking else score_timing(*sides, settings.collar))
+            notices += lacking
         return replace(score, notices=(*notices, *score.notices, *check_score(score)))
 
 

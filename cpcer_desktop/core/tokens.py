@@ -65,6 +65,7 @@ class Tokenized:
         self.utterances = utterances
         self.normalizer = normalizer
         self.respellings = respellings or {}
+        self._respelled_tokens: dict[int, list[int]] = {}
         self._by_speaker: dict[str, list[int]] = {}
         for index, utterance in enumerate(utterances):
             self._by_speaker.setdefault(utterance.speaker or UNNAMED, []).append(index)
@@ -134,6 +135,15 @@ class Tokenized:
             cursor = end
         origins += [(at, at + 1) for at in range(cursor, len(self.utterances[index].text))]
         return [(origins[start][0], origins[end - 1][1]) for start, end in spans]
+
+    def respelled_tokens(self, index: int) -> list[int]:
+        """The numbers of an utterance's tokens that come from a respelling."""
+        if index not in self._respelled_tokens:
+            replaced = {(start, end) for start, end, _ in self.respellings.get(index, ())}
+            starts, ends = {start for start, _ in replaced}, {end for _, end in replaced}
+            spans = self.token_spans(index) if replaced else []
+            self._respelled_tokens[index] = [n for n, span in enumerate(spans) if span[0] in starts or span[1] in ends]
+        return self._respelled_tokens[index]
 
     def word_starts(self, index: int) -> list[int]:
         """The numbers of the tokens that begin a word in an utterance."""

@@ -8,6 +8,8 @@ from cpcer_desktop.core.problems import InputError, Notice
 from cpcer_desktop.core.transcript import Transcript
 from cpcer_desktop.i18n import Message
 
+COLUMN_ROLES = ("text", "speaker", "start", "end")
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
@@ -19,6 +21,9 @@ class ReadOptions:
     columns: tuple[tuple[str, str], ...] = ()
     """Pairs of a role (text, speaker, start, end) and a column's header or number from 1."""
     subtitle_language: str | None = None
+
+
+DEFAULT_OPTIONS = ReadOptions()
 
 
 @dataclass(frozen=True)

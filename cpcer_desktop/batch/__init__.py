@@ -1,0 +1,1 @@
+"""Many pairs: pairing files, scoring them on all cores, totals, and comparing engines."""

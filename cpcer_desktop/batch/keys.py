@@ -1,0 +1,45 @@
+"""The part of a file's name that says which recording it is."""
+
+import re
+import unicodedata
+from pathlib import PurePath
+
+from cpcer_desktop.core.problems import Side
+
+_MARKERS: dict[Side, str] = {
+    "ref": "reference|ref|gt|정답지|정답",
+    "hyp": "hypothesis|hyp|pred|asr|stt|인식[ _]?결과|인식",
+}
+_MARKER = "|".join(f"(?P<{side}>{names})" for side, names in _MARKERS.items())
+_TRAILING = re.compile(rf"(?:^|[._\-\s]+)(?:{_MARKER})\s*$", re.IGNORECASE)
+_LEADING = re.compile(rf"^\s*(?:{_MARKER})[._\-\s]+", re.IGNORECASE)
+_EXTENSION = re.compile(r"(?<=.)\.(?=\d*[a-z])[a-z\d]{1,8}$", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[._\-\s]")
+
+
+def _role_of(match: re.Match[str] | None) -> Side | None:
+    return None if match is None else "ref" if match["ref"] else "hyp"
+
+
+def name_and_role(relative: PurePath, *, roles_in_folders: bool = False) -> tuple[str, Side | None]:
+    """`day1/S01.ref.txt` is ("day1/S01", "ref")."""
+    *folders, name = (unicodedata.normalize("NFC", part) for part in relative.parts)
+    if not _TRAILING.search(name):
+        name = _EXTENSION.sub("", name)
+    role = _role_of(_TRAILING.search(name))
+    name = _TRAILING.sub("", name)
+    role = role or _role_of(_LEADING.search(name))
+    name = _LEADING.sub("", name)
+    if roles_in_folders:
+        role = role or next(filter(None, (_role_of(_TRAILING.fullmatch(folder)) for folder in folders)), None)
+        folders = [folder for folder in folders if not _TRAILING.fullmatch(folder)]
+    return "/".join(filter(None, [*folders, name.strip()])), role
+
+
+def key_of(name: str) -> str:
+    return "".join(unicodedata.normalize("NFC", name).lower().split())
+
+
+def shorter_keys(name: str) -> set[str]:
+    """The keys that this name extends at a separator: `s01.whisper` extends `s01`."""
+    return {key_of(name[: match.start()]) for match in _SEPARATOR.finditer(name, name.rfind("/") + 2)} - {key_of(name)}

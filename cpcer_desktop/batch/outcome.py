@@ -1,0 +1,64 @@
+"""What is kept of one pair once its alignments are gone."""
+
+import pickle
+import zlib
+from dataclasses import dataclass, field
+from typing import Literal, cast
+
+from cpcer_desktop.batch.pairing import Pair
+from cpcer_desktop.core.analysis.findings import Findings, analyse
+from cpcer_desktop.core.analysis.wrong_speakers import by_turn
+from cpcer_desktop.core.problems import InputError, Notice
+from cpcer_desktop.core.result import Metrics, Score, SpeakerPair
+
+Status = Literal["scored", "unpaired", "failed"]
+REPORTED_ERRORS = 20
+
+
+def pack(findings: Findings) -> bytes:
+    """As objects, the findings of thousands of files would take gigabytes."""
+    return zlib.compress(pickle.dumps(findings), 1)
+
+
+@dataclass(frozen=True)
+class Summary:
+    metrics: Metrics
+    speakers: tuple[SpeakerPair, ...]
+    notices: tuple[Notice, ...]
+    wrong_speaker_places: int
+    changed_numbers: int
+    packed_findings: bytes = field(repr=False)
+
+    @classmethod
+    def of(cls, score: Score) -> "Summary":
+        findings = analyse(score, REPORTED_ERRORS)
+        return cls(
+            metrics=score.metrics,
+            speakers=score.speakers,
+            notices=score.notices,
+            wrong_speaker_places=len(by_turn(findings.misattributed)),
+            changed_numbers=len(findings.changed_numbers),
+            packed_findings=pack(findings),
+        )
+
+    @property
+    def findings(self) -> Findings:
+        return cast(Findings, pickle.loads(zlib.decompress(self.packed_findings)))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`hashes` are the SHA-256 of the reference and the hypothesis, as far as they were read."""
+
+    pair: Pair
+    summary: Summary | None = None
+    error: InputError | None = None
+    hashes: tuple[str | None, str | None] = (None, None)
+
+    @property
+    def status(self) -> Status:
+        return "scored" if self.summary else "failed" if self.error else "unpaired"
+
+    @property
+    def counted_as_empty(self) -> bool:
+        return self.summary is not None and self.pair.hypothesis is None

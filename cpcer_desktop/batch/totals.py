@@ -1,0 +1,107 @@
+"""A batch's outcomes, summed."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+from statistics import fmean
+from typing import NamedTuple
+
+from cpcer_desktop.batch.jobs import Rules
+from cpcer_desktop.batch.outcome import Outcome, Summary
+from cpcer_desktop.core.analysis.frequent import Change
+from cpcer_desktop.core.counts import Counts
+from cpcer_desktop.core.result import Metrics
+
+_BIN_PERCENTS = (1, 2, 5, 10)
+_MOST_BINS = 20
+
+
+class BatchError(NamedTuple):
+    """One error across a batch. `files` has each outcome's index with its count, the highest first."""
+
+    change: Change
+    total: int
+    context: str
+    files: tuple[tuple[int, int], ...]
+
+
+class Histogram(NamedTuple):
+    """Files by cp rate, in bins `step` percent wide. The last bin also takes everything above it."""
+
+    step: int
+    bins: list[int]
+    overflows: bool
+
+
+@dataclass(frozen=True)
+class Batch:
+    rules: Rules
+    outcomes: Sequence[Outcome]
+
+    @cached_property
+    def summaries(self) -> list[Summary]:
+        return [outcome.summary for outcome in self.outcomes if outcome.summary]
+
+    @cached_property
+    def total(self) -> Metrics:
+        return sum((summary.metrics for summary in self.summaries), Metrics())
+
+    @property
+    def mean_plain(self) -> float | None:
+        return _mean_rate(summary.metrics.plain for summary in self.summaries)
+
+    @property
+    def mean_cp(self) -> float | None:
+        return _mean_rate(summary.metrics.cp for summary in self.summaries)
+
+    @property
+    def counted_as_empty(self) -> int:
+        return sum(outcome.counted_as_empty for outcome in self.outcomes)
+
+    @property
+    def timed(self) -> int:
+        return sum(summary.metrics.tcp is not None for summary in self.summaries)
+
+    @property
+    def over_threshold(self) -> int:
+        return sum(self.rules.passes(summary.metrics.cp) is False for summary in self.summaries)
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.summaries) == len(self.outcomes) and not self.counted_as_empty
+
+    def histogram(self) -> Histogram:
+        counts = [summary.metrics.cp for summary in self.summaries if summary.metrics.cp.length]
+        highest = max([100 * (cp.rate or 0) for cp in counts] + [float(self.rules.threshold or 0)])
+        step = next((step for step in _BIN_PERCENTS if highest < step * _MOST_BINS), _BIN_PERCENTS[-1])
+        size = 11 if highest >= 100 else max(ceil(highest / step + 1e-9), 10)
+        tally = Counter(min(cp.errors * 100 // (cp.length * step), size - 1) for cp in counts)
+        return Histogram(step, [tally[index] for index in range(size)], highest >= 100)
+
+    def frequent_errors(self, listed: int) -> list[BatchError]:
+        """Two passes, so that only one file's findings are unpacked at a time."""
+        totals: Counter[str] = Counter()
+        for summary in self.summaries:
+            totals.update({"\n".join(change): count for change, count in summary.findings.error_counts.items()})
+        commonest = {(key.partition("\n")[0], key.partition("\n")[2]): n for key, n in totals.most_common(listed)}
+        files: dict[Change, list[tuple[int, int]]] = {change: [] for change in commonest}
+        contexts: dict[Change, str] = {}
+        for index, outcome in enumerate(self.outcomes):
+            if outcome.summary:
+                findings = outcome.summary.findings
+                for change in commonest.keys() & findings.error_counts.keys():
+                    files[change].append((index, findings.error_counts[change]))
+                for error in findings.frequent:
+                    if error.change in commonest:
+                        contexts.setdefault(error.change, error.context)
+        return [
+            BatchError(change, total, contexts.get(change, ""), tuple(sorted(files[change], key=lambda f: -f[1])))
+            for change, total in commonest.items()
+        ]
+
+
+def _mean_rate(counts: Iterable[Counts]) -> float | None:
+    rates = [item.rate for item in counts if item.rate is not None]
+    return fmean(rates) if rates else None

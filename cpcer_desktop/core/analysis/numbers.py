@@ -1,0 +1,116 @@
+"""Numbers that differ as written, including those that normalization makes equal (3.5% and 35%)."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cpcer_desktop.core.alignment import Alignment, Point
+from cpcer_desktop.core.analysis.words import Words
+from cpcer_desktop.core.normalization import Span
+from cpcer_desktop.core.result import Score
+from cpcer_desktop.core.tokens import Tokenized
+
+_NUMBER = re.compile(
+    r"(?P<sign>(?<![\dA-Za-z-])[-−－](?=[$₩€£¥]?\.?\d))?(?P<currency>[$₩€£¥])?"
+    r"(?P<digits>(?:(?<![\w.])\.)?\d+(?:[.,/．，]\d+)*)(?P<percent> ?(?:[%％]|퍼센트|프로(?![그젝필세모])|percent))?"
+)
+_THOUSANDS_COMMA = re.compile(r",(?=\d{3}(?!\d))")
+_HAS_DIGIT = re.compile(r"\d")
+_WORD_REACH = 12
+
+
+class ChangedNumber(NamedTuple):
+    """`scored_as_equal` is true when the score does not see the change."""
+
+    reference: str
+    hypothesis: str
+    start: float | None
+    scored_as_equal: bool
+    point: Point
+
+
+class _Number(NamedTuple):
+    start: Point
+    end: Point
+    side: int
+    value: str
+    index: int
+    written: Span
+    respelled: bool
+
+
+def find_changed_numbers(score: Score, words: tuple[Words, Words]) -> list[ChangedNumber]:
+    evidence, alignment = score.evidence, score.evidence.joined.alignment
+    sides = evidence.reference, evidence.hypothesis
+    numbers = sorted(number for side in (0, 1) for number in _numbers(sides[side], side, alignment))
+    changed = []
+    for start, end, cluster in _clusters(numbers):
+        ref, hyp = ([number for number in cluster if number.side == side] for side in (0, 1))
+        is_equal = alignment.edits_before(start) == alignment.edits_before(end)
+        is_forgiven = is_equal and any(number.respelled for number in cluster)
+        if is_forgiven or [number.value for number in ref] == [number.value for number in hyp]:
+            continue
+        ref_text, hyp_text = (
+            _as_written(sides[side], own) or " ".join(words[side].touching(start[side], end[side]))
+            for side, own in enumerate((ref, hyp))
+        )
+        first = (ref or hyp)[0]
+        time = sides[first.side].utterances[first.index].start
+        changed.append(ChangedNumber(ref_text, hyp_text, time, is_equal, start))
+    return changed
+
+
+def _numbers(tokenized: Tokenized, side: int, alignment: Alignment) -> Iterator[_Number]:
+    stream = tokenized.joined
+    for index, offset in zip(stream.indexes, stream.offsets, strict=False):
+        text = tokenized.utterances[index].text
+        if not _HAS_DIGIT.search(text):
+            continue
+        spans = tokenized.token_spans(index)
+        for match in _NUMBER.finditer(text):
+            low, high = match.span("digits")
+            first = offset + bisect_right(spans, low, key=lambda span: span[1])
+            last = offset + bisect_left(spans, high, key=lambda span: span[0])
+            if first >= last:
+                continue
+            if side == 0:
+                start = first, alignment.hyp_position(first, after_insertions=True)
+                end = last, alignment.hyp_position(last)
+            else:
+                start = alignment.ref_position(first), first
+                end = alignment.ref_position(last), last
+            respelled = any(r.start < high and low < r.end for r in tokenized.respellings.get(index, ()))
+            yield _Number(start, end, side, _value(match), index, match.span(), respelled)
+
+
+def _value(match: re.Match[str]) -> str:
+    digits = _THOUSANDS_COMMA.sub("", unicodedata.normalize("NFKC", match["digits"]))
+    return ("-" if match["sign"] else "") + (match["currency"] or "") + digits + ("%" if match["percent"] else "")
+
+
+def _clusters(numbers: list[_Number]) -> Iterator[tuple[Point, Point, list[_Number]]]:
+    """Numbers of both sides that overlap on the alignment's path."""
+    cluster: list[_Number] = []
+    end = (0, 0)
+    for number in numbers:
+        if cluster and number.start >= end:
+            yield cluster[0].start, end, cluster
+            cluster = []
+        cluster.append(number)
+        end = max(end, number.end)
+    if cluster:
+        yield cluster[0].start, end, cluster
+
+
+def _as_written(side: Tokenized, numbers: list[_Number]) -> str:
+    """The numbers with the rest of their written words, so that units show."""
+    parts = []
+    for index in dict.fromkeys(number.index for number in numbers):
+        spans = [number.written for number in numbers if number.index == index]
+        text, start, end = side.utterances[index].text, spans[0][0], spans[-1][1]
+        before = re.split(r"\s", text[max(start - _WORD_REACH, 0) : start])[-1]
+        after = re.split(r"\s", text[end : end + _WORD_REACH])[0]
+        parts.append(before + text[start:end] + after)
+    return " ".join(parts)

@@ -1,0 +1,60 @@
+"""The one mechanism behind every notation option: a span of text with alternative spellings."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+
+class OneOf:
+    """Alternatives, the most usual first."""
+
+    __slots__ = ("options",)
+
+    def __init__(self, *options: "Spellings") -> None:
+        self.options = tuple(dict.fromkeys(options))
+
+
+Spellings = str | OneOf | tuple["Spellings", ...]
+"""A text, a choice, or a sequence of these. Nesting keeps a long number's millions of readings small."""
+
+JOINT = OneOf("", " ")
+"""A place where a space may be written."""
+GAP = OneOf(" ", "")
+"""A space that may be left out."""
+
+
+def jointed(*parts: Spellings) -> Spellings:
+    """The parts in order, with or without spaces between them."""
+    return tuple(item for part in parts for item in (JOINT, part))[1:]
+
+
+def usual(spellings: Spellings) -> str:
+    """The spelling made of first choices."""
+    if isinstance(spellings, str):
+        return spellings
+    if isinstance(spellings, OneOf):
+        return usual(spellings.options[0])
+    return "".join(map(usual, spellings))
+
+
+@dataclass(frozen=True)
+class Span:
+    """`text[start:end]` is scored as `default`, unless one of `spellings` has fewer errors.
+
+    A spelling normally has to be heard on the other side; being shorter is not enough. Where the transcriber
+    offered the alternatives, any of them may be taken: `is_free`. A mask may also become a word of the other side.
+    """
+
+    start: int
+    end: int
+    default: str
+    spellings: Spellings
+    is_free: bool = False
+    is_mask: bool = False
+
+    @property
+    def has_choice(self) -> bool:
+        return self.is_mask or self.spellings != self.default
+
+
+Finder = Callable[[str], Iterable[Span]]
+"""Finds an utterance's spans: in order, not empty, without overlaps."""

@@ -1,0 +1,77 @@
+"""The cues of a subtitle file, and their text without markup."""
+
+import html
+import re
+from typing import NamedTuple
+
+from cpcer_desktop.core.problems import InputError
+from cpcer_desktop.formats.reading import HEADER, NOTE, Line, Reading
+from cpcer_desktop.formats.text import compose
+from cpcer_desktop.formats.times import CLOCK, parse_time
+from cpcer_desktop.i18n import Message
+
+TIMING = re.compile(
+    rf"({CLOCK})\s*+(?:-{{1,3}}|[–—]) ?>\s*+({CLOCK})(?:\s++(?:align|position|line|size|vertical|region|[XY][12]):\S++)*+$"
+)
+TAG = re.compile(
+    r"</?(?:[ibusc]|em|strong|ruby)(?:\.[^\s<>]*+)?>|<rt>[^<]*+(?:</rt>)?"
+    rf"|</?(?:v|lang|font|span)(?:[\s.][^<>]*+)?>|<{CLOCK}>|\{{\\[^{{}}]*+\}}|\{{/?[ibu]\}}",
+    re.IGNORECASE,
+)
+ENTITY = re.compile(r"&(?:#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z]\w{1,30};|nbsp)")
+BREAK = re.compile(r"<br\s?/?>|\\N", re.IGNORECASE)
+
+_BROKEN_TIMING = re.compile(r"\d[\w:：.,;]{0,16}[:：][\w:：.,;]{1,16}\s{0,4}-->|[^>]{0,16}-->\s{0,4}\d+[:：]\d+[:：]")
+_VTT_BLOCK = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)$|WEBVTT")
+_CUE_NUMBER = re.compile(r"[0-9]{1,9}")
+
+
+class Cue(NamedTuple):
+    timing: Line
+    start: float
+    end: float
+    lines: list[Line]
+
+
+def decode_entities(text: str) -> str:
+    if "&" not in text:
+        return text
+    return compose(ENTITY.sub(lambda entity: html.unescape(entity[0]), text)).replace("\xa0", " ")
+
+
+def strip_markup(text: str) -> str:
+    return decode_entities(TAG.sub("", BREAK.sub(" ", text))).strip()
+
+
+def split_cues(reading: Reading, *, vtt: bool) -> list[Cue]:
+    """Every cue, without its number or name. Only a timing line starts a cue, so stray blank lines lose nothing."""
+    lines = reading.lines
+    timings = [TIMING.match(line.text) for line in lines]
+    cues: list[Cue] = []
+    title: list[Line] = []
+    block: Message | None = None
+    next_number = 1
+    for index, (line, timing) in enumerate(zip(lines, timings, strict=True)):
+        after_blank = index == 0 or lines[index - 1].number < line.number - 1
+        before_timing = index + 1 < len(lines) and timings[index + 1] is not None
+        names_cue = after_blank and before_timing and lines[index + 1].number == line.number + 1
+        if after_blank or timing:
+            block = None
+        if timing:
+            cues.append(Cue(line, parse_time(timing[1]) or 0.0, parse_time(timing[2]) or 0.0, []))
+        elif vtt and (block or ((after_blank or not cues) and _VTT_BLOCK.match(line.text))):
+            block = block or (HEADER if line.text.startswith("WEBVTT") else NOTE)
+            reading.omit([line], block)
+        elif _CUE_NUMBER.fullmatch(line.text) and (
+            names_cue or (before_timing and (not cues or 1 < next_number == int(line.text)))
+        ):
+            next_number = int(line.text) + 1
+        elif _BROKEN_TIMING.match(line.text):
+            text = Message("This subtitle time cannot be read. Write it as 00:00:01,000 --> 00:00:04,000 on its own line.")
+            raise InputError("broken_timing", text, line.number)
+        elif not (vtt and names_cue):
+            (cues[-1].lines if cues else title).append(line)
+    if title and not cues:
+        raise InputError("no_cues", Message("No subtitle times were found. Choose another format."), title[0].number)
+    reading.omit_title(title)
+    return cues

@@ -1,0 +1,83 @@
+"""Lists with one utterance and its id on each line: Kaldi text, NIST TRN and KsponSpeech."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cpcer_desktop.core.transcript import Utterance
+from cpcer_desktop.formats.labels import is_labelled
+from cpcer_desktop.formats.names import is_numbered
+from cpcer_desktop.formats.reading import Line, Reading
+from cpcer_desktop.i18n import Message
+
+_EXTENSION = re.compile(r"\.(?:pcm|wav|flac|mp3|m4a|ogg|opus|sph|txt)$", re.IGNORECASE)
+_ID = r"(?P<id>\w[\w.+/\\@#-]{0,250}+)"
+_MADE_BY_A_PROGRAM = re.compile(
+    r"\d.*_|_.*\d|(?<![\d.])0\d\d|[a-z\d]-0\d|\d.*-.*-|-.*-.*\d|(?:utt|seg|sent|clip|sample|audio|file|\bid)[a-z]*-?\d"
+    r"|\.(?:pcm|wav|flac|mp3)$",
+    re.IGNORECASE,
+)
+_SPOKEN_NUMBER = re.compile(r"\d{2,4}[-./]\d\d?(?:[-./]\d\d?)?\.?$|0\d{1,2}-\d{3,4}-\d{4}$|.*[가-힣]$")
+_MAJORITY = 0.6
+
+
+def clip_ids(paths: list[str]) -> list[str]:
+    """Ids that compare across formats: each clip's file name, with as many folders as it takes to tell them apart."""
+    parts = [_EXTENSION.sub("", path).replace("\\", "/").split("/") for path in paths]
+    distinct = len(set(map(tuple, parts)))
+    for depth in (1, 2, 3):
+        if len(set(ids := ["/".join(path[-depth:]) for path in parts])) == distinct:
+            return ids
+    return ["/".join(path) for path in parts]
+
+
+def mostly(reading: Reading, fits: Callable[[Line], object]) -> bool:
+    """Whether the lines are entries of a list, allowing for `;;` comments, a title and the odd damaged line."""
+    if not any(map(fits, reading.opening)) and not reading.text.lstrip().startswith(";;"):
+        return False
+    lines = [line for line in reading.lines if not line.text.startswith(";;")]
+    return sum(1 for line in lines if fits(line)) > _MAJORITY * len(lines)
+
+
+def _looks_like_id(word: str) -> bool:
+    """Numbers, dates and product names open sentences too, so an id must look made by a program."""
+    return bool(_MADE_BY_A_PROGRAM.search(word)) and not _SPOKEN_NUMBER.match(word) and not is_numbered(word)
+
+
+@dataclass(frozen=True)
+class IdList:
+    entry: re.Pattern[str]
+    """Matches a line, with the groups `id` and `text`."""
+
+    def matches(self, reading: Reading) -> bool:
+        if not mostly(reading, self._is_entry):
+            return False
+        ids = [entry["id"] for line in reading.lines if (entry := self.entry.fullmatch(line.text))]
+        return len(set(ids)) > _MAJORITY * len(ids)
+
+    def _is_entry(self, line: Line) -> bool:
+        entry = self.entry.fullmatch(line.text)
+        return entry is not None and _looks_like_id(entry["id"]) and (self is KSPON or not is_labelled(line))
+
+    def read(self, reading: Reading) -> None:
+        lines = reading.lines
+        entries = [self.entry.fullmatch(line.text) for line in lines]
+        if not reading.options.format:
+            entries = [entry if entry and re.search(r"[\d_.]", entry["id"]) else None for entry in entries]
+        first = next((index for index, entry in enumerate(entries) if entry), len(lines))
+        reading.omit_title(lines[:first])
+        ids = iter(clip_ids([entry["id"] for entry in entries if entry]))
+        id = None
+        for line, entry in zip(lines[first:], entries[first:], strict=True):
+            if entry:
+                id = next(ids)
+                column = line.column + max(entry.start("text"), 0)
+                reading.add(Utterance(entry["text"] or "", line=line.number, column=column, id=id))
+            else:
+                reading.notice("line_without_id", Message("This line has no id and was joined to the one above."), line.number)
+                reading.add(Utterance(line.text, line=line.number, column=line.column, id=id))
+
+
+KSPON = IdList(re.compile(r"(?P<id>[^\n]{1,250}?\.(?i:pcm|wav|flac))\s*+::\s*+(?P<text>.*)"))
+KALDI = IdList(re.compile(rf"{_ID}(?:\s++(?P<text>.*))?"))
+TRN = IdList(re.compile(rf"(?P<text>.*)\({_ID}(?: -?\d++)?\)"))

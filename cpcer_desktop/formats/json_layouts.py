@@ -1,0 +1,91 @@
+"""Where each kind of JSON keeps its speech. The first layout that fits is used.
+
+Paths are those of `json_text.lookup`. Most services store the same speech several times; a layout names one copy.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from cpcer_desktop.formats import json_items
+from cpcer_desktop.i18n import Message
+
+_MILLISECONDS = 1000
+_TICKS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    key: str
+    name: Message
+    items: str
+    """The list of utterances or words. A file of nothing but a list, or of one object a line, has it at `rows`."""
+    text: str = "text"
+    speaker: str = "speaker"
+    start: str = "start"
+    end: str = "end"
+    duration: str = ""
+    per_second: int = 1
+    """How many of the file's time units make a second."""
+    needs: str = ""
+    """A top-level key that tells this layout from others with the same list."""
+    item_needs: str = ""
+    """Likewise, a key of the items."""
+    words: bool = False
+    """The items are single words, to be joined into turns."""
+    gather: Callable[[Any, list[Any]], list[Any]] | None = None
+    """Makes the items from the whole file and the list, where the list alone will not do."""
+    channel: str = "channel"
+    recording: str = "session_id"
+    id: str = ""
+    text_file: str = ""
+    """The name of a file beside the JSON that holds the item's text."""
+
+
+_OWN_KEYS: dict[str, Any] = {
+    "text": "text|transcript|content|utterance|sentence|내용|발화|텍스트",
+    "speaker": "speaker|speaker_id|speaker_label|speaker_name|spk|name|화자|발화자",
+    "start": "start|start_time|begin|시작",
+    "end": "end|end_time|끝|종료",
+    "channel": "",
+}
+_SPELT_OUT: dict[str, Any] = {"start": "start_time|start_offset", "end": "end_time|end_offset"}
+_CORPUS: dict[str, Any] = {"text": "form|original_form", "speaker": "speaker_id"}
+_ASSEMBLYAI: dict[str, Any] = {"needs": "audio_duration|acoustic_model", "per_second": _MILLISECONDS}
+
+# fmt: off
+LAYOUTS = (
+    Layout("clova_speech", Message("CLOVA Speech"), "segments", item_needs="diarization|textEdited|speaker.label",
+           speaker="speaker.label|diarization.label|speaker.name", per_second=_MILLISECONDS),
+    Layout("rtzr", Message("RTZR (VITO)"), "results.utterances", item_needs="msg",
+           text="msg", speaker="spk", start="start_at", duration="duration", per_second=_MILLISECONDS),
+    Layout("daglo", Message("Daglo"), "sttResults|sttResult", gather=json_items.daglo, words=True,
+           text="word|transcript", **_SPELT_OUT),
+    Layout("nikl", Message("NIKL corpus"), "document", item_needs="utterance", gather=json_items.nikl, **_CORPUS),
+    Layout("aihub", Message("AI Hub"), "utterance", item_needs="form|original_form", **_CORPUS),
+    Layout("aihub", Message("AI Hub"), "dataSet.dialogs", text_file="textPath"),
+    Layout("aihub", Message("AI Hub"), "Conversation", item_needs="SpeakerNo|StartTime",
+           speaker="SpeakerNo|speaker", **_SPELT_OUT),
+    Layout("assemblyai", Message("AssemblyAI"), "utterances", **_ASSEMBLYAI),
+    Layout("assemblyai", Message("AssemblyAI"), "words", words=True, **_ASSEMBLYAI),
+    Layout("deepgram", Message("Deepgram"), "results.utterances", item_needs="transcript", text="transcript"),
+    Layout("deepgram", Message("Deepgram"), "results.channels", gather=json_items.deepgram, words=True,
+           text="punctuated_word|word|transcript"),
+    Layout("aws", Message("AWS Transcribe"), "results.items", item_needs="alternatives", gather=json_items.aws,
+           words=True, text="alternatives.0.content", speaker="speaker_label", channel="channel_label", **_SPELT_OUT),
+    Layout("aws", Message("AWS Transcribe"), "results.transcripts", text="transcript"),
+    Layout("google", Message("Google Speech-to-Text"), "results|response.results", item_needs="alternatives",
+           gather=json_items.google, words=True, text="word|transcript", speaker="speakerTag|speakerLabel",
+           **_SPELT_OUT),
+    Layout("azure", Message("Azure Speech"), "recognizedPhrases", text="nBest.0.display|nBest.0.lexical",
+           start="offsetInTicks|offset", duration="durationInTicks|duration", per_second=_TICKS),
+    Layout("elevenlabs", Message("ElevenLabs Scribe"), "words", needs="language_probability|language_code",
+           item_needs="type", gather=json_items.elevenlabs, words=True, speaker="speaker_id", channel="channel_index"),
+    Layout("whisper_cpp", Message("whisper.cpp JSON"), "transcription", item_needs="offsets|timestamps",
+           start="offsets.from|timestamps.from", end="offsets.to|timestamps.to", per_second=_MILLISECONDS),
+    Layout("nemo", Message("NeMo manifest"), "rows", item_needs="audio_filepath", id="audio_filepath",
+           text="text|pred_text", start="", end=""),
+    Layout("seglst", Message("SegLST"), "rows|segments|utterances", item_needs="words", **_OWN_KEYS | {"text": "words"}),
+    Layout("json", Message("JSON"), "utterances|segments|rows", **_OWN_KEYS),
+)
+# fmt: on

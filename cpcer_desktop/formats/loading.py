@@ -1,0 +1,80 @@
+"""A file to editable text."""
+
+import re
+from pathlib import Path
+
+from cpcer_desktop.core.limits import MAX_FILE_BYTES, MEGABYTE
+from cpcer_desktop.core.problems import InputError
+from cpcer_desktop.formats.document import DEFAULT_OPTIONS, ReadOptions, Source
+from cpcer_desktop.formats.text import clean_text, decode, not_text
+from cpcer_desktop.i18n import Message
+
+SUFFIXES = (
+    *(".txt", ".srt", ".vtt", ".smi", ".sami", ".json", ".jsonl", ".csv", ".tsv", ".aud", ".md"),
+    *(".docx", ".hwp", ".hwpx", ".xlsx", ".xlsm", ".stm", ".ctm", ".trn", ".textgrid"),
+)
+AUDIO_SUFFIXES = (
+    *(".wav", ".mp3", ".m4a", ".aac", ".flac", ".ogg", ".opus", ".wma", ".amr", ".pcm", ".aif", ".aiff", ".sph"),
+    *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".3gp"),
+)
+
+_AUDIO = Message("This is an audio or video file. This program scores transcripts: open the recording's text instead.")
+_REFUSED = (
+    ("audio", rb"RIFF....(?:WAVE|AVI )|ID3[\x02-\x04]|fLaC[\0\x80]|OggS\0|\0...ftyp|\x1aE\xdf\xa3|#!AMR|\xff[\xfb\xf3\xf1]", _AUDIO),
+    ("pdf", rb"%PDF-", Message("PDF files cannot be read. Copy the text and paste it, or open the original document.")),
+    (
+        "unsupported_document",
+        rb"\{\\rtf|HWP Document File V",
+        Message("This kind of document cannot be read. Save it as DOCX, HWPX, XLSX or plain text."),
+    ),
+)
+_DOCUMENT_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0")
+_SIGNATURE_BYTES = 32
+
+
+def load(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Source:
+    import hashlib
+
+    path = Path(path)
+    data = _read_bytes(path)
+    folder, sha256 = path.absolute().parent, hashlib.sha256(data).hexdigest()
+    if data.startswith(_DOCUMENT_SIGNATURES):
+        from cpcer_desktop.formats.office import extract
+
+        source = extract(path, data)
+        return Source(clean_text(source.text), None, source.container, folder, sha256, source.notices)
+    text, encoding = decode(data, options.encoding)
+    if "\0" in text:
+        raise not_text()
+    return Source(clean_text(text), encoding, None, folder, sha256)
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            text = Message("“{name}” is a folder. Choose a file, or score folders as many pairs.", name=path.name)
+            raise InputError("folder", text)
+        with path.open("rb") as file:
+            signature = file.read(_SIGNATURE_BYTES)
+            _refuse_by_kind(path, signature)
+            data = b"" if path.stat().st_size > MAX_FILE_BYTES else signature + file.read(MAX_FILE_BYTES)
+    except FileNotFoundError:
+        raise InputError("missing_file", Message("The file “{path}” does not exist.", path=str(path))) from None
+    except PermissionError:
+        text = Message("“{name}” may not be read. Close it in other programs, or check its permissions.", name=path.name)
+        raise InputError("permission", text) from None
+    except (OSError, ValueError) as error:
+        text = Message("“{name}” could not be opened: {reason}", name=path.name, reason=str(error))
+        raise InputError("unreadable_file", text) from None
+    if len(data) > MAX_FILE_BYTES or (signature and not data):
+        text = Message("This file is larger than the limit of {limit} MB. Split it.", limit=MAX_FILE_BYTES // MEGABYTE)
+        raise InputError("file_too_large", text)
+    return data
+
+
+def _refuse_by_kind(path: Path, signature: bytes) -> None:
+    if path.suffix.lower() in AUDIO_SUFFIXES:
+        raise InputError("audio", _AUDIO)
+    for code, pattern, text in _REFUSED:
+        if re.match(pattern, signature, re.DOTALL):
+            raise InputError(code, text)

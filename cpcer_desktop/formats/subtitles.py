@@ -1,0 +1,158 @@
+"""SRT and WebVTT, with the dialects of Whisper, YouTube and Teams."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from cpcer_desktop.formats.cues import TIMING, Cue, decode_entities, split_cues, strip_markup
+from cpcer_desktop.formats.labels import Head, is_labelled, split_heads
+from cpcer_desktop.formats.plain import notice_unlabelled, restore_lone_tags
+from cpcer_desktop.formats.reading import Line, Reading
+from cpcer_desktop.formats.times import parse_time
+
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s([^<>]*+)>", re.IGNORECASE)
+_UNDERLINE = re.compile(r"<u>[^<]*+</u>")
+_WORD_TIME = re.compile(r"<\d[\d:.]++><c[.>]")
+_YOUTUBE_MARKER = re.compile(r"\[[^\[\]]{1,30}\]\s?|>>\s?")
+_UNPADDED = re.compile(r"\d+:(?:\d:\d\d?|\d\d:\d)\.\d+ |.*\.\d\d?\b")
+_FRACTION = re.compile(r"(?<=\.)\d+")
+_ECHO_SECONDS = 0.02
+
+
+def is_vtt(reading: Reading) -> bool:
+    if any(line.text.startswith("WEBVTT") for line in reading.opening):
+        return reading.lines[0].text.split()[0] == "WEBVTT" or is_srt(reading)
+    # Cues copied without the first line still have WebVTT's full stop before the milliseconds.
+    return is_srt(reading) and next("." in line.text for line in reading.opening if TIMING.match(line.text))
+
+
+def is_srt(reading: Reading) -> bool:
+    first = next((index for index, line in enumerate(reading.opening) if TIMING.match(line.text)), None)
+    if first is None:
+        return False
+    return first <= 1 or sum(1 for line in reading.lines if TIMING.match(line.text)) > 1
+
+
+def read_srt(reading: Reading) -> None:
+    _add_cues(reading, split_cues(reading, vtt=False))
+
+
+def read_vtt(reading: Reading) -> str | None:
+    cues = split_cues(reading, vtt=True)
+    if _is_rolling(reading, cues):
+        _add_rolling_cues(reading, cues)
+        return "youtube"
+    _add_cues(reading, cues)
+    return None
+
+
+def _add_cues(reading: Reading, cues: list[Cue]) -> None:
+    if "<u>" in reading.text:
+        cues = _merge_highlights(cues)
+    voiced = [list(_split_voices(cue)) for cue in cues]
+    unvoiced = [line for pieces in voiced for voice, line in pieces if voice is None]
+    labelled = split_heads(unvoiced, speakers=reading.options.speakers)
+    labels = iter(labelled)
+    speaker = None
+    every_head: list[Head] = []
+    for cue, pieces in zip(cues, voiced, strict=True):
+        heads = [_cue_head(line, next(labels)) if voice is None else Head(line, voice) for voice, line in pieces]
+        restore_lone_tags([line for _, line in pieces], heads)
+        speech: list[Line] = []
+        for head in heads:
+            if head.speaker and head.speaker != speaker:
+                reading.add_lines(speech, speaker, cue.start, cue.end)
+                speaker, speech = head.speaker, []
+            speech.append(head.speech)
+        reading.add_lines(speech, speaker, cue.start, cue.end)
+        every_head += heads
+    notice_unlabelled(reading, every_head)
+
+
+def _cue_head(line: Line, head: Head) -> Head:
+    """A cue has its time already, so a time in its text was spoken."""
+    return head if head.start is None else Head(line)
+
+
+def _split_voices(cue: Cue) -> Iterator[tuple[str | None, Line]]:
+    """The cue's lines without markup, cut at voice tags."""
+    voice = None
+    for line in cue.lines:
+        start = 0
+        for tag in [*_VOICE.finditer(line.text), None]:
+            piece = line.text[start : tag.start() if tag else None]
+            if text := strip_markup(piece):
+                yield voice, Line(line.number, line.column + start, text)
+            if tag:
+                voice, start = decode_entities(tag[1]).strip(), tag.end()
+
+
+def _merge_highlights(cues: list[Cue]) -> list[Cue]:
+    """Whisper's word highlighting repeats a subtitle once for each word, with the underline moving on."""
+    merged: list[Cue] = []
+    shown, reached = None, 0
+    for cue in cues:
+        written = " ".join(line.text for line in cue.lines)
+        text = strip_markup(written)
+        underline = _UNDERLINE.search(written)
+        position = len(strip_markup(written[: underline.end()])) if underline else 0
+        if text == shown and (position > reached if underline else 0 < reached < len(text)):
+            merged[-1] = merged[-1]._replace(end=cue.end)
+            reached = max(reached, position)
+        else:
+            merged.append(cue)
+            shown, reached = text, position
+    return merged
+
+
+def _is_rolling(reading: Reading, cues: list[Cue]) -> bool:
+    signs = (
+        any(line.text.startswith("Kind: captions") for line in reading.opening),
+        _WORD_TIME.search(reading.text) is not None,
+        any(0 < cue.end - cue.start < _ECHO_SECONDS for cue in cues),
+    )
+    return sum(signs) > 1
+
+
+def read_youtube(reading: Reading) -> None:
+    _add_rolling_cues(reading, split_cues(reading, vtt=True))
+
+
+def _add_rolling_cues(reading: Reading, cues: list[Cue]) -> None:
+    """A cue's first slot shows the previous line again; only its second slot is new."""
+    shown = None
+    for cue in cues:
+        for index, line in enumerate(cue.lines):
+            text = strip_markup(line.text)
+            first_slot = index == 0 and (
+                len(cue.lines) > 1 or line.number == cue.timing.number + 1 or cue.end - cue.start < _ECHO_SECONDS
+            )
+            if first_slot and text == shown and not _WORD_TIME.search(line.text):
+                continue
+            shown = text
+            speech = line._replace(text=reading.without(_YOUTUBE_MARKER, text, line.number))
+            reading.add_lines([speech], None, cue.start, cue.end)
+
+
+def is_older_teams(reading: Reading) -> bool:
+    """Unpadded times without cue numbers, each followed by a name and then speech."""
+    lines = reading.opening
+    timings = [index for index, line in enumerate(lines) if TIMING.match(line.text)]
+    if not timings or reading.text.lstrip().startswith("WEBVTT") or lines[timings[0] - 1].text == "1":
+        return False
+    name_and_speech = list(islice(lines, timings[0] + 1, timings[0] + 3))
+    return (
+        any(_UNPADDED.match(lines[index].text) for index in timings)
+        and len(name_and_speech) == 2
+        and not any(TIMING.match(line.text) or line.text.isdigit() for line in name_and_speech)
+        and not is_labelled(name_and_speech[0])
+        and "<" not in name_and_speech[0].text
+    )
+
+
+def read_older_teams(reading: Reading) -> None:
+    for cue in split_cues(reading, vtt=False):
+        if cue.lines:
+            # The fraction counts milliseconds: 0:0:2.90 is 2.090 seconds.
+            times = TIMING.findall(_FRACTION.sub(lambda digits: digits[0].zfill(3), cue.timing.text))[0]
+            reading.add_lines(cue.lines[1:], cue.lines[0].text, *map(parse_time, times))

@@ -1,0 +1,58 @@
+"""Times as people and programs write them."""
+
+import math
+import re
+
+CLOCK = r"\d{1,3}(?:[:：]\d{1,2}){1,3}(?:[.,]\d{1,9})?"
+"""1:23, 00:01:23.456, or a time code whose fourth part counts frames."""
+_NUMBER = r"\d{1,9}(?:\.\d{1,9})?"
+_UNITS = rf"(?=\d)(?:(\d{{1,3}}) ?(?:시간|h) ?)?(?:(\d{{1,4}}) ?(?:분|m) ?)?(?:({_NUMBER}) ?(?:초|sec|s))?"
+TIME = (
+    rf"(?:(?:오[전후] ?)?{CLOCK}(?: ?[AaPp][Mm])?"
+    rf"|(?:\d{{1,3}} ?(?:시간|h) ?)?(?:\d{{1,4}} ?(?:분|m) ?)?{_NUMBER} ?(?:초|sec|s)|\d{{1,9}}\.\d{{1,9}})"
+)
+"""Whatever is plainly a time when it stands in brackets. A whole number is not: `[1]` may be a speaker."""
+RANGE_SIGN = r"\s{0,3}(?:-{1,2}>|[-–—~～→])\s{0,3}"
+
+_CLOCK = re.compile(rf"(?:\d{{4}}-\d\d-\d\d[ t])?(오[전후])? ?({CLOCK}) ?([ap]m)?")
+_WITH_UNITS = re.compile(rf"(?:pt)?{_UNITS}")
+_PLAIN = re.compile(r"-?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?")
+_GROUPED = re.compile(r"\d{1,3}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})")
+_RANGE_SIGN = re.compile(rf"(?<=[^eE]){RANGE_SIGN}")
+_LONGEST = 64
+_FRAMES_A_SECOND = 30
+
+
+def parse_time(written: str, per_second: int = 1) -> float | None:
+    """Seconds, or None if this is no time. A bare number counts units of which `per_second` make a second."""
+    written = written.strip().lower()
+    if len(written) > _LONGEST:
+        return None
+    if clock := _CLOCK.fullmatch(written):
+        return _clock_seconds(clock[2], clock[1] or clock[3])
+    if _GROUPED.fullmatch(written):
+        written = written.replace(",", "")
+    if _PLAIN.fullmatch(written):
+        number = float(written.replace(",", "."))
+        return number / per_second if math.isfinite(number) else None
+    if units := _WITH_UNITS.fullmatch(written):
+        hours, minutes, seconds = (float(part or 0) for part in units.groups())
+        return hours * 3600 + minutes * 60 + seconds
+    return None
+
+
+def parse_span(written: str, per_second: int = 1) -> tuple[float | None, float | None]:
+    """The start and end of a range, or a single time and None."""
+    written = written.strip(" []()")
+    if (start := parse_time(written, per_second)) is not None:
+        return start, None
+    parts = _RANGE_SIGN.split(written, maxsplit=1)
+    return parse_time(parts[0], per_second), parse_time(parts[-1], per_second)
+
+
+def _clock_seconds(clock: str, half_of_day: str | None) -> float:
+    parts = [float(part) for part in clock.replace(",", ".").replace("：", ":").split(":")]
+    if half_of_day:
+        parts = [parts[0] % 12 + (12 if half_of_day in ("오후", "pm") else 0), *parts[1:], 0][:3]
+    hours, minutes, seconds, frames = [0, *parts, 0] if len(parts) == 2 else [*parts, 0][:4]
+    return round(hours * 3600 + minutes * 60 + seconds + frames / _FRAMES_A_SECOND, 6)
