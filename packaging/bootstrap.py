@@ -1,0 +1,73 @@
+"""Set up what a command needs, once, and run it. Needs only Python 3.11 or later.
+
+run [REF [HYP]]    open the app
+test [ARGUMENTS]   run the tests; the arguments go to pytest
+check              run ruff, mypy and import-linter
+"""
+
+import sys
+
+if sys.version_info < (3, 11):  # noqa: UP036  (this is what an older Python gets to see)
+    sys.exit("cpcer-desktop needs Python 3.11 or later. Install it from python.org and run this command again.")
+
+import os
+import subprocess
+
+import environment
+import system_packages
+from project import ROOT, StepError, say
+
+VENV = environment.Environment(ROOT / ".venv")
+
+
+def open_app(arguments: list[str]) -> int:
+    system_packages.ensure(system_packages.QT)
+    VENV.ensure(environment.APP)
+    return subprocess.call([VENV.python, "-m", "cpcer_desktop", *arguments])  # Paths stay relative to the caller.
+
+
+def run_tests(arguments: list[str]) -> int:
+    system_packages.ensure(system_packages.QT)
+    VENV.ensure(environment.DEVELOPMENT)
+    if os.environ.get("CI"):
+        system_packages.ensure(["g++", *system_packages.for_this_python("python{}-dev")])
+        VENV.ensure(environment.ORACLES)
+    else:
+        say("Set CI=true to install meeteval and the other scorers that tests compare with (needs a C++ compiler).")
+    return subprocess.call([VENV.python, "-m", "pytest", *arguments], cwd=ROOT)
+
+
+def check() -> int:
+    VENV.ensure(environment.DEVELOPMENT)
+    failed = []
+    for line in ("ruff check .", "ruff format --check .", "mypy", "lint-imports"):
+        say(line)
+        program, *arguments = line.split()
+        if subprocess.call([VENV.program(program), *arguments], cwd=ROOT):
+            failed.append(line)
+    if failed:
+        raise StepError(f"Failed: {', '.join(failed)}")
+    return 0
+
+
+def main(arguments: list[str]) -> int:
+    command, *rest = arguments or [""]
+    with_arguments = {"run": open_app, "test": run_tests}
+    without_arguments = {"check": check}
+    try:
+        if command in with_arguments:
+            return with_arguments[command](rest)
+        if command in without_arguments and not rest:
+            return without_arguments[command]()
+    except StepError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    asked = bool({"-h", "--help"} & set(arguments))
+    print(f"usage: python packaging/bootstrap.py COMMAND\n\n{__doc__}", file=sys.stdout if asked else sys.stderr)
+    return 0 if asked else 2
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
