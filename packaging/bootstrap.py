@@ -3,6 +3,8 @@
 run [REF [HYP]]    open the app
 test [ARGUMENTS]   run the tests; the arguments go to pytest
 check              run ruff, mypy and import-linter
+  build              build and try the bundle for this platform, in dist/
+  build-windows      build and try the Windows installer on Linux, through Wine
 """
 
 import sys
@@ -13,6 +15,7 @@ if sys.version_info < (3, 11):  # noqa: UP036  (this is what an older Python get
 import os
 import subprocess
 
+import building
 import environment
 import system_packages
 from project import ROOT, StepError, say
@@ -37,7 +40,7 @@ def run_tests(arguments: list[str]) -> int:
     return subprocess.call([VENV.python, "-m", "pytest", *arguments], cwd=ROOT)
 
 
-def check() -> int:
+def check() -> None:
     VENV.ensure(environment.DEVELOPMENT)
     failed = []
     for line in ("ruff check .", "ruff format --check .", "mypy", "lint-imports"):
@@ -47,18 +50,18 @@ def check() -> int:
             failed.append(line)
     if failed:
         raise StepError(f"Failed: {', '.join(failed)}")
-    return 0
 
 
 def main(arguments: list[str]) -> int:
     command, *rest = arguments or [""]
     with_arguments = {"run": open_app, "test": run_tests}
-    without_arguments = {"check": check}
+    without_arguments = {"check": check, "build": building.build, "build-windows": building.build_windows}
     try:
         if command in with_arguments:
             return with_arguments[command](rest)
         if command in without_arguments and not rest:
-            return without_arguments[command]()
+            without_arguments[command]()
+            return 0
     except StepError as error:
         print(error, file=sys.stderr)
         return 1

@@ -35,7 +35,7 @@ class Environment:
 
     def ensure(self, requirements: tuple[str, ...]) -> None:
         """Install once; later calls only look at a stamp."""
-        self._create()
+        self.create()
         if self._stamp(requirements).exists():
             return
         say(f"Installing {' '.join(requirements[1:])} into {self.folder}")
@@ -46,7 +46,7 @@ class Environment:
     def _stamp(self, requirements: tuple[str, ...]) -> Path:
         return self.folder / f"installed-{fingerprint(requirements)}"
 
-    def _create(self) -> None:
+    def create(self) -> None:
         # An environment's scripts hold its absolute path, so a moved one is made again.
         origin = self.folder / "made-at"
         if self.python.exists() and origin.exists() and origin.read_bytes() == os.fsencode(self.folder):

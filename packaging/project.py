@@ -1,5 +1,6 @@
 """Where things are, and how the build scripts run a command."""
 
+import re
 import runpy
 import shlex
 import shutil
@@ -8,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 NAME = "cpcer-desktop"
+TITLE = "cpCER Desktop"
 PACKAGING = Path(__file__).resolve().parent
 ROOT = PACKAGING.parent
+PACKAGE = ROOT / "cpcer_desktop"
 CONSTRAINTS = PACKAGING / "constraints.txt"
 BUILD = ROOT / "build"
 DIST = ROOT / "dist"
-VERSION: str = runpy.run_path(str(ROOT / "cpcer_desktop" / "version.py"))["__version__"]
+VERSION: str = runpy.run_path(str(PACKAGE / "version.py"))["__version__"]
 
 
 class StepError(Exception):
@@ -30,7 +33,8 @@ def run(*command: object, **options: Any) -> subprocess.CompletedProcess[Any]:
     try:
         return subprocess.run(words, check=True, **{"cwd": ROOT, **options})
     except subprocess.CalledProcessError as error:
-        raise StepError(f"This command failed with status {error.returncode}:\n  {shlex.join(words)}") from None
+        problem = f"This command failed with status {error.returncode}:\n  {shlex.join(words)}"
+        raise StepError(f"{error.output}\n{problem}" if error.output else problem) from None
     except subprocess.TimeoutExpired as error:
         raise StepError(f"This command did not end in {error.timeout:.0f} s:\n  {shlex.join(words)}") from None
     except FileNotFoundError:
@@ -42,3 +46,9 @@ def empty_folder(folder: Path) -> Path:
         shutil.rmtree(folder)
     folder.mkdir(parents=True)
     return folder
+
+
+def four_numbers(version: str) -> tuple[int, ...]:
+    """A version as Windows stores it: 1.2rc1 is (1, 2, 0, 0)."""
+    release = re.split(r"[^\d.]", version)[0].strip(".").split(".")
+    return (*map(int, release), 0, 0, 0)[:4]

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from project import StepError, run, say
 
@@ -17,8 +18,6 @@ QT = (
     "libegl1",
     "libgl1",
     "libglib2.0-0",
-    "libwayland-client0",
-    "libwayland-cursor0",
     "libx11-xcb1",
     "libxcb-cursor0",
     "libxcb-icccm4",
@@ -32,7 +31,7 @@ QT = (
     "libxcb-xkb1",
     "libxkbcommon-x11-0",
 )
-VIRTUAL_SCREEN = ("xauth", "xvfb")
+VIRTUAL_SCREEN = ("xvfb",)
 
 
 def is_debian() -> bool:
@@ -71,6 +70,18 @@ def ensure(packages: Sequence[str], *, required: bool = False) -> None:
     if required:
         raise StepError(advice)
     say(advice)
+
+
+def unpack(packages: Sequence[str], folder: Path) -> None:
+    """Put the packages' files under `folder` without installing them."""
+    download = ["apt-get", "download", "--quiet=2", *packages]
+    if subprocess.run(download, cwd=folder, capture_output=True, check=False).returncode:
+        if (as_root := _root_prefix()) is None:
+            raise StepError("apt's package lists are missing or old. Run this, then try again:\n  sudo apt-get update")
+        subprocess.run([*as_root, "apt-get", "update"], check=False)
+        run(*download, cwd=folder)
+    for archive in folder.glob("*.deb"):
+        run("dpkg-deb", "--extract", archive, folder)
 
 
 def _root_prefix() -> list[str] | None:

@@ -1,0 +1,71 @@
+"""Checks that a bundle holds what it must, and runs it as a user would."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from project import NAME, ROOT, StepError, run, say
+from screen import virtual_screen
+
+AWKWARD_FOLDER = "음성 채점 도구"
+EXAMPLE = [ROOT / "tests" / "data" / f"example.{side}.txt" for side in ("ref", "hyp")]
+
+_EXAMPLE_ERRORS = {"cp": 5, "plain": 3}
+_REQUIRED = (
+    "cpcer_desktop/bundled/fonts/NanumGothic.ttf",
+    "cpcer_desktop/bundled/fonts/NanumGothicBold.ttf",
+    "cpcer_desktop/bundled/licences/NanumGothic.txt",
+    "cpcer_desktop/bundled/licences/Python.txt",
+    "cpcer_desktop/bundled/licences/Qt and PySide6.txt",
+    "cpcer_desktop/locale/ko.po",
+    "imageformats/*qsvg.*",
+    "translations/qtbase_ko.qm",
+)
+_REQUIRED_ON_LINUX = ("platforminputcontexts/libcompose*", "platforminputcontexts/libibus*")
+_FORBIDDEN = ("*Qt6Network*", "*QtNetwork*", "libssl*")
+
+
+def expect(condition: bool, problem: str) -> None:
+    if not condition:
+        raise StepError(problem)
+
+
+def check_contents(bundle: Path, platform: str) -> None:
+    for pattern in _REQUIRED + _REQUIRED_ON_LINUX * (platform == "linux"):
+        expect(any(bundle.rglob(pattern)), f"The bundle lacks {pattern}.")
+    for pattern in _FORBIDDEN:
+        expect(not any(bundle.rglob(pattern)), f"The bundle must have no network library, but holds {pattern}.")
+
+
+def check_example_score(output: str) -> None:
+    errors = {metric: json.loads(output)[metric]["errors"] for metric in _EXAMPLE_ERRORS}
+    expect(errors == _EXAMPLE_ERRORS, f"cpcer counted {errors} errors in the example, not {_EXAMPLE_ERRORS}.")
+    say("cpcer scores the example correctly")
+
+
+def try_bundle(bundle: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        folder = shutil.copytree(bundle, Path(scratch, AWKWARD_FOLDER), symlinks=True)
+        offline = _without_network()
+        # Windows cannot start a program without these.
+        bare = {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP") if sys.platform == "win32"}
+        options = {"cwd": scratch, "stdout": subprocess.PIPE, "encoding": "utf-8", "errors": "replace", "timeout": 300}
+        say(f"Running from {folder}, with an empty environment{' and no network' if offline else ''}")
+        check_example_score(run(*offline, folder / "cpcer", "score", *EXAMPLE, "--json", env=bare, **options).stdout)
+        if sys.platform == "linux":
+            bare["DISPLAY"] = stack.enter_context(virtual_screen())
+        print(run(*offline, folder / NAME, "--self-test", env=bare, **options).stdout, end="")
+
+
+def _without_network() -> list[str]:
+    """The words that start a command in an empty network namespace, where this system permits one."""
+    if unshare := shutil.which("unshare"):
+        for words in ([unshare, "--net"], [unshare, "--net", "--map-root-user"]):
+            if subprocess.run([*words, "true"], capture_output=True, check=False).returncode == 0:
+                return words
+    return []

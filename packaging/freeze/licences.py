@@ -1,0 +1,86 @@
+"""The licence texts of exactly what is shipped: each file in the bundle is traced to the package that owns it."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from importlib import metadata
+from pathlib import Path
+
+from project import PACKAGING, ROOT, StepError
+from third_party import debian_copyright
+
+_LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice|authors", re.IGNORECASE)
+_QT_DISTRIBUTIONS = {"pyside6_essentials", "shiboken6"}
+
+# A component's name, its licence text, and the shipped files that it accounts for.
+Claim = tuple[str, str, set[Path]]
+
+
+def write_licences(shipped: Iterable[str], folder: Path) -> list[Path]:
+    """Writes one `<component>.txt` for each owner of the `shipped` source files."""
+    unclaimed = {Path(source).resolve() for source in shipped if source and Path(source).is_file()}
+    texts = {}
+    for find_owners in (_distributions, _conda_packages, _python, _debian_packages):
+        for name, text, files in list(find_owners(unclaimed)):
+            if not text.strip():
+                raise StepError(f"{name} is in the bundle, but its package has no licence text.")
+            texts[name] = text
+            unclaimed -= files
+    for path in sorted(path for path in unclaimed if not path.is_relative_to(ROOT)):
+        print(f"WARNING: no licence text was found for {path}", file=sys.stderr)
+    for name, text in texts.items():
+        (folder / f"{name}.txt").write_text(text, encoding="utf-8")
+    return sorted(folder.iterdir())
+
+
+def _joined(files: Iterable[Path]) -> str:
+    return "\n\n".join(file.read_text(encoding="utf-8", errors="replace") for file in files)
+
+
+def _distributions(shipped: set[Path]) -> Iterator[Claim]:
+    for distribution in metadata.distributions():
+        paths = [Path(str(file.locate())).resolve() for file in distribution.files or ()]
+        if not (files := shipped.intersection(paths)):
+            continue
+        if distribution.name.lower().replace("-", "_") in _QT_DISTRIBUTIONS:  # Their wheels carry no LGPL text.
+            text = _joined(PACKAGING / "licences" / f"{name}.txt" for name in ("Qt", "LGPL-3.0", "GPL-3.0"))
+            yield "Qt and PySide6", text.replace("{version}", distribution.version), files
+            continue
+        in_metadata = (path for path in paths if any(part.endswith(".dist-info") for part in path.parts))
+        text = _joined(path for path in in_metadata if _LICENCE_FILE.search(str(path).rpartition(".dist-info")[2]))
+        yield distribution.name, text, files
+
+
+def _conda_packages(shipped: set[Path]) -> Iterator[Claim]:
+    """The libraries beside a conda Python. wine.py keeps their licences in conda-licences/."""
+    prefix = Path(sys.base_prefix)
+    for record in prefix.glob("conda-meta/*.json"):
+        package = json.loads(record.read_text(encoding="utf-8"))
+        folder = prefix / "conda-licences" / package["name"]
+        files = shipped.intersection((prefix / name).resolve() for name in package["files"])
+        if files and folder.is_dir() and package["name"] != "python":
+            texts = (path for path in sorted(folder.rglob("*")) if path.suffix.lower() not in {".docx", ".rtf"})
+            yield package["name"], _joined(filter(Path.is_file, texts)), files
+
+
+def _python(shipped: set[Path]) -> Iterator[Claim]:
+    prefix, library = Path(sys.base_prefix).resolve(), Path(sysconfig.get_path("stdlib")).resolve()
+    home = library if prefix == Path("/usr") else prefix
+    candidates = [library / "LICENSE.txt", prefix / "LICENSE.txt", prefix / "LICENSE_PYTHON.txt"]
+    text = _joined([path for path in candidates if path.is_file()][:1])
+    yield "Python", text, {path for path in shipped if path.is_relative_to(home)}
+
+
+def _debian_packages(shipped: set[Path]) -> Iterator[Claim]:
+    if not shutil.which("dpkg-query"):
+        return
+    for path in (path for path in shipped if not path.is_relative_to(ROOT)):
+        # dpkg may know /usr/lib/x as /lib/x.
+        query = ["dpkg-query", "--search", str(path), str(path).removeprefix("/usr")]
+        if answer := subprocess.run(query, capture_output=True, text=True, check=False).stdout:
+            package = answer.partition(":")[0]
+            yield package, debian_copyright(Path("/usr/share/doc", package, "copyright")), {path}

@@ -1,0 +1,11 @@
+"""Entry script of the frozen `cpcer-desktop`."""
+
+import multiprocessing
+import sys
+
+if __name__ == "__main__":
+    multiprocessing.freeze_support()  # A child process starts here too, and never returns.
+
+    from cpcer_desktop.gui import main
+
+    sys.exit(main())
