@@ -8,14 +8,30 @@ from cpcer_desktop.formats.document import (
     ReadOptions,
     Source,
 )
-from cpcer_desktop.formats.json_text import editable_text
+from cpcer_desktop.formats.json_files.syntax import editable_text
 from cpcer_desktop.formats.loading import AUDIO_SUFFIXES, SUFFIXES, load
 from cpcer_desktop.formats.locating import locate
 from cpcer_desktop.formats.registry import FORMAT_NAMES, read_file, read_source, read_text
 from cpcer_desktop.formats.text import ENCODINGS, clean_text, decode, encoding_name
 
 __all__ = [
-    "AUDIO_SUFFIXES", "COLUMN_ROLES", "ENCODINGS", "FORMAT_NAMES", "SUFFIXES", "AmbiguousColumnsError", "Document",
-    "Omission", "ReadOptions", "Source", "clean_text", "decode", "editable_text", "encoding_name", "load", "locate",
-    "read_file", "read_source", "read_text",
+    "AUDIO_SUFFIXES",
+    "COLUMN_ROLES",
+    "ENCODINGS",
+    "FORMAT_NAMES",
+    "SUFFIXES",
+    "AmbiguousColumnsError",
+    "Document",
+    "Omission",
+    "ReadOptions",
+    "Source",
+    "clean_text",
+    "decode",
+    "editable_text",
+    "encoding_name",
+    "load",
+    "locate",
+    "read_file",
+    "read_source",
+    "read_text",
 ]

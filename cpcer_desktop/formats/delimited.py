@@ -1,15 +1,13 @@
 """Text whose cells are set apart by tabs, commas, semicolons or bars."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
 SEPARATORS = "\t,;|"
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
-_HEADER_REACH = 200
 
 
 class Cell(NamedTuple):
@@ -17,18 +15,14 @@ class Cell(NamedTuple):
     offset: int
 
 
-class Header(NamedTuple):
-    separator: str
-    line: int
-    cells: list[str]
-
-
 @cache
 def _cell_pattern(separator: str) -> re.Pattern[str]:
     end = rf"(?P<end>{re.escape(separator)}|\n|\Z)"
     # Programs write tab-separated text without quoting, so there a quote does not reach into the next row's cells.
     inside = r'(?:[^"\n]++|""|\n(?![^"\n]*\t))' if separator == "\t" else r'(?:[^"]++|"")'
-    return re.compile(rf'(?: *+"(?P<quoted>{inside}*+)" *+(?={re.escape(separator)}|\n|\Z)|[^{re.escape(separator)}\n]*+){end}')
+    return re.compile(
+        rf'(?: *+"(?P<quoted>{inside}*+)" *+(?={re.escape(separator)}|\n|\Z)|[^{re.escape(separator)}\n]*+){end}'
+    )
 
 
 def split_cells(text: str, separator: str) -> Iterator[tuple[int, list[Cell]]]:
@@ -62,13 +56,3 @@ def separators_of(text: str) -> str:
     """The separators worth trying: the one that Excel's `sep=` line names, or else those that occur."""
     hint = _EXCEL_HINT.match(text)
     return hint[1] if hint else "".join(separator for separator in SEPARATORS if separator in text)
-
-
-def find_header(text: str, is_header: Callable[[list[str]], bool]) -> Header | None:
-    """The first row, below any title, that some separator splits into a wanted header."""
-    found = []
-    for separator in separators_of(text) or SEPARATORS[0]:
-        rows = islice(split_rows(text, separator), _HEADER_REACH)
-        if row := next((row for row in rows if is_header(row[1])), None):
-            found.append(Header(separator, *row))
-    return min(found, key=lambda header: (header.line, -len(header.cells)), default=None)

@@ -35,7 +35,7 @@ class Source:
     container: str | None = None
     """The kind of document that the text was taken from: docx, hwp, hwpx or xlsx."""
     folder: Path | None = None
-    """Where a format may look for text files that belong to it."""
+    """The folder of the file that the text came from."""
     sha256: str | None = None
     notices: tuple[Notice, ...] = ()
 

@@ -28,7 +28,9 @@ _BRACKETED = re.compile(
 _NAME_COLON = re.compile(rf"{_BULLET}{_NAME}{_COLON}")
 _NAME_STAMP = re.compile(rf"{_BULLET}{_NAME}\s{{0,4}}{_CLOCK_STAMP}(?P<colon>{_COLON})?")
 _NAME_CLOCK = re.compile(rf"{_BULLET}{_NAME}\s{{1,4}}(?P<time>{_CLOCKS})(?:(?P<colon>\s?[:：](?!\d))|(?=\s|$))")
-_NUMBERED_NAME = re.compile(rf"[(（<]?(?P<name>{NUMBERED})(?:[)）>](?=\s|$|(?<=[\d?]\))(?<=speaker .\)))|\s[-–|]\s|\t|$)")
+_NUMBERED_NAME = re.compile(
+    rf"[(（<]?(?P<name>{NUMBERED})(?:[)）>](?=\s|$|(?<=[\d?]\))(?<=speaker .\)))|\s[-–|]\s|\t|$)"
+)
 _HAS_CLOCK = re.compile(r"\d[:：]\d")
 _LINK = re.compile(r"[:：](?://|\\)|(?:(?<=mailto)|(?<=localhost)):|(?:(?<=\.com)|(?<=\.net)|(?<=\.org)|(?<=\.kr)):\d")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[:：]\d|(?<=\d\s)[:：]\s?\d")
@@ -57,6 +59,12 @@ def is_labelled(line: Line) -> bool:
     return split_heads([line], speakers=True)[0].speaker is not None
 
 
+def has_turns(lines: Sequence[Line], *, share: float = 0.0) -> bool:
+    """Whether people take turns in these lines. On a cover page (일시: …, 장소: …) no label comes twice."""
+    names = [head.speaker for head in split_heads(lines, speakers=True) if head.speaker]
+    return len(names) >= share * len(lines) and (len(set(names)) < len(names) or any(map(is_numbered, names)))
+
+
 def split_heads(lines: Sequence[Line], *, speakers: bool) -> list[Head]:
     """Split each line. What is doubtful on one line is settled by the others."""
     stamps = [_LEADING_STAMP.match(line.text) or _LEADING_CLOCK.match(line.text) for line in lines]
@@ -80,9 +88,11 @@ def split_heads(lines: Sequence[Line], *, speakers: bool) -> list[Head]:
 
 def _trusted_names(labels: list[_Label]) -> set[str]:
     doubtful = Counter(label.name for label in labels if label.doubtful)
-    return {label.name for label in labels if not label.doubtful} | {
-        name for name in doubtful if is_numbered(name)
-    } | _names_that_take_turns(labels, doubtful)
+    return (
+        {label.name for label in labels if not label.doubtful}
+        | {name for name in doubtful if is_numbered(name)}
+        | _names_that_take_turns(labels, doubtful)
+    )
 
 
 def _names_that_take_turns(labels: list[_Label], doubtful: Counter[str]) -> set[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from cpcer_desktop.core.limits import MAX_FILE_BYTES, MEGABYTE
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.formats.document import DEFAULT_OPTIONS, ReadOptions, Source
+from cpcer_desktop.formats.json_files.side_files import with_side_texts
 from cpcer_desktop.formats.text import clean_text, decode, not_text
 from cpcer_desktop.i18n import Message
 
@@ -20,7 +21,11 @@ AUDIO_SUFFIXES = (
 
 _AUDIO = Message("This is an audio or video file. This program scores transcripts: open the recording's text instead.")
 _REFUSED = (
-    ("audio", rb"RIFF....(?:WAVE|AVI )|ID3[\x02-\x04]|fLaC[\0\x80]|OggS\0|\0...ftyp|\x1aE\xdf\xa3|#!AMR|\xff[\xfb\xf3\xf1]", _AUDIO),
+    (
+        "audio",
+        rb"RIFF....(?:WAVE|AVI )|ID3[\x02-\x04]|fLaC[\0\x80]|OggS\0|\0...ftyp|\x1aE\xdf\xa3|#!AMR|\xff[\xfb\xf3\xf1]",
+        _AUDIO,
+    ),
     ("pdf", rb"%PDF-", Message("PDF files cannot be read. Copy the text and paste it, or open the original document.")),
     (
         "unsupported_document",
@@ -39,14 +44,20 @@ def load(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Source:
     data = _read_bytes(path)
     folder, sha256 = path.absolute().parent, hashlib.sha256(data).hexdigest()
     if data.startswith(_DOCUMENT_SIGNATURES):
-        from cpcer_desktop.formats.office import extract
+        from cpcer_desktop.formats.office.extraction import extract
 
-        source = extract(path, data)
+        source = extract(data)
         return Source(clean_text(source.text), None, source.container, folder, sha256, source.notices)
-    text, encoding = decode(data, options.encoding)
+    text, encoding = _decoded(data, options.encoding)
+    text = with_side_texts(text, folder, lambda beside: _decoded(_read_bytes(beside), None)[0])
+    return Source(text, encoding, None, folder, sha256)
+
+
+def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:
+    text, encoding = decode(data, encoding)
     if "\0" in text:
         raise not_text()
-    return Source(clean_text(text), encoding, None, folder, sha256)
+    return clean_text(text), encoding
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -61,7 +72,9 @@ def _read_bytes(path: Path) -> bytes:
     except FileNotFoundError:
         raise InputError("missing_file", Message("The file “{path}” does not exist.", path=str(path))) from None
     except PermissionError:
-        text = Message("“{name}” may not be read. Close it in other programs, or check its permissions.", name=path.name)
+        text = Message(
+            "“{name}” may not be read. Close it in other programs, or check its permissions.", name=path.name
+        )
         raise InputError("permission", text) from None
     except (OSError, ValueError) as error:
         text = Message("“{name}” could not be opened: {reason}", name=path.name, reason=str(error))

@@ -4,8 +4,10 @@ import json
 import re
 
 from cpcer_desktop.core.transcript import Utterance
-from cpcer_desktop.formats.cues import BREAK, ENTITY, TAG, decode_entities
-from cpcer_desktop.formats.json_text import is_json
+from cpcer_desktop.formats.json_files.syntax import is_json
+from cpcer_desktop.formats.reading import split_lines
+from cpcer_desktop.formats.research.nist import CTM_LINE
+from cpcer_desktop.formats.subtitles.cues import BREAK, ENTITY, TAG, decode_entities
 from cpcer_desktop.formats.text import compose
 
 _MARKUP = re.compile(f"{TAG.pattern}|{BREAK.pattern}|(?P<entity>{ENTITY.pattern})", re.IGNORECASE)
@@ -13,6 +15,7 @@ _MARKUP = re.compile(f"{TAG.pattern}|{BREAK.pattern}|(?P<entity>{ENTITY.pattern}
 _ESCAPE = re.compile(r"(?:\\u[\da-f]{4}|\\.|[^\\](?=\\u03))(?:\\u(?:d[c-f]..|11[6-9a-f].|03[0-6].))*+", re.IGNORECASE)
 _KEY = re.compile(r'("[^"]*+")\s*+:\s*+"\Z')
 _KEY_REACH = 80
+_CTM_REACH = 200
 _WORD = re.compile(r"\S+")
 
 
@@ -20,8 +23,26 @@ def locate(source_text: str, utterance: Utterance, offset: int) -> tuple[int, in
     """The line (from 1) and column (from 0) in the clean source of character `offset` of the utterance's text."""
     lines = source_text.split("\n", utterance.line - 1)
     start = min(len(source_text) - len(lines[-1]) + utterance.column, len(source_text))
+    if word := _word_in_ctm(source_text, start, utterance, offset):
+        return word
     position = _Walk(source_text, start).to(utterance.text, offset)
     return source_text.count("\n", 0, position) + 1, position - source_text.rfind("\n", 0, position) - 1
+
+
+def _word_in_ctm(source: str, start: int, utterance: Utterance, offset: int) -> tuple[int, int] | None:
+    """A CTM has one word on each line, among fields that a search letter by letter would stop at."""
+    first = CTM_LINE.fullmatch(source[start - utterance.column : start + _CTM_REACH].partition("\n")[0].strip())
+    if not first or first["text"] != utterance.text.partition(" ")[0]:
+        return None
+    words = _WORD.finditer(utterance.text)
+    word = next(words, None)
+    for line in split_lines(source[start - utterance.column :].split("\n"), utterance.line):
+        entry = CTM_LINE.fullmatch(line.text)
+        if word and entry and (entry["recording"], entry["text"]) == (first["recording"], word[0]):
+            if offset < word.end():
+                return line.number, line.column + entry.start("text") + max(offset - word.start(), 0)
+            word = next(words, None)
+    return None
 
 
 class _Walk:
@@ -69,9 +90,8 @@ class _Walk:
                 return value.end() if value else len(self.source), ""
             if escape := _ESCAPE.match(self.source, position):
                 return escape.end(), _unescape(escape[0])
-        elif character in "<{&\\" and (markup := _MARKUP.match(self.source, position)):
-            if not text.startswith(markup[0], index):
-                return markup.end(), decode_entities(markup[0]) if markup["entity"] else ""
+        elif (markup := _MARKUP.match(self.source, position)) and not text.startswith(markup[0], index):
+            return markup.end(), decode_entities(markup[0]) if markup["entity"] else ""
         return position + 1, character
 
 

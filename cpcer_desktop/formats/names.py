@@ -9,8 +9,9 @@ NUMBERED = (
 
 _NUMBERED = re.compile(NUMBERED)
 _SOUND = re.compile(
-    r"(?:.*\s)?(?:배경 ?)?(?:웃음|박수|음악|기침|헛기침|잡음|소음|침묵|한숨|울음|환호|함성|노래|비명|정적|무음|묵음|휴지|하품"
-    r"|재채기|목청|탄식|탄성|훌쩍|노크|중략|생략|중단|끊김|겹침|말겹침|불명|불명확|불분명|들림|전화벨|초인종|휘파람|웅성웅성)(?:\s.*)?"
+    r"(?:.*\s)?(?:배경 ?)?(?:웃음|박수|음악|기침|헛기침|잡음|소음|침묵|한숨|울음|환호|함성|노래|비명|정적|무음|묵음"
+    r"|휴지|하품|재채기|목청|탄식|탄성|훌쩍|노크|중략|생략|중단|끊김|겹침|말겹침|불명|불명확"
+    r"|불분명|들림|전화벨|초인종|휘파람|웅성웅성)(?:\s.*)?"
     r"|.*(?:웃음|음악|소리|효과음|신호음|연결음|경고음|알림음|배경음|들림|불가|불능|웃으며)"
     r"|(?:.*[\s_])?(?:music|laugh(?:s|ter|ing)?|applause|noises?|silence|inaudible|unintelligible|indistinct|crosstalk"
     r"|cough(?:s|ing)?|sighs?|chuckles?|cheer(?:s|ing)|clapping|singing|pause|beep|sounds?|throat|foreign|static|bgm"

@@ -56,7 +56,9 @@ def add_typed_lines(reading: Reading, lines: Sequence[Line]) -> bool:
 def restore_lone_tags(lines: Sequence[Line], heads: list[Head]) -> None:
     """A bracket that labels no speech, such as [문 닫힘], describes something and stays as text."""
     speaking = {head.speaker for head in heads if head.speech.text}
-    colon_style = any(head.speaker and head.speech.text and "]" not in line.text for line, head in zip(lines, heads, strict=True))
+    colon_style = any(
+        head.speaker and head.speech.text and "]" not in line.text for line, head in zip(lines, heads, strict=True)
+    )
     for index, (line, head) in enumerate(zip(lines, heads, strict=True)):
         if not head.speaker or head.speaker in speaking or is_numbered(head.speaker):
             continue
@@ -68,6 +70,13 @@ def restore_lone_tags(lines: Sequence[Line], heads: list[Head]) -> None:
 
 def notice_unlabelled(reading: Reading, heads: Sequence[Head]) -> None:
     first = next((head for head in heads if head.speaker or head.speech.text), None)
-    if first and not first.speaker and reading.options.speakers and any(head.speaker for head in heads):
-        text = Message("The text above the first speaker label is scored as an unnamed speaker. Delete it if it is a title.")
-        reading.notice("unlabelled_text", text, first.speech.number)
+    if first and not first.speaker and any(head.speaker for head in heads):
+        notice_unlabelled_at(reading, first.speech.number)
+
+
+def notice_unlabelled_at(reading: Reading, line: int) -> None:
+    if reading.options.speakers:
+        text = Message(
+            "The text above the first speaker label is scored as an unnamed speaker. Delete it if it is a title."
+        )
+        reading.notice("unlabelled_text", text, line)

@@ -35,6 +35,12 @@ class Line(NamedTuple):
         return Line(self.number, self.column + len(self.text) - len(rest), rest)
 
 
+def split_lines(lines: Iterable[str], first: int = 1) -> list[Line]:
+    return [
+        Line(number, line.find(text[0]), text) for number, line in enumerate(lines, first) if (text := line.strip())
+    ]
+
+
 class Reading:
     def __init__(self, source: Source, options: ReadOptions) -> None:
         self.source = source
@@ -42,6 +48,8 @@ class Reading:
         self.options = options
         self.columns: tuple[str, ...] = ()
         self.subtitle_languages: tuple[str, ...] = ()
+        self.recording: str | None = None
+        """Where utterances go that name no recording of their own."""
         self._recordings: dict[str | None, list[Utterance]] = {}
         self._omitted: list[Omission] = []
         self._notices = {notice.code: notice for notice in source.notices}
@@ -49,11 +57,7 @@ class Reading:
     @cached_property
     def lines(self) -> list[Line]:
         """The lines that are not blank. A gap in their numbers is a blank line."""
-        return [
-            Line(number, line.find(text[0]), text)
-            for number, line in enumerate(self.text.split("\n"), 1)
-            if (text := line.strip())
-        ]
+        return split_lines(self.text.split("\n"))
 
     @property
     def opening(self) -> list[Line]:
@@ -71,8 +75,10 @@ class Reading:
 
     def add(self, utterance: Utterance, recording: str | None = None) -> None:
         """Keep an utterance, unless it has neither text nor an id. Its recording exists either way."""
-        utterances = self._recordings.setdefault(recording, [])
-        text = self.without(_WHISPER_MARKER, utterance.text, utterance.line) if "_" in utterance.text else utterance.text
+        utterances = self._recordings.setdefault(recording or self.recording, [])
+        text = (
+            self.without(_WHISPER_MARKER, utterance.text, utterance.line) if "_" in utterance.text else utterance.text
+        )
         text = text.replace("\n", " ").strip()
         if text or utterance.id is not None:
             name = utterance.speaker if self.options.speakers else None
@@ -109,6 +115,17 @@ class Reading:
         text = Message("“{time}” cannot be read as a time and was ignored.", time=written[:40])
         self.notice("unreadable_time", text, line)
 
+    def notice_unnamed(self, utterances: list[Utterance]) -> None:
+        spoken = [utterance for utterance in utterances if utterance.text]
+        unnamed = [utterance for utterance in spoken if not utterance.speaker]
+        if self.options.speakers and 0 < len(unnamed) < len(spoken):
+            text = Message(
+                "Some utterances have no speaker ({count:,} of {total:,}) and are scored as one unnamed speaker.",
+                count=len(unnamed),
+                total=len(spoken),
+            )
+            self.notice("missing_speakers", text, unnamed[0].line)
+
     def document(self, format: str) -> Document:
         recordings = self._recordings or {None: []}
         for utterances in recordings.values():
@@ -130,5 +147,7 @@ class Reading:
             if utterance.id is not None:
                 seen[key := utterance.id.casefold()] += 1
                 if seen[key] > 1:
-                    text = Message("The utterance id “{id}” occurs more than once. Every copy is scored.", id=utterance.id)
+                    text = Message(
+                        "The utterance id “{id}” occurs more than once. Every copy is scored.", id=utterance.id
+                    )
                     self.notice("duplicate_ids", text, utterance.line)

@@ -6,13 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cpcer_desktop.core.problems import InputError
-from cpcer_desktop.formats import id_lists, plain, subtitles
+from cpcer_desktop.formats import plain
 from cpcer_desktop.formats.document import COLUMN_ROLES, DEFAULT_OPTIONS, Document, ReadOptions, Source
-from cpcer_desktop.formats.json_layouts import LAYOUTS
-from cpcer_desktop.formats.json_reader import read_json
-from cpcer_desktop.formats.json_text import is_json
+from cpcer_desktop.formats.exports import apps, minutes, turns
+from cpcer_desktop.formats.json_files.layouts import LAYOUTS
+from cpcer_desktop.formats.json_files.reader import read_json
+from cpcer_desktop.formats.json_files.syntax import is_json
 from cpcer_desktop.formats.loading import load
 from cpcer_desktop.formats.reading import Reading
+from cpcer_desktop.formats.research import id_lists, nist, textgrid
+from cpcer_desktop.formats.subtitles import sami, srt_vtt
+from cpcer_desktop.formats.tables.reader import is_table, read_table
 from cpcer_desktop.formats.text import clean_text
 from cpcer_desktop.i18n import Message
 
@@ -30,12 +34,23 @@ FORMATS = (
     Format("json", Message("JSON"), read_json, lambda reading: is_json(reading.text)),
     Format("jsonl", Message("JSON Lines"), read_json),
     *(Format(layout.key, layout.name, read_json) for layout in LAYOUTS),
-    Format("teams_old", Message("Teams (older)"), subtitles.read_older_teams, subtitles.is_older_teams),
-    Format("vtt", Message("WebVTT"), subtitles.read_vtt, subtitles.is_vtt),
-    Format("youtube", Message("YouTube automatic captions"), subtitles.read_youtube),
-    Format("srt", Message("SRT"), subtitles.read_srt, subtitles.is_srt),
+    Format("textgrid", Message("Praat TextGrid"), textgrid.read_textgrid, textgrid.is_textgrid),
+    Format("sami", Message("SAMI"), sami.read_sami, sami.is_sami),
+    Format("teams_old", Message("Teams (older)"), srt_vtt.read_older_teams, srt_vtt.is_older_teams),
+    Format("vtt", Message("WebVTT"), srt_vtt.read_vtt, srt_vtt.is_vtt),
+    Format("youtube", Message("YouTube automatic captions"), srt_vtt.read_youtube),
+    Format("srt", Message("SRT"), srt_vtt.read_srt, srt_vtt.is_srt),
     Format("whisper_console", Message("Whisper console"), plain.read_console, plain.is_console),
+    Format("clova_note", Message("CLOVA Note"), apps.read_clova_note, apps.is_clova_note),
+    Format("samsung", Message("Samsung Voice Recorder"), apps.read_samsung, apps.is_samsung),
+    Format("adot", Message("A. call"), apps.read_adot, apps.is_adot),
+    Format("teams", Message("Teams"), apps.read_teams, apps.is_teams),
+    Format("minutes", Message("Council minutes"), minutes.read_minutes, minutes.is_minutes),
+    Format("stm", Message("NIST STM"), nist.read_stm, nist.is_stm),
+    Format("ctm", Message("NIST CTM"), nist.read_ctm, nist.is_ctm),
     Format("kspon", Message("KsponSpeech"), id_lists.KSPON.read, id_lists.KSPON.matches),
+    Format("headed", Message("Name and time above each turn"), apps.read_headed, turns.has_headings),
+    Format("table", Message("Table"), read_table, is_table),
     Format("trn", Message("NIST TRN"), id_lists.TRN.read, id_lists.TRN.matches),
     Format("kaldi", Message("Kaldi text"), id_lists.KALDI.read, id_lists.KALDI.matches),
     Format("txt", Message("TXT"), plain.read_typed, lambda reading: True),
@@ -68,9 +83,13 @@ def read_text(text: str, options: ReadOptions = DEFAULT_OPTIONS) -> Document:
 
 def _check_options(options: ReadOptions) -> None:
     if options.format and options.format not in FORMAT_NAMES:
-        text = Message("“{name}” is not a format. Choose from: {known}", name=options.format, known=", ".join(FORMAT_NAMES))
+        text = Message(
+            "“{name}” is not a format. Choose from: {known}", name=options.format, known=", ".join(FORMAT_NAMES)
+        )
         raise InputError("unknown_format", text)
     for role, _ in options.columns:
         if role not in COLUMN_ROLES:
-            text = Message("“{name}” is not a column role. Choose from: {known}", name=role, known=", ".join(COLUMN_ROLES))
+            text = Message(
+                "“{name}” is not a column role. Choose from: {known}", name=role, known=", ".join(COLUMN_ROLES)
+            )
             raise InputError("unknown_role", text)

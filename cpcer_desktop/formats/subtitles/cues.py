@@ -11,7 +11,8 @@ from cpcer_desktop.formats.times import CLOCK, parse_time
 from cpcer_desktop.i18n import Message
 
 TIMING = re.compile(
-    rf"({CLOCK})\s*+(?:-{{1,3}}|[–—]) ?>\s*+({CLOCK})(?:\s++(?:align|position|line|size|vertical|region|[XY][12]):\S++)*+$"
+    rf"({CLOCK})\s*+(?:-{{1,3}}|[–—]) ?>\s*+({CLOCK})"
+    r"(?:\s++(?:align|position|line|size|vertical|region|[XY][12]):\S++)*+$"
 )
 TAG = re.compile(
     r"</?(?:[ibusc]|em|strong|ruby)(?:\.[^\s<>]*+)?>|<rt>[^<]*+(?:</rt>)?"
@@ -29,7 +30,7 @@ _CUE_NUMBER = re.compile(r"[0-9]{1,9}")
 class Cue(NamedTuple):
     timing: Line
     start: float
-    end: float
+    end: float | None
     lines: list[Line]
 
 
@@ -67,7 +68,9 @@ def split_cues(reading: Reading, *, vtt: bool) -> list[Cue]:
         ):
             next_number = int(line.text) + 1
         elif _BROKEN_TIMING.match(line.text):
-            text = Message("This subtitle time cannot be read. Write it as 00:00:01,000 --> 00:00:04,000 on its own line.")
+            text = Message(
+                "This subtitle time cannot be read. Write it as 00:00:01,000 --> 00:00:04,000 on its own line."
+            )
             raise InputError("broken_timing", text, line.number)
         elif not (vtt and names_cue):
             (cues[-1].lines if cues else title).append(line)

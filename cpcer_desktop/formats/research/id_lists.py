@@ -39,7 +39,7 @@ def mostly(reading: Reading, fits: Callable[[Line], object]) -> bool:
     return sum(1 for line in lines if fits(line)) > _MAJORITY * len(lines)
 
 
-def _looks_like_id(word: str) -> bool:
+def looks_like_id(word: str) -> bool:
     """Numbers, dates and product names open sentences too, so an id must look made by a program."""
     return bool(_MADE_BY_A_PROGRAM.search(word)) and not _SPOKEN_NUMBER.match(word) and not is_numbered(word)
 
@@ -57,7 +57,7 @@ class IdList:
 
     def _is_entry(self, line: Line) -> bool:
         entry = self.entry.fullmatch(line.text)
-        return entry is not None and _looks_like_id(entry["id"]) and (self is KSPON or not is_labelled(line))
+        return entry is not None and looks_like_id(entry["id"]) and (self is KSPON or not is_labelled(line))
 
     def read(self, reading: Reading) -> None:
         lines = reading.lines
@@ -74,7 +74,9 @@ class IdList:
                 column = line.column + max(entry.start("text"), 0)
                 reading.add(Utterance(entry["text"] or "", line=line.number, column=column, id=id))
             else:
-                reading.notice("line_without_id", Message("This line has no id and was joined to the one above."), line.number)
+                reading.notice(
+                    "line_without_id", Message("This line has no id and was joined to the one above."), line.number
+                )
                 reading.add(Utterance(line.text, line=line.number, column=line.column, id=id))
 
 

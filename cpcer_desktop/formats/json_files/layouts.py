@@ -1,13 +1,13 @@
 """Where each kind of JSON keeps its speech. The first layout that fits is used.
 
-Paths are those of `json_text.lookup`. Most services store the same speech several times; a layout names one copy.
+Paths are those of `syntax.lookup`. Most services store the same speech several times; a layout names one copy.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from cpcer_desktop.formats import json_items
+from cpcer_desktop.formats.json_files import gathering
 from cpcer_desktop.i18n import Message
 
 _MILLISECONDS = 1000
@@ -49,6 +49,7 @@ _OWN_KEYS: dict[str, Any] = {
     "end": "end|end_time|끝|종료",
     "channel": "",
 }
+_SEGLST: dict[str, Any] = _OWN_KEYS | {"text": "words"}
 _SPELT_OUT: dict[str, Any] = {"start": "start_time|start_offset", "end": "end_time|end_offset"}
 _CORPUS: dict[str, Any] = {"text": "form|original_form", "speaker": "speaker_id"}
 _ASSEMBLYAI: dict[str, Any] = {"needs": "audio_duration|acoustic_model", "per_second": _MILLISECONDS}
@@ -59,9 +60,9 @@ LAYOUTS = (
            speaker="speaker.label|diarization.label|speaker.name", per_second=_MILLISECONDS),
     Layout("rtzr", Message("RTZR (VITO)"), "results.utterances", item_needs="msg",
            text="msg", speaker="spk", start="start_at", duration="duration", per_second=_MILLISECONDS),
-    Layout("daglo", Message("Daglo"), "sttResults|sttResult", gather=json_items.daglo, words=True,
+    Layout("daglo", Message("Daglo"), "sttResults|sttResult", gather=gathering.daglo, words=True,
            text="word|transcript", **_SPELT_OUT),
-    Layout("nikl", Message("NIKL corpus"), "document", item_needs="utterance", gather=json_items.nikl, **_CORPUS),
+    Layout("nikl", Message("NIKL corpus"), "document", item_needs="utterance", gather=gathering.nikl, **_CORPUS),
     Layout("aihub", Message("AI Hub"), "utterance", item_needs="form|original_form", **_CORPUS),
     Layout("aihub", Message("AI Hub"), "dataSet.dialogs", text_file="textPath"),
     Layout("aihub", Message("AI Hub"), "Conversation", item_needs="SpeakerNo|StartTime",
@@ -69,23 +70,23 @@ LAYOUTS = (
     Layout("assemblyai", Message("AssemblyAI"), "utterances", **_ASSEMBLYAI),
     Layout("assemblyai", Message("AssemblyAI"), "words", words=True, **_ASSEMBLYAI),
     Layout("deepgram", Message("Deepgram"), "results.utterances", item_needs="transcript", text="transcript"),
-    Layout("deepgram", Message("Deepgram"), "results.channels", gather=json_items.deepgram, words=True,
+    Layout("deepgram", Message("Deepgram"), "results.channels", gather=gathering.deepgram, words=True,
            text="punctuated_word|word|transcript"),
-    Layout("aws", Message("AWS Transcribe"), "results.items", item_needs="alternatives", gather=json_items.aws,
+    Layout("aws", Message("AWS Transcribe"), "results.items", item_needs="alternatives", gather=gathering.aws,
            words=True, text="alternatives.0.content", speaker="speaker_label", channel="channel_label", **_SPELT_OUT),
     Layout("aws", Message("AWS Transcribe"), "results.transcripts", text="transcript"),
     Layout("google", Message("Google Speech-to-Text"), "results|response.results", item_needs="alternatives",
-           gather=json_items.google, words=True, text="word|transcript", speaker="speakerTag|speakerLabel",
+           gather=gathering.google, words=True, text="word|transcript", speaker="speakerTag|speakerLabel",
            **_SPELT_OUT),
     Layout("azure", Message("Azure Speech"), "recognizedPhrases", text="nBest.0.display|nBest.0.lexical",
            start="offsetInTicks|offset", duration="durationInTicks|duration", per_second=_TICKS),
     Layout("elevenlabs", Message("ElevenLabs Scribe"), "words", needs="language_probability|language_code",
-           item_needs="type", gather=json_items.elevenlabs, words=True, speaker="speaker_id", channel="channel_index"),
+           item_needs="type", gather=gathering.elevenlabs, words=True, speaker="speaker_id", channel="channel_index"),
     Layout("whisper_cpp", Message("whisper.cpp JSON"), "transcription", item_needs="offsets|timestamps",
            start="offsets.from|timestamps.from", end="offsets.to|timestamps.to", per_second=_MILLISECONDS),
     Layout("nemo", Message("NeMo manifest"), "rows", item_needs="audio_filepath", id="audio_filepath",
            text="text|pred_text", start="", end=""),
-    Layout("seglst", Message("SegLST"), "rows|segments|utterances", item_needs="words", **_OWN_KEYS | {"text": "words"}),
+    Layout("seglst", Message("SegLST"), "rows|segments|utterances", item_needs="words", **_SEGLST),
     Layout("json", Message("JSON"), "utterances|segments|rows", **_OWN_KEYS),
 )
 # fmt: on

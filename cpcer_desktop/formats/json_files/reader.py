@@ -2,38 +2,64 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import PureWindowsPath
 from typing import Any
 
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.core.transcript import Utterance
-from cpcer_desktop.formats.id_lists import clip_ids
-from cpcer_desktop.formats.json_items import IS_MARKER, JOINS_PREVIOUS, seconds
-from cpcer_desktop.formats.json_layouts import LAYOUTS, Layout
-from cpcer_desktop.formats.json_text import Node, ParsedJson, listed, lookup
-from cpcer_desktop.formats.loading import load
+from cpcer_desktop.formats.json_files.gathering import IS_MARKER, JOINS_PREVIOUS, seconds
+from cpcer_desktop.formats.json_files.layouts import LAYOUTS, Layout
+from cpcer_desktop.formats.json_files.side_files import missing_text_file
+from cpcer_desktop.formats.json_files.syntax import Node, ParsedJson, listed, lookup
 from cpcer_desktop.formats.reading import MARKER, Line, Reading
+from cpcer_desktop.formats.research.id_lists import clip_ids
 from cpcer_desktop.formats.text import compose
 from cpcer_desktop.formats.words import JOINED, join_words
 from cpcer_desktop.i18n import Message
 
 _FAILED = ("fail", "error", "cancel", "timeout")
-_UNFINISHED = ("queued", "waiting", "pending", "progress", "processing", "transcribing", "running", "requested", "started")
+_UNFINISHED = (
+    "queued",
+    "waiting",
+    "pending",
+    "progress",
+    "processing",
+    "transcribing",
+    "running",
+    "requested",
+    "started",
+)
 _GENERIC = LAYOUTS[-1]
 
 
 def read_json(reading: Reading) -> str:
     """Returns the key of the layout that was used."""
     parsed = ParsedJson(reading.text)
-    if len(parsed.values) == 1 and isinstance(parsed.values[0], dict):
-        file = parsed.values[0]
-        _check_job(file)
-    else:
-        file = {"rows": [row for value in parsed.values for row in (value if isinstance(value, list) else [value])]}
+    rows = [row for value in parsed.values for row in (value if isinstance(value, list) else [value])]
+    is_whole = len(rows) == 1 and isinstance(rows[0], dict) and (rows[0] is parsed.values[0] or _holds_a_list(rows[0]))
+    file = rows[0] if is_whole else {"rows": rows}
+    _check_job(file)
     layout, items = _choose_layout(file, reading.options.format)
-    chosen: dict[str, Any] = {role: key for role, key in reading.options.columns}
-    _ItemReader(reading, parsed, replace(layout, **chosen)).read(layout.gather(file, items) if layout.gather else items)
+    if layout.gather:
+        items = layout.gather(file, items)
+    _ItemReader(reading, parsed, _with_chosen_keys(reading, layout, items)).read(items)
     return "jsonl" if layout is _GENERIC and len(parsed.values) > 1 else layout.key
+
+
+def _holds_a_list(row: Node) -> bool:
+    """True for a whole response that a script saved inside a list of one."""
+    return any(listed(row, layout.items) for layout in LAYOUTS if not layout.needs)
+
+
+def _with_chosen_keys(reading: Reading, layout: Layout, items: list[Any]) -> Layout:
+    """A choice of columns picks keys too. It may be meant for a table on the other side, so it need not fit."""
+    chosen: dict[str, Any] = {}
+    for role, key in reading.options.columns:
+        if not key or any(lookup(item, key) is not None for item in items):
+            chosen[role] = key
+        elif not key.isdecimal():
+            text = Message("This JSON has no key “{name}”, so the usual one was read.", name=key)
+            reading.notice("unknown_key", text)
+    return replace(layout, **chosen)
 
 
 def _check_job(file: Node) -> None:
@@ -109,6 +135,7 @@ class _ItemReader:
         utterances = self._with_channels(found)
         if self.layout.id:
             utterances = self._with_ids(found)
+        rows: list[tuple[Utterance, str | None]]
         if self.layout.words:
             rows = [(utterance, None) for utterance in join_words(utterances)]
         else:
@@ -116,7 +143,7 @@ class _ItemReader:
             rows = list(zip(utterances, recordings, strict=True))
         for utterance, recording in rows:
             self.reading.add(utterance, recording)
-        self._notice_unnamed([utterance for utterance, _ in rows if utterance.text])
+        self.reading.notice_unnamed([utterance for utterance, _ in rows])
 
     def _utterances(self, items: list[Node]) -> Iterator[tuple[Node, Utterance]]:
         layout = self.layout
@@ -139,25 +166,11 @@ class _ItemReader:
         value = lookup(item, self.layout.text)
         if isinstance(value, dict | list):
             raise InputError("unknown_json", _no_speech().text, line)
-        if not value and (name := _scalar(lookup(item, self.layout.text_file))):
-            return self._text_beside(PureWindowsPath(name).name, line)
+        if value is None and (name := _scalar(lookup(item, self.layout.text_file))):
+            raise missing_text_file(name, line)
         if value is None and (words := [_scalar(lookup(word, "word|text")) for word in listed(item, "words")]):
             return " ".join(filter(None, words)) or None
         return _scalar(value)
-
-    def _text_beside(self, name: str, line: int) -> str:
-        folder = self.reading.source.folder
-        try:
-            if folder is not None and (folder / name).resolve().parent == folder.resolve():
-                return load(folder / name).text.strip()
-        except (InputError, OSError, ValueError, RuntimeError):
-            pass
-        text = Message(
-            "The text of this turn is in “{name}”, which could not be read. "
-            "Open the JSON from the folder that also holds its text files.",
-            name=name,
-        )
-        raise InputError("missing_text_file", text, line)
 
     def _speaker(self, item: Node) -> str | None:
         for path in self.layout.speaker.split("|"):
@@ -194,13 +207,3 @@ class _ItemReader:
                 text = Message("“text” was read. To score “pred_text” instead, use --columns text=pred_text.")
                 self.reading.notice("other_text_field", text, utterance.line)
         return utterances
-
-    def _notice_unnamed(self, utterances: list[Utterance]) -> None:
-        unnamed = [utterance for utterance in utterances if not utterance.speaker]
-        if self.reading.options.speakers and 0 < len(unnamed) < len(utterances):
-            text = Message(
-                "Some utterances have no speaker ({count:,} of {total:,}) and are scored as one unnamed speaker.",
-                count=len(unnamed),
-                total=len(utterances),
-            )
-            self.reading.notice("missing_speakers", text, unnamed[0].line)

@@ -13,7 +13,7 @@ Node = dict[str, Any]
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _NEXT_BRACE = re.compile(rf'(?:[^"{{}}]++|{_STRING})*+([{{}}])', re.DOTALL)
-_STRING_OR_ITEM_END = re.compile(rf'{_STRING}?|(?<=[}}\]]),(?! *\n)', re.DOTALL)
+_STRING_OR_ITEM_END = re.compile(rf"{_STRING}?|(?<=[}}\]]),(?! *\n)", re.DOTALL)
 _MEMBER = re.compile(rf'"((?:[^"\\]++|\\.)*+)"(?:\s*+:\s*+({_STRING}))?', re.DOTALL)
 _OPENING = re.compile(
     r"""[\s\[]*+\{\s*+(?:["'“}]|\w++\s*+:\s*+["'\[{\d]|\Z)|\s*+\[[\s\[]*+"|\s*+\[(?:[\s\[\]\d.,-]|null|true|false)*+\Z"""
@@ -83,16 +83,23 @@ class ParsedJson:
             raise self._broken(error) from None
         self._spans = dict(zip(map(id, self._objects), self._brace_pairs(), strict=True))
 
+    def span(self, node: Node) -> tuple[int, int]:
+        return self._spans[id(node)]
+
     def offset(self, node: Node, paths: str = "") -> int:
         """Where the string at one of the paths begins, or failing that the object."""
         for path in paths.split("|"):
             parent, _, key = path.rpartition(".")
             owner = lookup(node, parent) if parent else node
             if isinstance(value := lookup(owner, key), str):
-                for member in _MEMBER.finditer(self._text, *self._spans[id(owner)]):
-                    if member[2] and fold_key(member[1]) == fold_key(key) and json.loads(member[2], strict=False) == value:
+                for member in _MEMBER.finditer(self._text, *self.span(owner)):
+                    if (
+                        member[2]
+                        and fold_key(member[1]) == fold_key(key)
+                        and json.loads(member[2], strict=False) == value
+                    ):
                         return member.start(2) + 1
-        return self._spans[id(node)][0]
+        return self.span(node)[0]
 
     def _keep(self, pairs: list[tuple[str, Any]]) -> Node:
         node = {fold_key(key): value for key, value in pairs}

@@ -6,7 +6,7 @@ their surroundings know.
 
 from typing import Any
 
-from cpcer_desktop.formats.json_text import listed, lookup
+from cpcer_desktop.formats.json_files.syntax import listed, lookup
 from cpcer_desktop.formats.times import parse_time
 
 JOINS_PREVIOUS = "joinsprevious"

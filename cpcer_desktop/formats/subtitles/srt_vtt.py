@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from cpcer_desktop.formats.cues import TIMING, Cue, decode_entities, split_cues, strip_markup
 from cpcer_desktop.formats.labels import Head, is_labelled, split_heads
 from cpcer_desktop.formats.plain import notice_unlabelled, restore_lone_tags
 from cpcer_desktop.formats.reading import Line, Reading
+from cpcer_desktop.formats.subtitles.cues import TIMING, Cue, decode_entities, split_cues, strip_markup
 from cpcer_desktop.formats.times import parse_time
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s([^<>]*+)>", re.IGNORECASE)
@@ -34,7 +34,7 @@ def is_srt(reading: Reading) -> bool:
 
 
 def read_srt(reading: Reading) -> None:
-    _add_cues(reading, split_cues(reading, vtt=False))
+    add_cues(reading, split_cues(reading, vtt=False))
 
 
 def read_vtt(reading: Reading) -> str | None:
@@ -42,11 +42,11 @@ def read_vtt(reading: Reading) -> str | None:
     if _is_rolling(reading, cues):
         _add_rolling_cues(reading, cues)
         return "youtube"
-    _add_cues(reading, cues)
+    add_cues(reading, cues)
     return None
 
 
-def _add_cues(reading: Reading, cues: list[Cue]) -> None:
+def add_cues(reading: Reading, cues: list[Cue]) -> None:
     if "<u>" in reading.text:
         cues = _merge_highlights(cues)
     voiced = [list(_split_voices(cue)) for cue in cues]
@@ -109,9 +109,13 @@ def _is_rolling(reading: Reading, cues: list[Cue]) -> bool:
     signs = (
         any(line.text.startswith("Kind: captions") for line in reading.opening),
         _WORD_TIME.search(reading.text) is not None,
-        any(0 < cue.end - cue.start < _ECHO_SECONDS for cue in cues),
+        any(map(_is_echo, cues)),
     )
     return sum(signs) > 1
+
+
+def _is_echo(cue: Cue) -> bool:
+    return cue.end is not None and 0 < cue.end - cue.start < _ECHO_SECONDS
 
 
 def read_youtube(reading: Reading) -> None:
@@ -124,9 +128,7 @@ def _add_rolling_cues(reading: Reading, cues: list[Cue]) -> None:
     for cue in cues:
         for index, line in enumerate(cue.lines):
             text = strip_markup(line.text)
-            first_slot = index == 0 and (
-                len(cue.lines) > 1 or line.number == cue.timing.number + 1 or cue.end - cue.start < _ECHO_SECONDS
-            )
+            first_slot = index == 0 and (len(cue.lines) > 1 or line.number == cue.timing.number + 1 or _is_echo(cue))
             if first_slot and text == shown and not _WORD_TIME.search(line.text):
                 continue
             shown = text

@@ -1,0 +1,1 @@
+"""Text that apps export, and official minutes."""

@@ -1,0 +1,1 @@
+"""JSON and JSON Lines, from the generic layout to each vendor's."""

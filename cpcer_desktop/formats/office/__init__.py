@@ -1,0 +1,1 @@
+"""Word, 한글 and Excel files to editable text."""

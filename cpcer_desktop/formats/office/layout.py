@@ -1,0 +1,51 @@
+"""A document's paragraphs and tables as plain text that reads the same without the document."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cpcer_desktop.formats.labels import is_labelled
+from cpcer_desktop.formats.reading import Line
+from cpcer_desktop.formats.text import clean_text
+
+Row = dict[int, str]
+"""Cells by column. A merged cell is in its first row and column only."""
+
+
+class Table(NamedTuple):
+    rows: list[Row]
+
+
+Block = str | Table
+
+
+def blocks_text(blocks: Iterable[Block]) -> str:
+    """A line for each paragraph and each row, and blank lines round a table."""
+    return "\n".join(block if isinstance(block, str) else f"\n{table_text(block)}\n" for block in blocks)
+
+
+def table_text(table: Table) -> str:
+    rows = [{column: clean_text(cell).strip() for column, cell in row.items() if cell.strip()} for row in table.rows]
+    columns = sorted({column for row in rows for column in row})
+    if len(columns) < 2:  # a frame round ordinary text
+        return "\n".join("".join(row.values()) for row in rows)
+    return "\n".join(line for row in rows for line in _row_lines(row, columns))
+
+
+def _row_lines(row: Row, columns: list[int]) -> Iterator[str]:
+    if not row:
+        yield ""
+        return
+    longest = max(row, key=lambda column: len(row[column]))
+    first, *rest = row[longest].split("\n")
+    # A cell that holds several speakers' turns keeps a line for each.
+    if any(line.strip() and is_labelled(Line(1, 0, line.strip())) for line in rest):
+        rows = [row | {longest: first}, *({longest: line} for line in rest if line.strip())]
+    else:
+        rows = [row]
+    for cells in rows:
+        yield "\t".join([_cell(cells.get(column, "")) for column in columns])
+
+
+def _cell(text: str) -> str:
+    text = text.replace("\n", " ").replace("\t", " ").strip()
+    return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text

@@ -1,0 +1,102 @@
+"""An Excel workbook as tab-separated text."""
+
+import re
+import warnings
+from contextlib import closing
+from datetime import date, datetime, time, timedelta
+from io import BytesIO
+from typing import Any
+
+from openpyxl import load_workbook
+
+from cpcer_desktop.core.limits import MAX_UNPACKED_BYTES
+from cpcer_desktop.core.problems import Notice
+from cpcer_desktop.formats.document import Source
+from cpcer_desktop.formats.office.layout import Row, Table, table_text
+from cpcer_desktop.formats.office.refusals import too_large
+from cpcer_desktop.formats.tables.finding import SHEET_LINE
+from cpcer_desktop.formats.tables.headers import role_of
+from cpcer_desktop.formats.tables.rows import UNCALCULATED
+from cpcer_desktop.i18n import Message
+
+_ESCAPED_CONTROL = re.compile(r"_x00([01][0-9A-F])_")
+_EXCEL_EPOCH = datetime(1899, 12, 31)
+_FIRST_REAL_YEAR = 1905
+
+
+def read_workbook(data: bytes) -> Source:
+    with warnings.catch_warnings(action="ignore"):  # about styles and extensions, never about values
+        sheets, hidden = _sheets(data)
+    texts = {name: text for name, rows in sheets.items() if (text := _sheet_text(rows)).strip()}
+    if len(texts) > 1:
+        texts = {name: f"{SHEET_LINE.format(name)}\n{text}\n" for name, text in texts.items()}
+    message = Message("Hidden sheets were not read: {names}", names=", ".join(hidden))
+    return Source(
+        "\n".join(texts.values()), None, "xlsx", notices=(Notice("hidden_sheets", message),) if hidden else ()
+    )
+
+
+def _sheet_text(rows: list[Row]) -> str:
+    text = table_text(Table(rows)).rstrip("\n")
+    first, _, rest = text.lstrip("\n").partition("\n")
+    # Only a tab tells the header of a single column from a first line of prose.
+    return f"{first}\t\n{rest}" if "\t" not in text and role_of(first) == "text" else text
+
+
+def _sheets(data: bytes) -> tuple[dict[str, list[Row]], list[str]]:
+    """The visible sheets' rows, and the names of the hidden sheets."""
+    with (
+        closing(load_workbook(BytesIO(data), read_only=True)) as formulas,
+        closing(load_workbook(BytesIO(data), read_only=True, data_only=True)) as values,
+    ):
+        sheets = {
+            sheet.title: _rows(sheet, values[sheet.title])
+            for sheet in formulas.worksheets
+            if sheet.sheet_state == "visible"
+        }
+        return sheets, [sheet.title for sheet in formulas.worksheets if sheet.title not in sheets]
+
+
+def _rows(sheet: Any, calculated: Any) -> list[Row]:
+    rows: list[Row] = []
+    formulas = set()
+    size = 0
+    sheet.reset_dimensions()  # Other programs often state a sheet's size wrongly.
+    for number, cells in enumerate(sheet.iter_rows()):
+        rows.append({column: _shown(cell) for column, cell in enumerate(cells) if cell.value is not None})
+        formulas |= {(number, column) for column in rows[-1] if cells[column].data_type == "f"}
+        # One long string can be shared by any number of cells.
+        if (size := size + sum(map(len, rows[-1].values()))) > MAX_UNPACKED_BYTES:
+            raise too_large()
+    if formulas:
+        calculated.reset_dimensions()
+        for number, cells in enumerate(calculated.iter_rows()):
+            for column in rows[number]:
+                if (number, column) in formulas:
+                    cell = cells[column]
+                    rows[number][column] = UNCALCULATED if (cell.value, cell.data_type) == (None, "n") else _shown(cell)
+    return rows
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime) and value.year < _FIRST_REAL_YEAR:  # a time of more than 24 hours
+        value = value - _EXCEL_EPOCH
+    if isinstance(value, time):
+        value = datetime.combine(_EXCEL_EPOCH, value) - _EXCEL_EPOCH
+    if isinstance(value, timedelta):
+        return _clock(value.total_seconds(), cell.number_format)
+    if isinstance(value, date):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return f"{value * 100:.15g}%" if cell.number_format.endswith("%") else f"{value:.15g}"
+    return "" if value is None else _ESCAPED_CONTROL.sub(lambda code: chr(int(code[1], 16)), str(value))
+
+
+def _clock(seconds: float, number_format: str) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    clock = f"{minutes // 60:02}:{minutes % 60:02}"
+    # Excel takes a typed 1:05 for an hour and five minutes. Written as it is shown, it reads as it was meant.
+    if not milliseconds and "s" not in number_format.lower():
+        return clock
+    return f"{clock}:{milliseconds / 1000:06.3f}".removesuffix(".000")

@@ -1,0 +1,97 @@
+"""NIST's STM (a segment on each line) and CTM (a word on each line). Both may hold many recordings."""
+
+import re
+from collections.abc import Iterator
+
+from cpcer_desktop.core.problems import InputError
+from cpcer_desktop.core.transcript import Utterance
+from cpcer_desktop.formats.reading import MARKER, NOTE, Line, Reading
+from cpcer_desktop.formats.research.id_lists import mostly
+from cpcer_desktop.formats.words import join_words
+from cpcer_desktop.i18n import Message
+
+_SECONDS = r"-?(?:\d{1,9}(?:[.,]\d{0,20})?|\.\d{1,20})(?:e-\d\d?)?"
+_SOURCE = r"(?P<recording>[^\s:：\[]++)\s++(?P<channel>[A-Za-z\d_-]{1,16}+)\s++"
+_STM_LINE = re.compile(
+    rf"{_SOURCE}(?P<speaker>\S++)\s++(?P<start>{_SECONDS})\s++(?P<end>{_SECONDS})(?:\s++<[^<>]*+>(?!\S))?(?:\s++|$)(?P<text>.*)"
+)
+CTM_LINE = re.compile(
+    rf"{_SOURCE}(?P<start>{_SECONDS})\s++(?P<duration>{_SECONDS})\s++(?P<text>\S++)"
+    rf"(?:\s++(?:{_SECONDS}|<?NA>?)(?:\s++[a-z-]++\s++(?P<speaker>\S++))?)?"
+)
+_CHANNEL = re.compile(r"\d\d?|[A-Z]{1,2}")
+_UNSCORED = "IGNORE_TIME_SEGMENT_IN_SCORING"
+
+
+def _seconds(written: str) -> float:
+    return float(written.replace(",", "."))
+
+
+def _fits(reading: Reading, pattern: re.Pattern[str]) -> bool:
+    """A sentence can have numbers in the same places, but not fractions, or the same first words on every line."""
+    if not mostly(reading, lambda line: pattern.fullmatch(line.text)):
+        return False
+    entries = [entry for line in reading.lines if (entry := pattern.fullmatch(line.text))]
+    fractions = any(not entry["start"].isdecimal() for entry in entries)
+    channels = all(_CHANNEL.fullmatch(entry["channel"]) for entry in entries)
+    recordings = {entry["recording"] for entry in entries}
+    named = all(re.search(r"[A-Za-z].*[\d_]|\d.*[A-Za-z_]", recording[:100]) for recording in recordings)
+    return fractions + channels + (named or len(recordings) < len(entries)) > 1
+
+
+def is_stm(reading: Reading) -> bool:
+    return _fits(reading, _STM_LINE) and not _reads_better_as_ctm(reading)
+
+
+def _reads_better_as_ctm(reading: Reading) -> bool:
+    """A CTM whose words are all numbers fits both."""
+    entries = [line.text for line in reading.lines if _STM_LINE.fullmatch(line.text)]
+    return all((entry := CTM_LINE.fullmatch(text)) and "." in entry["start"] for text in entries)
+
+
+def is_ctm(reading: Reading) -> bool:
+    return _fits(reading, CTM_LINE)
+
+
+def _entries(reading: Reading, pattern: re.Pattern[str], fields: Message) -> Iterator[tuple[Line, re.Match[str]]]:
+    reading.omit((line for line in reading.lines if line.text.startswith(";;")), NOTE)
+    lines = [line for line in reading.lines if not line.text.startswith(";;")]
+    first = next((position for position, line in enumerate(lines) if pattern.fullmatch(line.text)), 0)
+    reading.omit_title(lines[:first])
+    for line in lines[first:]:
+        if not (entry := pattern.fullmatch(line.text)):
+            text = Message("This line does not have the fields of its format: {fields}.", fields=fields)
+            raise InputError("broken_line", text, line.number)
+        yield line, entry
+
+
+def read_stm(reading: Reading) -> None:
+    for line, entry in _entries(reading, _STM_LINE, Message("recording, channel, speaker, start, end, text")):
+        speech = line.tail(entry.start("text"))
+        if speech.text.upper() == _UNSCORED:
+            reading.omit([line], MARKER)
+            text = Message(
+                "A stretch is marked as not to be scored. What the other side has in that time still counts."
+            )
+            reading.notice("unscored_stretch", text, line.number)
+            speech = speech._replace(text="")
+        times = _seconds(entry["start"]), _seconds(entry["end"])
+        reading.add(Utterance(speech.text, entry["speaker"], *times, line.number, speech.column), entry["recording"])
+
+
+def read_ctm(reading: Reading) -> None:
+    """Only channels can stand for speakers, unless the lines have the optional speaker field."""
+    recordings: dict[str, dict[str, list[Utterance]]] = {}
+    for line, entry in _entries(reading, CTM_LINE, Message("recording, channel, start, duration, word")):
+        start, column = _seconds(entry["start"]), line.column + entry.start("text")
+        end = round(start + _seconds(entry["duration"]), 6)
+        word = Utterance(entry["text"], entry["speaker"], start, end, line.number, column)
+        recordings.setdefault(entry["recording"], {}).setdefault(entry["channel"], []).append(word)
+    for recording, channels in recordings.items():
+        words = [
+            word._replace(speaker=word.speaker or f"channel {channel}") if len(channels) > 1 else word
+            for channel, heard in channels.items()
+            for word in heard
+        ]
+        for turn in join_words(sorted(words, key=lambda word: word.start or 0.0)):
+            reading.add(turn, recording)

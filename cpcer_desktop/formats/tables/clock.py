@@ -1,0 +1,54 @@
+"""The times in a table's columns. Bare numbers do not say their unit, so the pace of the speech tells it."""
+
+import re
+from itertools import pairwise
+
+from cpcer_desktop.formats.tables.headers import counts_milliseconds
+from cpcer_desktop.formats.tables.rows import Row, column_values
+from cpcer_desktop.formats.times import parse_span
+
+_BARE = re.compile(r"[\d.,]+(?:[eE]-\d+)?")
+_THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})*")
+_WHOLE = re.compile(r"[\d,]+(?:\.0+)?")
+_SECONDS_A_DAY = 86_400
+# A character takes about 0.15 s to say: 150 in milliseconds, and 0.000002 in Excel's days.
+_PACE_OF_MILLISECONDS = 15
+_PACE_OF_DAYS = 0.0002
+
+
+class Clock:
+    def __init__(self, header: Row | None, rows: list[Row], roles: dict[str, int]) -> None:
+        starts, ends = (column_values(rows, roles[role]) if role in roles else [] for role in ("start", "end"))
+        self._grouped = _has_thousands_commas(starts, ends)
+        self._seconds_a_unit = 1.0
+        if header and counts_milliseconds(header.value(roles.get("start"))):
+            self._seconds_a_unit = 0.001
+        elif (pace := self._pace(rows, roles)) is not None:
+            if pace > _PACE_OF_MILLISECONDS and all(map(_WHOLE.fullmatch, filter(_BARE.fullmatch, starts + ends))):
+                self._seconds_a_unit = 0.001
+            elif pace < _PACE_OF_DAYS:
+                self._seconds_a_unit = _SECONDS_A_DAY
+
+    def span(self, written: str) -> tuple[float | None, float | None]:
+        if not _BARE.fullmatch(written):
+            return parse_span(written)
+        number = parse_span(written.replace(",", "") if self._grouped else written)[0]
+        return None if number is None else round(number * self._seconds_a_unit, 6), None
+
+    def _pace(self, rows: list[Row], roles: dict[str, int]) -> float | None:
+        """The median number of units that a character takes."""
+        paces = []
+        for row, following in pairwise([*rows, Row(0, [])]):
+            written = row.value(roles.get("start")), row.value(roles.get("end")) or following.value(roles.get("start"))
+            if all(map(_BARE.fullmatch, written)) and (text := row.value(roles["text"])):
+                start, end = (self.span(time)[0] or 0 for time in written)
+                if start != end:
+                    paces.append(abs(end - start) / len(text))
+        return sorted(paces)[(len(paces) - 1) // 2] if paces else None
+
+
+def _has_thousands_commas(starts: list[str], ends: list[str]) -> bool:
+    """In “500, 1,200” the comma groups digits. In “1,200, 5” it is a decimal comma."""
+    if not all(map(_THOUSANDS.fullmatch, starts + ends)):
+        return False
+    return not any("," in earlier and "," not in later for earlier, later in pairwise(starts))

@@ -1,0 +1,174 @@
+"""Whether text is a table, and if so its separator, header and rows."""
+
+import re
+from collections import Counter
+from itertools import islice
+from typing import NamedTuple
+
+from cpcer_desktop.formats.delimited import separators_of
+from cpcer_desktop.formats.document import ReadOptions
+from cpcer_desktop.formats.labels import has_turns, split_heads
+from cpcer_desktop.formats.reading import Line, split_lines
+from cpcer_desktop.formats.research.id_lists import looks_like_id
+from cpcer_desktop.formats.tables.headers import LONGEST, fold, role_of
+from cpcer_desktop.formats.tables.rows import (
+    Row,
+    Sheet,
+    are_names,
+    are_numbers_or_times,
+    column_values,
+    is_number_or_time,
+    most,
+)
+
+SHEET_LINE = "=== Sheet: {} ==="
+_SHEET_LINE = re.compile(f"^{SHEET_LINE.format('(.+)')}$", re.MULTILINE)
+_REACH = 200
+"""How many rows are looked at. A cover page is shorter."""
+_WIDEST = 256
+_ENOUGH_ROWS = 3
+_HEADER_WORDS = 2
+
+
+class Table(NamedTuple):
+    sheet: Sheet
+    separator: str
+    first_line: int
+    """Of the header, or of the first row if there is none."""
+    has_header: bool
+
+
+def split_sheets(text: str) -> list[Sheet]:
+    marks = list(_SHEET_LINE.finditer(text)) if text.lstrip().startswith("===") else []
+    if not marks or text[: marks[0].start()].strip():
+        return [Sheet(None, text)]
+    sheets, line = [], text.count("\n", 0, marks[0].start()) + 1
+    for mark, end in zip(marks, [*(mark.start() for mark in marks[1:]), len(text)], strict=True):
+        sheets.append(Sheet(mark[1], text[mark.end() : end], line, mark.end()))
+        line += sheets[-1].text.count("\n")
+    return sheets
+
+
+def find_table(sheet: Sheet, options: ReadOptions) -> Table | None:
+    forced = options.format == "table"
+    chosen = {fold(column) for _, column in options.columns if column and not column.isdecimal()}
+    samples = {
+        separator: [row for row in islice(sheet.rows(separator), _REACH) if len(row.cells) <= _WIDEST]
+        for separator in separators_of(sheet.text) or ("\t" if forced else "")
+    }
+    headed = [
+        Table(sheet, separator, header.line, has_header=True)
+        for separator, rows in samples.items()
+        if (header := _find_header(sheet, rows, separator, chosen, forced))
+    ]
+    if headed:
+        return min(headed, key=lambda table: table.first_line)
+    for separator, sample in samples.items():
+        rows = _regular_rows(sample)
+        if rows and (forced or _is_plainly_a_table(sheet, rows, separator, numbered=bool(options.columns))):
+            return Table(sheet, separator, rows[0].line, _is_unknown_header(rows[0], rows[1:]))
+    return None
+
+
+def _find_header(sheet: Sheet, rows: list[Row], separator: str, chosen: set[str], forced: bool) -> Row | None:
+    """Of the rows that could be the header, the first that names speech and something else, or else the first."""
+    found = []
+    for index, row in enumerate(rows):
+        values = row.values
+        if (len(values) < 2 and not forced) or max(map(len, values)) > LONGEST * 2:
+            continue
+        roles = ["text" if fold(value) in chosen else role_of(value) for value in values if value]
+        if {"text", "speaker"}.isdisjoint(roles) and not {"start", "end"} <= set(roles):
+            continue
+        # “내용 | 예산 심의” on a cover page is no header. A header's cells are known, or stand over regular rows.
+        known = len(roles) - roles.count(None)
+        sure = "text" in roles and known > 1
+        if forced or _heads_rows(sheet, row, rows[index + 1 :], separator, sure=sure or known == len(roles)):
+            found.append((not sure, not {"speaker", "start"} & set(roles), "speaker" not in roles, index))
+    return rows[min(found)[-1]] if found else None
+
+
+def _heads_rows(sheet: Sheet, header: Row, below: list[Row], separator: str, *, sure: bool) -> bool:
+    roles = [role_of(value) for value in header.values]
+    above = split_lines(sheet.text.split("\n", header.line - sheet.line)[:-1])
+    if not below:
+        return sure and not above
+    width = len(header.cells)
+    fitting = [row for row in below if len(row.cells) > 1]
+    spaced = separator != "\t" and any(cell.text.startswith(" ") for cell in header.cells)
+    if not sure and (spaced or not most(sum(len(row.cells) == width for row in below), len(below))):
+        return False
+    if not sure and (has_turns(above) or _is_typed(sheet, below)):
+        return False
+    if spaced and None in roles and not all(len(row.cells) == width for row in below):
+        return False  # a sentence such as “이름, 내용, 시간을 적어 주세요”
+    if "speaker" in roles:
+        return bool(fitting)
+    # An agenda (시간 | 내용) may stand above or below a transcript that is typed in paragraphs.
+    outside = [Line(row.line, 0, row.value(0)) for row in below if len(row.cells) == 1 and row.value(0)]
+    is_list = separator == "\t" or len(fitting) * 2 > len(below)
+    if separator == "\t" and len(roles) == 2 and not header.value(1) and not fitting:
+        return not above  # a single column
+    return is_list and bool(fitting) and not has_turns([*above, *outside])
+
+
+def _regular_rows(rows: list[Row]) -> list[Row]:
+    """The rows from the first of the usual width on, if most have that width."""
+    widths = Counter(len(row.cells) for row in rows if sum(map(bool, row.values)) > 1)
+    if not widths:
+        return []
+    width = widths.most_common(1)[0][0]
+    first = next(index for index, row in enumerate(rows) if len(row.cells) == width and sum(map(bool, row.values)) > 1)
+    rows_below = rows[first:]
+    regular = sum(len(row.cells) >= width for row in rows_below)
+    return rows_below if most(regular, len(rows_below)) and first <= max(regular, 1) else []
+
+
+def _is_plainly_a_table(sheet: Sheet, rows: list[Row], separator: str, *, numbered: bool) -> bool:
+    """Without a known header, the values have to show it."""
+    if _is_typed(sheet, rows):
+        return False
+    body = rows[1:] if _is_unknown_header(rows[0], rows[1:]) else rows
+    columns = [values for column in range(len(rows[0].cells)) if (values := column_values(body, column))]
+    if len(columns) == 2 and all(map(looks_like_id, columns[0])):
+        return False  # Kaldi text
+    timed = any(
+        are_numbers_or_times(values) and all(":" in value or "." in value.rstrip(".") for value in values)
+        for values in columns
+    )
+    if separator == "\t":
+        return timed or numbered or any(map(are_names, columns)) or len(rows) >= _ENOUGH_ROWS
+    # In prose a space follows a comma, and a number goes on after one.
+    in_prose = separator != "|" and any(row.cells[1].text.startswith(" ") for row in rows[:5] if len(row.cells) > 1)
+    named = any(
+        are_names(values) and not any(value[-1].isdigit() and " " in value for value in values)
+        for values in columns[:-1]
+    )
+    if in_prose:
+        return len(rows) > 1 and timed and named
+    return len(rows) > 1 and (timed or named or numbered) and not all(map(are_numbers_or_times, columns))
+
+
+def _is_typed(sheet: Sheet, rows: list[Row]) -> bool:
+    """Whether these are `[time] speaker: text` lines or console lines, which may well hold commas and tabs."""
+    lines = sheet.text.split("\n", rows[-1].line - sheet.line + 1)
+    typed = split_lines([lines[row.line - sheet.line] for row in rows])
+    heads = split_heads(typed, speakers=True)
+    labelled = [
+        head
+        for head, line in zip(heads, typed, strict=True)
+        if (head.speaker and not re.search(r"[\t,;|]\S|\t", head.speaker) and "\t" not in head.speech.text)
+        or (head.start is not None and line.text[0] in "[(" and not re.search(r"\t|^[,;|]", head.speech.text))
+    ]
+    return len(labelled) * 2 >= len(heads)
+
+
+def _is_unknown_header(first: Row, rest: list[Row]) -> bool:
+    if not rest or any(map(is_number_or_time, first.values)):
+        return False
+    columns = [column_values(rest, column) for column in range(len(first.cells))]
+    if any(value and are_numbers_or_times(values) for value, values in zip(first.values, columns, strict=True)):
+        return True
+    recurs = any(value in values for value, values in zip(first.values, columns, strict=True))
+    brief = all(len(value.split()) <= _HEADER_WORDS for value in first.values)
+    return brief and not recurs and len(rest) > 1 and not are_names(first.values[:1])

@@ -1,0 +1,75 @@
+"""A table's rows, and what the values of a column look like."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cpcer_desktop.formats.delimited import Cell, split_cells
+from cpcer_desktop.formats.names import could_be_name, is_numbered
+from cpcer_desktop.formats.times import parse_span
+
+UNCALCULATED = "#FORMULA!"
+"""Stands for a formula that was saved without its value."""
+
+_RULE = re.compile(r"\s*+(?::?-{3,}+:?\s*+)?")
+_LONGEST_NAME = 30
+_OPENS_A_SENTENCE = re.compile(
+    r"[네예응음어아자뭐그저]|아니[요오]?|그[래러럼리런렇]\w*|하지만|(?i:yes|no|well|so|oh|ok|okay)"
+)
+_MOST = 0.8
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[Cell]
+    """Offsets are into the whole source."""
+
+    def value(self, column: int | None) -> str:
+        return self.cells[column].text.strip() if column is not None and column < len(self.cells) else ""
+
+    @property
+    def values(self) -> list[str]:
+        return [cell.text.strip() for cell in self.cells]
+
+
+class Sheet(NamedTuple):
+    """A part of the source that may hold a table: a workbook's sheet, or else all of it."""
+
+    name: str | None
+    text: str
+    line: int = 1
+    offset: int = 0
+
+    def rows(self, separator: str) -> Iterator[Row]:
+        for line, cells in split_cells(self.text, separator):
+            if separator == "|" and all(_RULE.fullmatch(cell.text) for cell in cells):
+                continue  # the rule under a Markdown header
+            if self.offset:
+                cells = [Cell(cell.text, cell.offset + self.offset) for cell in cells]
+            yield Row(line + self.line - 1, cells)
+
+
+def most(fitting: int, total: int) -> bool:
+    return fitting >= _MOST * total > 0
+
+
+def column_values(rows: list[Row], column: int) -> list[str]:
+    return [value for row in rows if (value := row.value(column))]
+
+
+def is_number_or_time(value: str) -> bool:
+    return parse_span(value)[0] is not None
+
+
+def are_numbers_or_times(values: list[str]) -> bool:
+    return most(sum(map(is_number_or_time, values)), len(values))
+
+
+def are_names(values: list[str]) -> bool:
+    """Short values that recur or are numbered, as speakers' names do."""
+    names = {value.strip("[]:： ") for value in values}
+    if not names or not all(len(name) <= _LONGEST_NAME and (len(name) == 1 or could_be_name(name)) for name in names):
+        return False
+    if all(is_numbered(name) or (len(name) == 1 and name.isupper()) for name in names):
+        return True
+    return 1 < len(names) <= len(values) * 2 / 3 and not any(map(_OPENS_A_SENTENCE.fullmatch, names))
