@@ -135,12 +135,15 @@ def call(seed: int, size: int, digit_share: float, noise: float = 0.08, every: i
     return sides
 
 
-def measure(reference: list[Utterance], hypothesis: list[Utterance], **options: Any) -> tuple[Score, Score, float]:
-    """The strict score, the adjusted score, and the CPU seconds that adjusting took."""
+def measure(
+    reference: list[Utterance], hypothesis: list[Utterance], **options: Any
+) -> tuple[Score, Score, tuple[float, float]]:
+    """The strict score, the adjusted score, and the CPU seconds that each took."""
     settings, meter = Settings(**options), Meter()
-    strict = meter.measure(*(Tokenized(side, Normalizer(settings)) for side in (reference, hypothesis)), settings)
     started = time.process_time()
-    return strict, adjust(strict, meter), time.process_time() - started
+    strict = meter.measure(*(Tokenized(side, Normalizer(settings)) for side in (reference, hypothesis)), settings)
+    measured = time.process_time()
+    return strict, adjust(strict, meter), (measured - started, time.process_time() - measured)
 
 
 def report_gaps(calls: int = 20) -> None:
@@ -167,24 +170,25 @@ def report_gaps(calls: int = 20) -> None:
 
 
 def report_speed() -> None:
-    print("CPU seconds added to the strict score")
+    print("CPU seconds: the strict score + what the option adds")
     for size in 40_000, 200_000:
         sides = call(0, size, digit_share=0.0)
-        hypothesis = sides["hypothesis"]
-        unbroken = [
-            [Utterance("".join(u.text for u in sides[name]).replace(" ", ""))] for name in ("digits", "hypothesis")
-        ]
+        digits, hypothesis = sides["digits"], sides["hypothesis"]
+        unbroken = [[Utterance("".join(u.text for u in side).replace(" ", ""))] for side in (digits, hypothesis)]
         print(f"  {size:,} characters, {sum(u.text.count(')/(') for u in sides['dual']):,} numbers")
+        numbers = {"numbers": True}
         runs: dict[str, tuple[list[Utterance], list[Utterance], dict[str, Any]]] = {
-            "numbers": (sides["digits"], hypothesis, {"numbers": True}),
-            "numbers, digits on both sides": (sides["digits"], call(0, size, 1.0)["hypothesis"], {"numbers": True}),
-            "numbers, by word": (sides["digits"], hypothesis, {"numbers": True, "unit": "word"}),
-            "numbers, one utterance without spaces": (unbroken[0], unbroken[1], {"numbers": True}),
+            "numbers": (digits, hypothesis, numbers),
+            "numbers, digits on both sides": (digits, call(0, size, 1.0)["hypothesis"], numbers),
+            "numbers, by word": (digits, hypothesis, {**numbers, "unit": "word"}),
+            "numbers, no speakers in the hypothesis": (digits, [Utterance(u.text) for u in hypothesis], numbers),
+            "numbers, one utterance without spaces": (unbroken[0], unbroken[1], numbers),
             "markup either": (sides["dual"], hypothesis, {"markup": "either"}),
+            "markup either and numbers": (sides["dual"], hypothesis, {**numbers, "markup": "either"}),
             "equivalents": (sides["hangul"], hypothesis, {"equivalents": (("네", "예"), ("카드", "card"))}),
         }
         for name, (reference, other, options) in runs.items():
-            print(f"    {name}: {measure(reference, other, **options)[2]:.2f}")
+            print("    {}: {:.2f} + {:.2f}".format(name, *measure(reference, other, **options)[2]))
 
 
 if __name__ == "__main__":

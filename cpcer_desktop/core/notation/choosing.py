@@ -1,6 +1,5 @@
 """Choosing the spellings within corresponding windows."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
@@ -22,11 +21,17 @@ _STAND_IN = "힣"
 _LONGEST_MASKED_WORD = 20
 
 
-class Proposal(NamedTuple):
-    """Spellings that lower a window's errors together, and by how many characters they lengthen it."""
+class Choice(NamedTuple):
+    """A span's best spelling, or `None` for its default.
 
+    `growth` is how many letters longer that is. `is_heard` says that the other side bears it out, where otherwise
+    it is only the cheapest way to be wrong.
+    """
+
+    place: Place
+    spelling: str | None
     growth: int
-    spellings: dict[Place, str]
+    is_heard: bool
 
 
 class _Passage:
@@ -43,8 +48,8 @@ class _Passage:
     def __str__(self) -> str:
         return "".join(self.texts)
 
-    def changed(self) -> list[tuple[int, Place, Span]]:
-        return [(at, place, span) for at, (place, span) in self.spans.items() if self.texts[at] != span.default]
+    def changed(self) -> list[tuple[int, Span]]:
+        return [(at, span) for at, (_, span) in self.spans.items() if self.texts[at] != span.default]
 
 
 class Chooser:
@@ -59,31 +64,29 @@ class Chooser:
         self._letters = cache(partial(_normalize_fragment, unfiltered, ""))
         self._view = cache(partial(_normalize_fragment, unfiltered, " ")) if spaces_matter else self._letters
 
-    def propose(self, reference: Sheet, hypothesis: Sheet) -> Iterator[Proposal]:
+    def choose(self, reference: Sheet, hypothesis: Sheet) -> Iterator[Choice]:
+        """A choice for every open span of both sheets."""
         if not (reference.open_spans or hypothesis.open_spans):
             return
         for ref_cells, hyp_cells in windows(reference, hypothesis, self._letters, self._aligner):
-            if proposal := self._improve(_Passage(reference, ref_cells), _Passage(hypothesis, hyp_cells)):
-                yield proposal
+            ref, hyp = _Passage(reference, ref_cells), _Passage(hypothesis, hyp_cells)
+            self._improve(ref, hyp)
+            yield from self._choices(ref, hyp)
+            yield from self._choices(hyp, ref)
 
-    def _improve(self, ref: _Passage, hyp: _Passage) -> Proposal | None:
+    def _improve(self, ref: _Passage, hyp: _Passage) -> None:
         errors_before = errors = self._errors(ref, hyp)
         for own, other in (ref, hyp), (hyp, ref):
             if errors and own.spans:
-                self._approach(own, str(other))
+                self._approach(own, other)
                 errors = self._errors(ref, hyp)
-        if errors >= errors_before:
-            return None
-        growth, spellings = 0, {}
+        # Only a spelling that is needed stays, so that nothing else is shown as forgiven.
+        is_better = errors < errors_before
         for passage in ref, hyp:
-            for at, place, span in passage.changed():
+            for at, span in passage.changed():
                 spelling, passage.texts[at] = passage.texts[at], span.default
-                if (errors_without := self._errors(ref, hyp)) <= errors:
-                    errors = errors_without
-                    continue
-                passage.texts[at] = spellings[place] = spelling
-                growth += len(self._letters(spelling)) - len(self._letters(span.default))
-        return Proposal(growth, spellings)
+                if is_better and self._errors(ref, hyp) > errors:
+                    passage.texts[at] = spelling
 
     def _errors(self, ref: _Passage, hyp: _Passage) -> int:
         return Levenshtein.distance(self._tokens(ref), self._tokens(hyp))
@@ -91,25 +94,44 @@ class Chooser:
     def _tokens(self, passage: _Passage) -> Tokens:
         return self._scored.tokens(" ".join(self._scored.words(str(passage))))
 
-    def _approach(self, passage: _Passage, other: str) -> None:
+    def _approach(self, passage: _Passage, other: _Passage) -> None:
         """Respell the passage to come as near to the other side as it may."""
         parts: list[Spellings] = list(passage.texts)
         for at, (_, span) in passage.spans.items():
-            parts[at] = OneOf(span.default, span.spellings, *(_word_ends(other) if span.is_mask else ()))
-        passage.texts = nearest(parts, self._view(other), self._view)
-        for at, _, span in passage.changed():
-            if not span.is_free and not self._is_heard(passage.texts, at, span.default, self._letters(other)):
+            borrowed = _word_ends(str(other)) if span.kind == "mask" else ()
+            parts[at] = OneOf(span.default, span.spellings, *borrowed)
+        passage.texts = nearest(parts, self._view(str(other)), self._view)
+        doubtful = [(at, span) for at, span in passage.changed() if self._must_be_heard(span, passage.texts[at])]
+        heard = self._heard(passage, other) if doubtful else {}
+        for at, span in doubtful:
+            if not heard[at]:
                 passage.texts[at] = span.default
 
-    def _is_heard(self, texts: list[str], at: int, written: str, target: str) -> bool:
-        """Whether the target bears a spelling out. Otherwise 만 would make a dropped or wrong 10000 cheaper."""
-        before, spelling, after = (self._letters("".join(part)) for part in (texts[:at], texts[at], texts[at + 1 :]))
-        old_letters = self._letters(written)
-        blind = "".join([_STAND_IN if c.isalpha() and c not in old_letters else c for c in spelling])
-        if blind == spelling:
-            return not spelling or re.search(rf"(?<!\d){re.escape(spelling)}(?!\d)", target) is not None
-        errors, blind_errors = (Levenshtein.distance(before + text + after, target) for text in (spelling, blind))
-        return errors < blind_errors
+    def _must_be_heard(self, span: Span, spelling: str) -> bool:
+        """A lost 30000 costs what a lost 삼만 does. But it may not close up into fewer words, or pass for a filler."""
+        if span.kind == "number":
+            return self._scored.by_word or not self._scored.words(spelling)
+        return span.kind != "mark"
+
+    def _choices(self, passage: _Passage, other: _Passage) -> Iterator[Choice]:
+        for at, is_heard in self._heard(passage, other).items():
+            (place, span), spelling = passage.spans[at], passage.texts[at]
+            growth = len(self._letters(spelling)) - len(self._letters(span.default))
+            yield Choice(place, None if spelling == span.default else spelling, growth, is_heard)
+
+    def _heard(self, passage: _Passage, other: _Passage) -> dict[int, bool]:
+        """For each span, whether half of its letters or more match. A number's hyphen or % goes with its digits."""
+        pieces, target = list(map(self._letters, passage.texts)), self._letters(str(other))
+        errors = Levenshtein.distance("".join(pieces), target)
+        heard, is_heard = {}, True
+        for at, (_, span) in passage.spans.items():
+            if size := len(pieces[at]):
+                blanked = "".join([*pieces[:at], _STAND_IN * size, *pieces[at + 1 :]])
+                is_heard = 2 * (Levenshtein.distance(blanked, target) - errors) >= size
+            elif span.kind != "number":
+                is_heard = False
+            heard[at] = is_heard
+        return heard
 
 
 def _normalize_fragment(normalizer: Normalizer, separator: str, text: str) -> str:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from cpcer_desktop.core.notation.spans import GAP, OneOf, Span, Spellings
+from cpcer_desktop.core.notation.spans import GAP, OneOf, Span, Spellings, jointed
 
 _OTHER_LETTER = r"[^\W가-힣]"
 # A word also begins where the script changes, as in 삼성SDS.
@@ -26,7 +26,7 @@ class EquivalentFinder:
         by_initial: dict[str, set[str]] = {}
         for group in groups:
             members = [unicodedata.normalize("NFC", member.strip()) for member in group if member.strip()]
-            spellings = [tuple(part for word in member.split() for part in (GAP, word))[1:] for member in members]
+            spellings = [jointed(*member.split(), between=GAP) for member in members]
             for member in members:
                 self._spellings.setdefault(self._key(member), []).extend(spellings)
                 by_initial.setdefault(self._key(member)[0], set()).add(member)
@@ -47,7 +47,7 @@ class EquivalentFinder:
                 continue
             if spellings := self._spellings.get(self._key(match[0])):
                 end = match.end()
-                yield Span(match.start(), end, match[0], OneOf(*spellings))
+                yield Span("equivalent", match.start(), end, match[0], OneOf(*spellings))
 
 
 def _pattern(member: str) -> str:

@@ -1,11 +1,11 @@
 """Applying one kind of span to a score, without letting a choice raise either metric."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from cpcer_desktop.core.measuring import Meter
 from cpcer_desktop.core.normalization import Normalizer
-from cpcer_desktop.core.notation.choosing import Chooser, Proposal
+from cpcer_desktop.core.notation.choosing import Choice, Chooser
 from cpcer_desktop.core.notation.composing import compose
 from cpcer_desktop.core.notation.spans import Finder, Span
 from cpcer_desktop.core.notation.windows import Place, Sheet
@@ -42,10 +42,10 @@ class _SpannedSide:
         self._texts = [tokenized.scored_text(index) for index in range(len(tokenized.utterances))]
         self._spans = {index: spans for index, text in enumerate(self._texts) if (spans := list(find(text)))}
 
-    def sheet(self, indexes: Iterable[int], chosen: Mapping[Place, str]) -> Sheet:
-        return Sheet(self._side, {index: self._texts[index] for index in indexes}, self._spans, chosen)
+    def sheet(self, indexes: Iterable[int], settled: Mapping[Place, str | None]) -> Sheet:
+        return Sheet(self._side, {index: self._texts[index] for index in indexes}, self._spans, settled)
 
-    def respelled(self, chosen: Mapping[Place, str]) -> Tokenized:
+    def respelled(self, chosen: Mapping[Place, str | None]) -> Tokenized:
         new = {index: found for index in self._spans if (found := list(self._respellings(index, chosen)))}
         if not new:
             return self._tokenized
@@ -53,7 +53,7 @@ class _SpannedSide:
         composed = {index: compose(earlier.get(index, ()), self._texts[index], new[index]) for index in new}
         return Tokenized(self._tokenized.utterances, self._tokenized.normalizer, {**earlier, **composed})
 
-    def _respellings(self, index: int, chosen: Mapping[Place, str]) -> Iterator[Respelling]:
+    def _respellings(self, index: int, chosen: Mapping[Place, str | None]) -> Iterator[Respelling]:
         for span in self._spans[index]:
             if (spelling := chosen.get(Place(self._side, index, span.start))) is not None:
                 yield Respelling(span.start, span.end, spelling)
@@ -80,38 +80,40 @@ class Layer:
         self._hyp = _SpannedSide("hyp", score.evidence.hypothesis, find_in_hypothesis)
 
     def best_score(self) -> Score:
-        """With all proposals, or else with as many as a bisection finds safe.
+        """With all new spellings, or else with as many as a bisection finds safe.
 
         A spelling harms the other metric by being longer where it has no counterpart, so the longest go last.
         """
         best = limit = self._measure([])
-        proposals = sorted(self._proposals(limit), key=lambda proposal: proposal.growth)
-        safe, unsafe, count = 0, len(proposals) + 1, len(proposals)
+        changes = [choice for choice in self._choose(limit) if choice.spelling is not None]
+        changes.sort(key=lambda choice: choice.growth)
+        safe, unsafe, count = 0, len(changes) + 1, len(changes)
         while count > safe:
-            score = self._measure(proposals[:count])
+            score = self._measure(changes[:count])
             if exceeds(score, limit):
                 unsafe = count
             else:
                 safe, best = count, min(best, score, key=total_errors)
             count = (safe + unsafe) // 2
-        held_back = safe < len(proposals) and _HELD_BACK not in self._given.notices
+        held_back = safe < len(changes) and _HELD_BACK not in self._given.notices
         return replace(best, notices=(*self._given.notices, *([_HELD_BACK] if held_back else [])))
 
-    def _proposals(self, score: Score) -> Iterator[Proposal]:
-        sides = score.evidence.reference, score.evidence.hypothesis
-        comparisons: list[list[Sequence[int]]] = [[range(len(side.utterances)) for side in sides]]
-        if any(len(side.by_speaker) > 1 for side in sides):
-            # Where speech overlaps, a span may meet its counterpart only within the speaker's own text.
-            comparisons += [[pair.reference.indexes, pair.hypothesis.indexes] for pair in score.evidence.by_speaker]
+    def _choose(self, score: Score) -> Iterable[Choice]:
         chooser = Chooser(score.settings, self._meter.aligner)
-        chosen: dict[Place, str] = {}
-        for ref_indexes, hyp_indexes in comparisons:
-            for proposal in chooser.propose(self._ref.sheet(ref_indexes, chosen), self._hyp.sheet(hyp_indexes, chosen)):
-                chosen |= proposal.spellings
-                yield proposal
+        sides = score.evidence.reference, score.evidence.hypothesis
+        ref_all, hyp_all = (range(len(side.utterances)) for side in sides)
+        choices = {c.place: c for c in chooser.choose(self._ref.sheet(ref_all, {}), self._hyp.sheet(hyp_all, {}))}
+        settled = {place: choice.spelling for place, choice in choices.items() if choice.is_heard}
+        if len(settled) < len(choices) and any(len(side.by_speaker) > 1 for side in sides):
+            # Where speech overlaps, a span may meet its counterpart only within the speaker's own text.
+            for pair in score.evidence.by_speaker:
+                ref = self._ref.sheet(pair.reference.indexes, settled)
+                hyp = self._hyp.sheet(pair.hypothesis.indexes, settled)
+                choices |= {choice.place: choice for choice in chooser.choose(ref, hyp) if choice.is_heard}
+        return choices.values()
 
-    def _measure(self, proposals: Iterable[Proposal]) -> Score:
-        chosen = {place: spelling for proposal in proposals for place, spelling in proposal.spellings.items()}
+    def _measure(self, choices: Iterable[Choice]) -> Score:
+        chosen = {choice.place: choice.spelling for choice in choices}
         reference, hypothesis = self._ref.respelled(chosen), self._hyp.respelled(chosen)
         if reference is self._given.evidence.reference and hypothesis is self._given.evidence.hypothesis:
             return self._given

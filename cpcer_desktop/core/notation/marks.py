@@ -38,7 +38,7 @@ _MARK = re.compile(
 )
 _WRAPPERS = ("guess", "labelled", "fragment")
 
-UNREAD_MARK = re.compile(r"\)/\(|\(\(|\[[^\[\]]{1,20}\]|\{[^{}]{1,20}\}|(?<!\w)@[가-힣]+")
+UNREAD_MARK = re.compile(r"\)/|/\(|\(\(|\[[^\[\]]{1,20}\]|\{[^{}]{1,20}\}|(?<!\w)@[가-힣]+")
 """What is probably a mark, if it is still there after the known ones are read."""
 
 
@@ -71,7 +71,7 @@ class MarkFinder:
         for mark in _MARK.finditer(text):
             default, *others = self._spellings(mark)
             spellings = OneOf(default, *others) if others else default
-            yield Span(*mark.span(), default, spellings, is_free=True, is_mask=mark.lastgroup == "mask")
+            yield Span("mask" if mark.lastgroup == "mask" else "mark", *mark.span(), default, spellings)
 
     def _spellings(self, mark: re.Match[str]) -> list[str]:
         kind = mark.lastgroup

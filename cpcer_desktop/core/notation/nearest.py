@@ -6,6 +6,7 @@ moves all of them with a few shifts, and a choice is the union of its options.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from rapidfuzz.distance import Levenshtein
 
@@ -14,17 +15,18 @@ from cpcer_desktop.core.notation.spans import GAP, JOINT, OneOf, Spellings, usua
 View = Callable[[str], str]
 """Turns written text into the characters that are compared."""
 
-Retrace = Callable[[int], tuple[str, int]]
-"""From the state in which a part ends: how it was spelled, and the state in which it began."""
-
 
 def nearest(parts: Sequence[Spellings], target: str, view: View) -> list[str]:
     """A spelling for each part; earlier options win ties."""
-    most_errors = Levenshtein.distance("".join([view(usual(part)) for part in parts]), target)
+    usual_texts = [usual(part) for part in parts]
+    most_errors = Levenshtein.distance("".join(map(view, usual_texts)), target)
     states = _States(target, most_errors)
-    reached, retraces = _Walk(states, view).through_each(parts, states.start)
-    ends = (states.single(len(target), errors) for errors in range(most_errors + 1))
-    return _retrace_each(retraces, next(end for end in ends if end & reached))[0]
+    walk = _Walk(states, view)
+    reached = walk.stages(parts, states.start)
+    for errors in range(most_errors):
+        if (end := states.single(len(target), errors)) & reached[-1]:
+            return walk.spell_each(parts, reached, end)[0]
+    return usual_texts
 
 
 class _States:
@@ -72,57 +74,53 @@ class _States:
 
 
 class _Walk:
+    """Forwards with all states at once, then backwards from the best one to learn which options led there."""
+
     def __init__(self, states: _States, view: View) -> None:
         self._states = states
         self._view = view
         self._ignored = () if view(" ") else (JOINT, GAP)
 
-    def through_each(self, parts: Sequence[Spellings], states: int) -> tuple[int, list[Retrace]]:
-        retraces = []
+    def stages(self, parts: Sequence[Spellings], states: int) -> list[int]:
+        """The states before each part, and after the last."""
+        stages = [states]
         for part in parts:
-            states, retrace = self._through(part, states)
-            retraces.append(retrace)
-        return states, retraces
+            stages.append(self._through(part, stages[-1]))
+        return stages
 
-    def _through(self, part: Spellings, states: int) -> tuple[int, Retrace]:
+    def _through(self, part: Spellings, states: int) -> int:
         if isinstance(part, str):
-            return self._through_text(part, states)
-        if part in self._ignored:
-            return states, lambda state: (usual(part), state)
+            for character in self._view(part):
+                states = self._states.after(states, character)
+            return states
         if isinstance(part, OneOf):
-            return self._through_choice(part, states)
-        states, retraces = self.through_each(part, states)
+            union = 0
+            for option in part.options:
+                union |= self._through(option, states)
+            return union
+        for item in part:
+            if item not in self._ignored:
+                states = self._through(item, states)
+        return states
 
-        def retrace(state: int) -> tuple[str, int]:
-            texts, state = _retrace_each(retraces, state)
-            return "".join(texts), state
+    def spell_each(self, parts: Sequence[Spellings], stages: list[int], end: int) -> tuple[list[str], int]:
+        """How the parts are spelled on a path to the state `end`, and the state in which that path begins."""
+        texts = []
+        for part, earlier in zip(reversed(parts), reversed(stages[:-1]), strict=True):
+            text, end = self._spell(part, earlier, end)
+            texts.append(text)
+        return texts[::-1], end
 
-        return states, retrace
-
-    def _through_choice(self, choice: OneOf, states: int) -> tuple[int, Retrace]:
-        options = [self._through(option, states) for option in choice.options]
-        union = 0
-        for reached, _ in options:
-            union |= reached
-        return union, lambda state: next(retrace for reached, retrace in options if state & reached)(state)
-
-    def _through_text(self, text: str, states: int) -> tuple[int, Retrace]:
-        steps = []
-        for character in self._view(text):
-            steps.append((character, states))
-            states = self._states.after(states, character)
-
-        def retrace(state: int) -> tuple[str, int]:
-            for character, earlier in reversed(steps):
-                state = self._states.before(state, character, earlier)
-            return text, state
-
-        return states, retrace
-
-
-def _retrace_each(retraces: Sequence[Retrace], state: int) -> tuple[list[str], int]:
-    texts = []
-    for retrace in reversed(retraces):
-        text, state = retrace(state)
-        texts.append(text)
-    return texts[::-1], state
+    def _spell(self, part: Spellings, earlier: int, end: int) -> tuple[str, int]:
+        if part in self._ignored:
+            return usual(part), end
+        if isinstance(part, OneOf):
+            return self._spell(next(o for o in part.options if end & self._through(o, earlier)), earlier, end)
+        if isinstance(part, tuple):
+            texts, end = self.spell_each(part, self.stages(part, earlier), end)
+            return "".join(texts), end
+        characters = self._view(part)
+        stages = list(accumulate(characters[:-1], self._states.after, initial=earlier))
+        for character, states in zip(reversed(characters), reversed(stages), strict=False):
+            end = self._states.before(end, character, states)
+        return part, end

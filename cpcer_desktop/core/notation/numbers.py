@@ -5,9 +5,18 @@ Only digits are ever respelled. Reading Hangul as numbers would damage words suc
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 
 from cpcer_desktop.core.normalization import fold
-from cpcer_desktop.core.notation.numerals import digit_by_digit, native, rough_range, serial, sino
+from cpcer_desktop.core.notation.numerals import (
+    PAUSES,
+    SHORTEST_WITH_PAUSES,
+    digit_by_digit,
+    native,
+    rough_range,
+    serial,
+    sino,
+)
 from cpcer_desktop.core.notation.spans import GAP, JOINT, OneOf, Span, Spellings, jointed
 from cpcer_desktop.core.notation.symbols import CURRENCIES, DAY_COUNTS, ENGLISH_NUMERALS, LINKS, SIGNS, UNITS
 
@@ -26,6 +35,7 @@ _IRREGULAR = (
     (re.compile(" ?(?:번 ?)?째"), {1: "첫"}),
     (re.compile(""), {0: OneOf("공", "제로", "빵")}),
 )
+_GROUP_SEPARATORS = ("", "-", "–", "−", ")", ".", ",")
 _LATIN = re.compile(r"[A-Za-z+]")
 
 
@@ -121,17 +131,26 @@ def _read_rough_range(match: re.Match[str], before: str, after: str) -> Spelling
     low, link, high, places = match.groups()
     if not (readings := rough_range(int(low), int(high))):
         return None
-    between = _link(link, LINKS[link.strip()])
+    between = _link(link, LINKS.get(link.strip(), []))
     in_full = (_integer(low, after=places + after), between, _integer(high, after=places + after))
     return jointed(OneOf(*readings, in_full), *places)
 
 
 def _read_link(match: re.Match[str], before: str, after: str) -> Spellings | None:
     sign = match[0].strip()
-    joins_groups = sign in ("", "-", "–", ")", ".") and (before[-3:].isdecimal() or after[:3].isdecimal())
-    if not sign:
-        return _link(" ", ["에", "다시"], may_close=True) if joins_groups else None
-    return _link(match[0], LINKS[sign], may_close=joins_groups)
+    readings = LINKS[sign] if sign else []
+    digits_around = sum(c.isdecimal() for side in (before[::-1], after) for c in takewhile(_is_in_serial, side))
+    if sign in _GROUP_SEPARATORS and digits_around >= SHORTEST_WITH_PAUSES:
+        return _link(match[0], [*PAUSES, *readings], may_close=True)
+    return _link(match[0], readings) if sign else None
+
+
+def _is_in_serial(character: str) -> bool:
+    return character.isdecimal() or character.strip() in _GROUP_SEPARATORS
+
+
+def _read_half_past(match: re.Match[str], before: str, after: str) -> Spellings | None:
+    return OneOf(_counted("30", "분"), "반") if before.rstrip().endswith(("시", "시간")) else None
 
 
 def _read_sign(match: re.Match[str], before: str, after: str) -> Spellings:
@@ -145,13 +164,17 @@ def _read_unit(match: re.Match[str], before: str, after: str) -> Spellings | Non
 
 _Reader = Callable[[re.Match[str], str, str], Spellings | None]
 _ALONE, _ENDS = r"(?<!\d)(?<!\d[-./:])", r"(?![-./:]?\d)"
+_RANGE_END = r"([1-9]\d{0,6})"
+# Not the comma of 1,200, nor a space among the digits of a phone number.
+_RANGE_LINK = r" ?[-~∼～·] ?|, |,(?!\d{3})|(?<!\d \d)(?<!\d\d) (?=\d+ ?[가-힣])"
 _READERS: list[tuple[re.Pattern[str], _Reader]] = [
     (re.compile(pattern), reader)
     for pattern, reader in (
         (rf"{_ALONE}((?:19|20)?\d\d)([-./]) ?(1[0-2]|0?[1-9])\2 ?([0-3]?\d){_ENDS}", _read_date),
         (rf"{_ALONE}([0-2]?\d):([0-5]\d)(?::([0-5]\d))?(?!:?\d)", _read_clock),
         (rf"{_ALONE}(\d\d?)/(\d\d?){_ENDS}", _read_slashed),
-        (rf"{_ALONE}([1-9]\d{{0,6}})( ?[-~∼～·] ?|, ?)([1-9]\d{{0,6}})(?![-.,]?\d)({_PLACE_WORDS})", _read_rough_range),
+        (rf"{_ALONE}{_RANGE_END}({_RANGE_LINK}){_RANGE_END}(?![-.,]?\d)({_PLACE_WORDS})", _read_rough_range),
+        (r"30 ?분", _read_half_past),
         (rf"(?<!\d)({'|'.join(map(str, DAY_COUNTS))}) ?일", _read_days),
         (
             rf"([{''.join(CURRENCIES)}]?)((?<!\d\.){_INTEGER}\.\d{{1,12}}(?!\.?\d)|{_INTEGER})({_PLACE_WORDS})",
@@ -192,5 +215,5 @@ def _span_at(text: str, start: int, free_from: int) -> Span | None:
             start, leading = start - 1, GAP
         if _SPACE_AFTER.match(text, end):
             end, trailing = end + 1, GAP
-        return Span(start, end, text[start:end], (leading, readings, trailing))
+        return Span("number", start, end, text[start:end], (leading, readings, trailing))
     return None

@@ -20,8 +20,10 @@ _DIGITS = (
     OneOf("공", "영"),
     *(OneOf(_SINO[digit], _NATIVE[digit], *("륙" if digit == 6 else "")) for digit in range(1, 10)),
 )
-_PAUSE = OneOf(JOINT, (JOINT, OneOf("에", "다시"), JOINT))
-_SHORTEST_WITH_PAUSES, _SHORTEST_IN_GROUPS = 5, 7
+PAUSES = ("에", "다시")
+"""What is said between the groups of a long number."""
+_PAUSE = OneOf(JOINT, (JOINT, OneOf(*PAUSES), JOINT))
+SHORTEST_WITH_PAUSES, _SHORTEST_IN_GROUPS = 5, 7
 
 
 def sino(value: int) -> Spellings:
@@ -55,22 +57,22 @@ def native(value: int, *, before_counter: bool) -> list[Spellings]:
 
 
 def digit_by_digit(digits: str, between: Spellings = JOINT) -> Spellings:
-    return tuple(part for digit in digits for part in (between, _DIGITS[int(digit)]))[1:]
+    return jointed(*(_DIGITS[int(digit)] for digit in digits), between=between)
 
 
 def serial(digits: str) -> Spellings:
     """A phone, card or account number. A long one falls into fours from the right, and each is read its own way."""
-    between = _PAUSE if len(digits) >= _SHORTEST_WITH_PAUSES else JOINT
+    between = _PAUSE if len(digits) >= SHORTEST_WITH_PAUSES else JOINT
     if len(digits) < _SHORTEST_IN_GROUPS:
         return _group(digits, between)
     groups = [digits[max(end - 4, 0) : end] for end in range(len(digits), 0, -4)][::-1]
-    return tuple(part for group in groups for part in (between, OneOf(_group(group, between), _whole(group), group)))[
-        1:
-    ]
+    return jointed(*(OneOf(_group(group, between), _whole(group)) for group in groups), between=between)
 
 
 def _group(digits: str, between: Spellings) -> Spellings:
-    options = [digit_by_digit(digits, between)]
+    # Engines change script in mid-number. The last two digits stay together, or 12342 would pass for 1234이.
+    ending = OneOf(digit_by_digit(digits[-2:], between), jointed(*digits[-2:], between=between))
+    options = [jointed(*(OneOf(_DIGITS[int(digit)], digit) for digit in digits[:-2]), ending, between=between)]
     if digits != digits.lstrip("0"):
         options.append(_whole(digits))
     if len(digits) == 4:
@@ -87,6 +89,8 @@ def _whole(digits: str) -> Spellings:
 
 def rough_range(low: int, high: int) -> list[Spellings]:
     """Neighbours said as one word: 이삼, 한두, 이삼십, 열두세. Other ranges have no such reading."""
+    if low < 10 and str(high).rstrip("0") == str(low + 1):
+        low *= high // (low + 1)  # 2~30 is short for 20~30
     step = high - low
     if step not in (1, 10, 100, 1000, 10**4, 10**5, 10**6) or low % step or not 1 <= low // step % 10 <= 8:
         return []

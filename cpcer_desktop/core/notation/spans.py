@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 
 class OneOf:
@@ -22,9 +23,9 @@ GAP = OneOf(" ", "")
 """A space that may be left out."""
 
 
-def jointed(*parts: Spellings) -> Spellings:
-    """The parts in order, with or without spaces between them."""
-    return tuple(item for part in parts for item in (JOINT, part))[1:]
+def jointed(*parts: Spellings, between: Spellings = JOINT) -> Spellings:
+    """The parts in order, by default with or without spaces between them."""
+    return tuple([item for part in parts for item in (between, part)][1:])
 
 
 def usual(spellings: Spellings) -> str:
@@ -40,20 +41,18 @@ def usual(spellings: Spellings) -> str:
 class Span:
     """`text[start:end]` is scored as `default`, unless one of `spellings` has fewer errors.
 
-    A spelling normally has to be heard on the other side; being shorter is not enough. Where the transcriber
-    offered the alternatives, any of them may be taken: `is_free`. A mask may also become a word of the other side.
+    A mask may also become a word of the other side.
     """
 
+    kind: Literal["mark", "mask", "equivalent", "number"]
     start: int
     end: int
     default: str
     spellings: Spellings
-    is_free: bool = False
-    is_mask: bool = False
 
     @property
     def has_choice(self) -> bool:
-        return self.is_mask or self.spellings != self.default
+        return self.kind == "mask" or self.spellings != self.default
 
 
 Finder = Callable[[str], Iterable[Span]]

@@ -36,7 +36,7 @@ class Sheet:
         side: Side,
         texts: Mapping[int, str],
         spans: Mapping[int, Sequence[Span]],
-        chosen: Mapping[Place, str],
+        settled: Mapping[Place, str | None],
     ) -> None:
         self.cells = [" "]
         self.open_spans: dict[int, tuple[Place, Span]] = {}
@@ -45,9 +45,10 @@ class Sheet:
             self.cells += f"{text} "
             for span in spans.get(index, ()):
                 place = Place(side, index, span.start)
-                spelled = [chosen.get(place, span.default), *repeat("", span.end - span.start - 1)]
+                spelling = settled.get(place)
+                spelled = [span.default if spelling is None else spelling, *repeat("", span.end - span.start - 1)]
                 self.cells[offset + span.start : offset + span.end] = spelled
-                if span.has_choice and place not in chosen:
+                if span.has_choice and place not in settled:
                     self.open_spans[offset + span.start] = place, span
 
 
@@ -101,7 +102,7 @@ def _parts(flags: bytes) -> Iterator[tuple[int, int]]:
         start, end = max(unsettled.start() - _MARGIN, 0), min(unsettled.end() + _MARGIN, len(flags))
         while end - start > _LONGEST_PART:
             candidates = range(start + _SHORTEST_PART, start + _LONGEST_PART)
-            cut = min(candidates, key=lambda at: (flags[at], flags[at - 1] & _EDIT))
+            cut = min(candidates, key=lambda at: (flags[at], flags[at - 1] & _EDIT, flags[at - 1]))
             yield start, cut
             start = cut
         yield start, end

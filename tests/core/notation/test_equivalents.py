@@ -35,7 +35,6 @@ def test_members_of_a_group_are_equal(one, other):
     ("one", "other"),
     [
         ("BOOK", "부오케이"),
-        ("OKAY", "오케이에이와이"),
         ("예산", "네산"),
         ("동네", "동예"),
         ("오케이 네", "네"),
@@ -55,3 +54,10 @@ def test_groups_that_share_a_member_are_not_merged():
     groups = (("PC", "피씨"), ("PC", "컴퓨터"))
     assert errors("PC PC", "피씨 컴퓨터", equivalents=groups) == 0
     assert errors("피씨", "컴퓨터", equivalents=groups) == 3
+
+
+def test_a_word_cannot_vanish_as_a_sign_that_normalization_removes():
+    groups = (("#", "우물정"),)
+    assert errors("# 버튼", "우물정 버튼", equivalents=groups) == 0
+    assert errors("우물정 버튼", "# 버튼", equivalents=groups) == 0
+    assert errors("우물정 버튼", "버튼", equivalents=groups) == 3

@@ -58,6 +58,6 @@ def test_a_spelling_that_looks_like_a_comment_round_trips():
     assert parse_equivalents(format_equivalents(groups)) == groups
 
 
-def test_reading_the_file_does_not_load_the_scorer():
-    code = "import sys, cpcer_desktop.core.notation; sys.exit('rapidfuzz' in sys.modules)"
+def test_reading_the_file_does_not_load_the_search():
+    code = "import sys, cpcer_desktop.core.notation as package; sys.exit(f'{package.__name__}.options' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

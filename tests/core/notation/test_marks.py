@@ -58,7 +58,7 @@ def test_a_mask_matches_one_word_only():
 
 
 def test_a_mask_without_a_counterpart_costs_one_token():
-    score = adjusted("&company-name& 맞죠", "맞죠", markup="written")
+    score = adjusted("&company-name& 맞죠", "맞죠.", markup="written")
     assert (score.plain.errors, score.plain.length) == (1, 3)
 
 
@@ -73,3 +73,8 @@ def test_an_unknown_mark_stays_and_is_reported():
     score = adjusted("네 [전화 끊김]", "네", markup="written")
     assert score.plain.errors == 4
     assert [(notice.code, notice.side) for notice in score.notices] == [("unknown_mark", "ref")]
+
+
+@pytest.mark.parametrize("broken", ["(3시/(세 시)에", "(3시)/세 시)에", "(3시)/(세 시에"])
+def test_a_pair_with_a_missing_bracket_is_reported(broken):
+    assert [notice.code for notice in adjusted(broken, "3시에", markup="written").notices] == ["unknown_mark"]

@@ -19,6 +19,8 @@ SAME_SPEECH = """
 1/3 = 삼분의 일
 14:30 = 열네 시 삼십 분 = 두 시 반 = 14시 30분
 09:00~18:00 = 아홉 시부터 십팔 시
+4시 30분 = 네 시 반 = 네 시 삼십 분
+1시간 30분 = 한 시간 반
 1:1 문의 = 일대일 문의
 1번째 = 첫 번째
 2째 = 둘째
@@ -31,6 +33,10 @@ SAME_SPEECH = """
 3~4명 = 서너 명
 2, 3만 원 = 이삼만 원
 20~30분 = 이삼십 분 = 이십에서 삼십 분
+2~30분 = 이삼십 분
+3 4명 = 서너 명
+1,200원 = 천이백 원
+300,400원 = 삼십만 사백 원
 12~13개 = 열두세 개
 3~5개 = 세 다섯 개 = 삼에서 오 개
 3시~5시 = 세 시부터 다섯 시
@@ -41,6 +47,9 @@ SAME_SPEECH = """
 010-1234-5678 = 공일공 일이삼사 오육칠팔 = 영일영에 하나 둘 삼사에 오륙칠팔 = 공일공 다시 천이백삼십사 다시 오육칠팔
 010-1234-5678 = 01012345678 = 010 1234 5678 = 010에 1234에 5678 = 공일공일이삼사오육칠팔
 01012345678 = 공일공에 일이삼사에 오천육백칠십팔 = 010 일이삼사 5678
+010, 1234. 5678 = 공일공에 일이삼사 다시 오육칠팔
+0 1 0 1 2 3 4 = 공일공에 일이삼사 = 010-1234
+110에 234에 567890 = 110234567890 = 110 234 567 팔구공
 1588 0234 = 천오백팔십팔 공이삼사 = 일오팔팔에 공 이백삼십사 = 십오 팔십팔 공이삼사
 02)123-4567 = 공이 일이삼 사오육칠
 9410123456781234 = 구사일공 일이삼사 오육칠팔 일이삼사
@@ -89,6 +98,11 @@ def test_digits_equal_their_readings_on_either_side_in_every_mode(digits, readin
         ("010", "십", 1),
         ("010", "10", 1),
         ("21", "2일", 1),
+        ("21", "20일", 2),
+        ("1234이요", "12342요", 1),
+        ("100원", "벡 원", 1),
+        ("30,000원", "오천 원", 2),
+        ("30분", "반", 3),
     ],
 )
 def test_only_the_real_errors_count(reference, hypothesis, expected):
@@ -100,22 +114,27 @@ def test_only_the_real_errors_count(reference, hypothesis, expected):
     ("reference", "hypothesis"),
     [
         ("11시", "12시"),
-        ("11시", "12 시"),
         ("100", "1000"),
-        ("10000원", "999원"),
-        ("100만 원", "5만 원"),
-        ("요금은 30000원입니다", "요금은 원입니다"),
-        ("이 20000 원", "이 원"),
-        ("15,000", ""),
+        ("25명", "명"),
         ("2~3일", "23일"),
         ("12시에 봐요", "12시에 봐요"),
         ("이 일은 만만치 않다", "이 일은 만만치 않나"),
     ],
 )
-def test_wrong_dropped_and_agreeing_numbers_are_left_as_written(reference, hypothesis):
+def test_numbers_stay_as_written_where_no_reading_helps(reference, hypothesis):
     for mode in MODES:
         assert is_untouched(adjusted(reference, hypothesis, numbers=True, **mode)), mode
         assert is_untouched(adjusted(hypothesis, reference, numbers=True, **mode)), mode
+
+
+@pytest.mark.parametrize(
+    ("digits", "reading"), [("30000", "삼만"), ("1000000", "백만"), ("1234 5678", "일이삼사 오육칠팔")]
+)
+@pytest.mark.parametrize("unit", ["char", "word"])
+def test_a_lost_or_invented_number_costs_the_same_in_either_script(digits, reading, unit):
+    cost = errors(f"네 {reading} 맞죠", "네 맞죠", unit=unit)
+    assert errors(f"네 {digits} 맞죠", "네 맞죠", numbers=True, unit=unit) == cost
+    assert errors("네 맞죠", f"네 {digits} 맞죠", numbers=True, unit=unit) == cost
 
 
 def test_the_length_is_that_of_the_reference_as_scored():
@@ -143,6 +162,12 @@ def test_a_number_is_found_in_its_speakers_text_when_the_order_differs():
     assert score.cp.errors == 0
 
 
+def test_a_number_that_agrees_is_not_shortened_for_being_under_the_wrong_speaker():
+    first, second = "안녕하세요 고객님 무엇을 도와드릴까요", "요금 때문에 전화를 드렸는데요"
+    reference, hypothesis = [("A", f"{first} 30000"), ("B", second)], [("a", first), ("b", f"30000 {second}")]
+    assert is_untouched(adjusted(reference, hypothesis, numbers=True))
+
+
 def test_a_reading_that_would_raise_the_other_metric_is_held_back_with_a_notice():
     first, second = "안녕하세요 고객님 무엇을 도와드릴까요", "요금 때문에 전화를 드렸는데요"
     reference = [("A", f"{first} 777"), ("B", second)]
@@ -154,4 +179,5 @@ def test_a_reading_that_would_raise_the_other_metric_is_held_back_with_a_notice(
 def test_a_long_text_of_nothing_but_numbers_lines_up():
     digits, spoken = "15,000 010-1234 300000 77 ", "만 오천 공일공 일이삼사 삼십만 칠십칠 "
     assert errors(digits * 100, spoken * 100, numbers=True) == 0
+    assert errors("7432 다시 " * 40, "칠사삼이 다시 " * 40, numbers=True, unit="word") == 0
     assert errors("1234567890" * 60, "일이삼사오육칠팔구공" * 60, numbers=True) == 0

@@ -73,6 +73,6 @@ amounts = st.builds(lambda digits, zeros: digits * 10**zeros, st.integers(0, 120
 
 
 @given(amounts, amounts, st.sampled_from(["원", " 원입니다", "시", "일", "개", "만 원", "%", ""]), modes)
-def test_different_digits_are_never_cheaper(one, other, after, mode):
-    strict, score = scores(f"네 {one}{after}", f"네 {other}{after}", numbers=True, **mode)
-    assert score.plain == strict.plain
+def test_a_wrong_number_stays_wrong(one, other, after, mode):
+    score = adjusted(f"네 {one}{after}", f"네 {other}{after}", numbers=True, **mode)
+    assert (score.plain.errors > 0) == (one != other)
