@@ -19,15 +19,16 @@ from cpcer_desktop.core.settings import Settings
 from cpcer_desktop.core.tokens import Tokenized
 from cpcer_desktop.core.transcript import Utterance
 
-PROSE = (
+SPEECH = (
     "네 고객님 확인해 보니까 이번 달 요금이 결제가 되셨고요 그러면 제가 다시 한번 안내를 도와드리겠습니다 혹시 지금 "
     "사용하시는 카드가 본인 명의 맞으실까요 아 어 잠시만요 배송은 오전에 일단 접수 이후에 환불 처리가 가능합니다 "
     "주문하신 상품 문자로 보내 드릴게요 만약 오늘 사이트에서 구매 이용 감사합니다"
-).split()
+)
+PROSE = SPEECH.split()
 ENDINGS = ("", "", "이요", "입니다", "이고요", "에", "은", "이세요", "으로")
 SYLLABLES = sorted(set("".join(PROSE)))
 SINO = "영일이삼사오육칠팔구"
-COUNTING = "한 두 세 네 다섯 여섯 일곱 여덟 아홉 열 열한 열두".split()
+COUNTING = ("한", "두", "세", "네", "다섯", "여섯", "일곱", "여덟", "아홉", "열", "열한", "열두")
 
 
 class Phrase(NamedTuple):

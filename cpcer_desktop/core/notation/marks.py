@@ -10,8 +10,8 @@ _UNMATCHED_MASK = "x"
 """A mask without a counterpart costs one token, however long its name is."""
 
 _SOUNDS = (
-    "웃음|박수|음악|노래|기침|잡음|소음|침묵|한숨|울음|목청|헛기침|숨|환호|묵음|무음|배경음|배경 ?음악|효과음|통화 ?연결음"
-    "|청취 ?불[가능]|안 ?들림|불명확|일동 ?웃음|[가-힣 ]{1,8}소리"
+    "웃음|박수|음악|노래|기침|잡음|소음|침묵|한숨|울음|목청|헛기침|숨|환호|묵음|무음|배경음|배경 ?음악|효과음"
+    "|통화 ?연결음|청취 ?불[가능]|안 ?들림|불명확|일동 ?웃음|[가-힣 ]{1,8}소리"
     "|(?i:music|laugh(?:s|ter|ing)?|applause|noise|bgm|cough(?:s|ing)?|sighs?|breath|silence|inaudible|unintelligible"
     "|crosstalk|unk|blank_audio)"
 )

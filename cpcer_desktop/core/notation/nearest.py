@@ -80,12 +80,17 @@ class _Walk:
         self._states = states
         self._view = view
         self._ignored = () if view(" ") else (JOINT, GAP)
+        self._stages: dict[tuple[int, int], list[int]] = {}
 
     def stages(self, parts: Sequence[Spellings], states: int) -> list[int]:
-        """The states before each part, and after the last."""
-        stages = [states]
-        for part in parts:
-            stages.append(self._through(part, stages[-1]))
+        """The states before each part, and after the last. Remembered for the way back."""
+        key = id(parts), states
+        if (stages := self._stages.get(key)) is None:
+            stages = self._stages[key] = [states]
+            for part in parts:
+                if part not in self._ignored:
+                    states = self._through(part, states)
+                stages.append(states)
         return stages
 
     def _through(self, part: Spellings, states: int) -> int:
@@ -98,10 +103,7 @@ class _Walk:
             for option in part.options:
                 union |= self._through(option, states)
             return union
-        for item in part:
-            if item not in self._ignored:
-                states = self._through(item, states)
-        return states
+        return self.stages(part, states)[-1]
 
     def spell_each(self, parts: Sequence[Spellings], stages: list[int], end: int) -> tuple[list[str], int]:
         """How the parts are spelled on a path to the state `end`, and the state in which that path begins."""
