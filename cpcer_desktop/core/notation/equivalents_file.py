@@ -52,7 +52,7 @@ def _cells(line: str, number: int) -> list[str]:
     pieces[::2] = [piece.translate(_FULL_WIDTH) for piece in pieces[::2]]
     unquoted = '""'.join(pieces[::2])
     if '"' in "".join(pieces[::2]):
-        raise InputError("open_quote", Message("A quotation mark is not closed."), number)
+        raise InputError("open_quote", Message("A quotation mark is not closed. Add the closing one, or remove it."), number)
     separator = _separator(unquoted, number)
     return next(csv.reader(["".join(pieces)], delimiter=separator, skipinitialspace=True), [])
 
