@@ -52,7 +52,8 @@ def _cells(line: str, number: int) -> list[str]:
     pieces[::2] = [piece.translate(_FULL_WIDTH) for piece in pieces[::2]]
     unquoted = '""'.join(pieces[::2])
     if '"' in "".join(pieces[::2]):
-        raise InputError("open_quote", Message("A quotation mark is not closed. Add the closing one, or remove it."), number)
+        message = Message("A quotation mark is not closed. Add the closing one, or remove it.")
+        raise InputError("open_quote", message, number)
     separator = _separator(unquoted, number)
     return next(csv.reader(["".join(pieces)], delimiter=separator, skipinitialspace=True), [])
 
