@@ -16,9 +16,9 @@ ORACLES = ("--editable", ".[oracles]")
 FREEZER = ("--editable", ".", "pyinstaller")
 
 
-def fingerprint(*more: object) -> str:
+def fingerprint() -> str:
     """Changes when an install may give something else: other requirements, other pins, a moved checkout."""
-    texts = [(ROOT / "pyproject.toml").read_bytes(), CONSTRAINTS.read_bytes(), ROOT, *more]
+    texts = [(ROOT / "pyproject.toml").read_bytes(), CONSTRAINTS.read_bytes(), ROOT]
     return hashlib.sha256(repr(texts).encode()).hexdigest()[:16]
 
 
@@ -36,15 +36,15 @@ class Environment:
     def ensure(self, requirements: tuple[str, ...]) -> None:
         """Install once; later calls only look at a stamp."""
         self.create()
-        if self._stamp(requirements).exists():
+        stamp, current = self.folder / "installed.txt", fingerprint()
+        lines = stamp.read_text("ascii").splitlines() if stamp.exists() else []
+        done = lines if lines[:1] == [current] else [current]
+        if " ".join(requirements) in done:
             return
-        say(f"Installing {' '.join(requirements[1:])} into {self.folder}")
+        say(f"Installing {' '.join(requirements[1:])} into {self.folder}; this can take a few minutes")
         run(self.python, "-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS, *requirements)
-        self._stamp(requirements).touch()
-        self._stamp(APP).touch()  # Every set of requirements includes the app.
-
-    def _stamp(self, requirements: tuple[str, ...]) -> Path:
-        return self.folder / f"installed-{fingerprint(requirements)}"
+        # Every set of requirements includes the app.
+        stamp.write_text("\n".join([*done, " ".join(requirements), " ".join(APP)]), "ascii")
 
     def create(self) -> None:
         # An environment's scripts hold its absolute path, so a moved one is made again.

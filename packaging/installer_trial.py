@@ -42,7 +42,7 @@ def try_installer(wine: Wine, setup: Path, bundle: Path, icon: Path) -> None:
 
 def _install_older_version(wine: Wine, icon: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        bundle, setup = Path(scratch, "bundle"), Path(scratch, "setup.exe")
+        bundle, setup = Path(scratch, "bundle"), Path(scratch, "older.exe")
         (bundle / _OLD_FILE).parent.mkdir(parents=True)
         (bundle / _OLD_FILE).touch()
         (bundle / f"{NAME}.exe").touch()

@@ -10,13 +10,13 @@ from project import StepError
 
 
 @contextmanager
-def virtual_screen() -> Iterator[str]:
+def virtual_screen(*options: str) -> Iterator[str]:
     """Yields the value for DISPLAY."""
     if not shutil.which("Xvfb"):
         raise StepError("Xvfb was not found. Install it and run this command again.")
     reading, writing = os.pipe()
     command = ["Xvfb", "-displayfd", str(writing), "-screen", "0", "1440x960x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, pass_fds=[writing], stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen([*command, *options], pass_fds=[writing], stderr=subprocess.DEVNULL) as server:
         os.close(writing)
         try:
             with os.fdopen(reading) as pipe:

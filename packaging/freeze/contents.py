@@ -11,7 +11,6 @@ EXCLUDED_MODULES = [
     "_hashlib",  # hashlib has its own code too; this one would bring OpenSSL.
     "_ssl",
     "curses",
-    "lxml.html",
     "lxml.isoschematron",
     "lxml.objectify",
     "pkg_resources",

@@ -1,0 +1,101 @@
+import hashlib
+import os
+import shutil
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import archives
+import bundle_trial
+import contents
+import icons
+import installer
+import licences
+import pytest
+from project import NAME, PACKAGE, PACKAGING, VERSION, StepError, four_numbers
+from PySide6.QtGui import QImage
+
+
+def make_files(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(name, encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("version", "numbers"), [("1.0.0", (1, 0, 0, 0)), ("1.2rc1", (1, 2, 0, 0)), ("2.10.3.dev4", (2, 10, 3, 0))]
+)
+def test_windows_version_numbers(version, numbers):
+    assert four_numbers(version) == numbers
+
+
+def test_uninstalling_names_each_file_before_its_folder(tmp_path):
+    make_files(tmp_path, "app.exe", "lib/a$b.dll", "lib/deep/c.dll")
+    assert installer.removal_script(tmp_path).splitlines() == [
+        r'Delete "$INSTDIR\lib\deep\c.dll"',
+        r'RMDir "$INSTDIR\lib\deep"',
+        r'Delete "$INSTDIR\lib\a$$b.dll"',
+        r'RMDir "$INSTDIR\lib"',
+        r'Delete "$INSTDIR\app.exe"',
+    ]
+
+
+def test_sums_list_this_versions_downloads(tmp_path):
+    name = f"{NAME}-{VERSION}-windows-x64-setup.exe"
+    make_files(tmp_path, name, f"{NAME}/cpcer", f"{NAME}-0.0.1-old.zip")
+    archives.write_sums(tmp_path)
+    assert (tmp_path / "SHA256SUMS").read_text() == f"{hashlib.sha256(name.encode()).hexdigest()}  {name}\n"
+
+
+def test_every_module_and_data_file_is_collected(tmp_path):
+    package = tmp_path / "app"
+    make_files(package, "__init__.py", "__main__.py", "gui/lazy.py", "gui/help/ko.md", "gui/__pycache__/lazy.pyc")
+    assert contents.own_modules(package) == ["app", "app.gui.lazy"]
+    assert contents.own_data(package) == [(str(package / "gui/help/ko.md"), str(Path("app/gui/help")))]
+
+
+def test_the_icon_file_holds_each_size():
+    data = icons.ico(PACKAGE / "gui" / "icon.svg")
+    assert struct.unpack_from("<3H", data) == (0, 1, len(icons.ICO_SIZES))
+    for index, size in enumerate(icons.ICO_SIZES):
+        length, offset = struct.unpack_from("<2I", data, 14 + 16 * index)
+        image = QImage.fromData(data[offset : offset + length])
+        assert (image.width(), image.pixelColor(0, 0).alpha()) == (size, 0)
+        assert image.pixelColor(size // 2, size // 2).alpha() == 255
+
+
+def test_licences_are_those_of_the_shipped_files(tmp_path, capsys):
+    import rapidfuzz
+    from PySide6 import QtCore
+
+    make_files(tmp_path, "stray.so")
+    shipped = [rapidfuzz.__file__, QtCore.__file__, shutil.__file__, str(PACKAGE / "i18n.py"), tmp_path / "stray.so"]
+    (tmp_path / "out").mkdir()
+    texts = {path.stem.lower(): path.read_text("utf-8") for path in licences.write_licences(shipped, tmp_path / "out")}
+    assert texts.keys() == {"python", "qt and pyside6", "rapidfuzz"}
+    assert "GNU LESSER GENERAL PUBLIC LICENSE" in texts["qt and pyside6"]
+    assert "PYTHON SOFTWARE FOUNDATION LICENSE" in texts["python"]
+    assert "stray.so" in capsys.readouterr().err
+
+
+def test_a_bundle_is_refused_for_a_missing_file_or_a_network_library(tmp_path):
+    with pytest.raises(StepError, match="NanumGothic"):
+        bundle_trial.check_contents(tmp_path, "win32")
+    make_files(tmp_path, *(pattern.replace("*", "x") for pattern in bundle_trial._REQUIRED))
+    bundle_trial.check_contents(tmp_path, "win32")
+    make_files(tmp_path, "PySide6/Qt6Network.dll")
+    with pytest.raises(StepError, match="network"):
+        bundle_trial.check_contents(tmp_path, "win32")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a desktop entry is for Linux")
+def test_the_menu_entry_points_at_the_folder_and_can_be_removed(tmp_path):
+    folder = shutil.copytree(PACKAGING / "linux", tmp_path / "채점 100% $x")
+    make_files(folder, f"{NAME}.png")
+    environment = os.environ | {"XDG_DATA_HOME": str(tmp_path / "data")}
+    subprocess.run([folder / "add-to-menu.sh"], env=environment, check=True)
+    lines = (tmp_path / "data/applications" / f"{NAME}.desktop").read_text("utf-8").splitlines()
+    assert [line for line in lines if line.startswith("Exec")] == [rf'Exec="{tmp_path}/채점 100%% \\$x/{NAME}" %F']
+    subprocess.run([folder / "add-to-menu.sh", "--remove"], env=environment, check=True)
+    assert not any(path.is_file() for path in (tmp_path / "data").rglob("*"))
