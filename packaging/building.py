@@ -36,7 +36,7 @@ def build() -> None:
         archives.add_menu_entry(bundle, work / NAME / "icon.png")
     bundle_trial.try_bundle(bundle)
     if sys.platform == "win32":
-        _pack_for_windows(bundle, work / NAME / "icon.ico")
+        _pack_for_windows(bundle, work / NAME)
     else:
         archives.write_tar(bundle)
     _finish()
@@ -47,12 +47,12 @@ def build_windows() -> None:
     FREEZER.create()  # Only its pip is used.
     third_party.gather(FREEZER.python)
     work = BUILD / "wine"
-    bundle, icon = work / "dist" / NAME, work / NAME / "icon.ico"
+    bundle, artwork = work / "dist" / NAME, work / NAME
     with wine.session(FREEZER.python) as windows:
         say("Freezing under Wine; this takes a few minutes")
         print(windows.python(*_freezing(*map(wine.windows_path, (SPEC, work, bundle.parent)))), end="")
         bundle_trial.check_contents(bundle, "win32")
-        try_installer(windows, _pack_for_windows(bundle, icon), bundle, icon)
+        try_installer(windows, _pack_for_windows(bundle, artwork), bundle, artwork)
     _finish()
 
 
@@ -60,11 +60,11 @@ def _freezing(spec: object, work: object, output: object) -> list[object]:
     return ["-m", "PyInstaller", "-y", "--clean", "--log-level=WARN", "--workpath", work, "--distpath", output, spec]
 
 
-def _pack_for_windows(bundle: Path, icon: Path) -> Path:
+def _pack_for_windows(bundle: Path, artwork: Path) -> Path:
     say("Making the installer and the portable zip")
     DIST.mkdir(exist_ok=True)
     setup = DIST / f"{archives.WINDOWS}-setup.exe"
-    installer.write_installer(bundle, icon, VERSION, setup)
+    installer.write_installer(bundle, artwork, VERSION, setup)
     archives.write_portable_zip(bundle)
     return setup
 

@@ -25,7 +25,7 @@ def removal_script(bundle: Path) -> str:
     return "".join(lines)
 
 
-def write_installer(bundle: Path, icon: Path, version: str, output: Path) -> None:
+def write_installer(bundle: Path, artwork: Path, version: str, output: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         removal = Path(scratch, "removal.nsh")
         removal.write_text(removal_script(bundle), encoding="utf-8-sig")
@@ -36,7 +36,8 @@ def write_installer(bundle: Path, icon: Path, version: str, output: Path) -> Non
             "FOUR_NUMBERS": ".".join(map(str, four_numbers(version))),
             "BUNDLE_FILES": bundle / "*",
             "SIZE_KB": sum(path.stat().st_size for path in bundle.rglob("*") if path.is_file()) // 1024,
-            "ICON": icon,
+            "ICON": artwork / "icon.ico",
+            "PANEL": artwork / "installer.bmp",
             "REMOVAL": removal,
             "OUTPUT": output,
             # NSIS for Windows makes only 32-bit installers, and 64-bit Wine runs only 64-bit ones.

@@ -15,10 +15,10 @@ _OLD_FILE = Path("_internal", "retired", "old.dll")
 _USER_FILES = {Path("정답.txt"), Path("_internal", "notes.txt")}
 
 
-def try_installer(wine: Wine, setup: Path, bundle: Path, icon: Path) -> None:
+def try_installer(wine: Wine, setup: Path, bundle: Path, artwork: Path) -> None:
     shutil.rmtree(_FOLDER, ignore_errors=True)
     say(f"Installing an older version into C:\\{AWKWARD_FOLDER}, then upgrading it")
-    _install_older_version(wine, icon)
+    _install_older_version(wine, artwork)
     for name in _USER_FILES:
         (_FOLDER / name).touch()
     wine.run(setup, "/S")
@@ -40,13 +40,13 @@ def try_installer(wine: Wine, setup: Path, bundle: Path, icon: Path) -> None:
     say("Uninstalling left only the user's own files")
 
 
-def _install_older_version(wine: Wine, icon: Path) -> None:
+def _install_older_version(wine: Wine, artwork: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bundle, setup = Path(scratch, "bundle"), Path(scratch, "older.exe")
         (bundle / _OLD_FILE).parent.mkdir(parents=True)
         (bundle / _OLD_FILE).touch()
         (bundle / f"{NAME}.exe").touch()
-        write_installer(bundle, icon, "0.0.1", setup)
+        write_installer(bundle, artwork, "0.0.1", setup)
         wine.run(setup, "/S", *f"/D=C:\\{AWKWARD_FOLDER}".split())  # NSIS takes the rest of the line, unquoted.
     expect((_FOLDER / _OLD_FILE).exists(), "The installer did not install into the folder given with /D.")
 

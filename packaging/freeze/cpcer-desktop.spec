@@ -18,8 +18,7 @@ WORK = Path(workpath)
 START = HERE / "start"
 ON_WINDOWS = sys.platform == "win32"
 
-(WORK / "icon.ico").write_bytes(icons.ico(PACKAGE / "gui" / "icon.svg"))
-(WORK / "icon.png").write_bytes(icons.png(PACKAGE / "gui" / "icon.svg", 256))
+icons.write_all(PACKAGE / "gui" / "icon.svg", WORK)
 
 # Without these two, rapidfuzz silently falls back to pure Python.
 datas, binaries = collect_delvewheel_libs_directory("rapidfuzz")

@@ -3,11 +3,26 @@
 import struct
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 ICO_SIZES = (16, 20, 24, 32, 40, 48, 64, 256)
+
+
+def write_all(svg: Path, folder: Path) -> None:
+    (folder / "icon.ico").write_bytes(ico(svg))
+    (folder / "icon.png").write_bytes(png(svg, 256))
+    _installer_panel(svg).save(str(folder / "installer.bmp"))
+
+
+def _installer_panel(svg: Path) -> QImage:
+    """The left side of the installer's first and last pages, which is 164 by 314."""
+    image = QImage(164, 314, QImage.Format.Format_RGB888)
+    image.fill("#e9eefb")
+    with QPainter(image) as painter:
+        QSvgRenderer(str(svg)).render(painter, QRectF(26, 48, 112, 112))
+    return image
 
 
 def png(svg: Path, size: int) -> bytes:
