@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from project import NAME, PACKAGING, TITLE, StepError, four_numbers, run
+from project import NAME, PACKAGING, StepError, four_numbers, run
 
 
 def find_makensis() -> str:
@@ -31,7 +31,6 @@ def write_installer(bundle: Path, artwork: Path, version: str, output: Path) -> 
         removal.write_text(removal_script(bundle), encoding="utf-8-sig")
         values = {
             "NAME": NAME,
-            "TITLE": TITLE,
             "VERSION": version,
             "FOUR_NUMBERS": ".".join(map(str, four_numbers(version))),
             "BUNDLE_FILES": bundle / "*",

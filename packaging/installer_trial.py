@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bundle_trial import AWKWARD_FOLDER, EXAMPLE, check_example_score, expect
 from installer import write_installer
-from project import NAME, TITLE, VERSION, say
+from project import NAME, VERSION, say
 from wine import PREFIX, Wine, windows_path
 
 _DRIVE = PREFIX / "drive_c"
@@ -57,7 +57,7 @@ def _files(folder: Path) -> set[Path]:
 
 def _shortcuts() -> list[Path]:
     places = ("Desktop", "AppData/Roaming/Microsoft/Windows/Start Menu/Programs")
-    return [path for place in places for path in _DRIVE.glob(f"users/*/{place}/{TITLE}.lnk")]
+    return [path for place in places for path in _DRIVE.glob(f"users/*/{place}/{NAME}.lnk")]
 
 
 def _registry(wine: Wine) -> str:

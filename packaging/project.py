@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 NAME = "cpcer-desktop"
-TITLE = "cpCER Desktop"
 PACKAGING = Path(__file__).resolve().parent
 ROOT = PACKAGING.parent
 PACKAGE = ROOT / "cpcer_desktop"

@@ -11,7 +11,7 @@ sys.path[:0] = [str(HERE), str(HERE.parent)]
 import contents
 import icons
 from licences import write_licences
-from project import NAME, PACKAGE, ROOT, TITLE, empty_folder
+from project import NAME, PACKAGE, ROOT, empty_folder
 from third_party import FONTS, NOTICES
 
 WORK = Path(workpath)
@@ -60,8 +60,8 @@ def program(name, description, own_scripts, console):
 
 hooks = ["linux_hook"] * (sys.platform == "linux")
 COLLECT(
-    program(NAME, TITLE, hooks + ["wine_hook"] * ON_WINDOWS + ["window"], console=False),
-    program("cpcer", f"{TITLE} command line", hooks + ["console"], console=True),
+    program(NAME, NAME, hooks + ["wine_hook"] * ON_WINDOWS + ["window"], console=False),
+    program("cpcer", f"{NAME} command line", hooks + ["console"], console=True),
     files,
     name=NAME,
     upx=False,

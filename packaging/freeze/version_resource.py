@@ -1,6 +1,6 @@
 """What Windows shows under Properties > Details."""
 
-from project import TITLE, VERSION, four_numbers
+from project import NAME, VERSION, four_numbers
 from PyInstaller.utils.win32 import versioninfo as info
 
 _ENGLISH, _UNICODE = 0x0409, 1200
@@ -12,7 +12,7 @@ def version_resource(name: str, description: str) -> info.VSVersionInfo:
         "FileVersion": VERSION,
         "InternalName": name,
         "OriginalFilename": f"{name}.exe",
-        "ProductName": TITLE,
+        "ProductName": NAME,
         "ProductVersion": VERSION,
     }
     table = info.StringTable(f"{_ENGLISH:04X}{_UNICODE:04X}", [info.StringStruct(*item) for item in texts.items()])

@@ -18,9 +18,9 @@ AllowSkipFiles off
 ; Not "uninstall.exe": an upgrade runs the one it finds, which must be ours.
 !define UNINSTALLER "uninstall-${NAME}.exe"
 
-Name "${TITLE}"
+Name "${NAME}"
 OutFile "${OUTPUT}"
-BrandingText "${TITLE} ${VERSION}"
+BrandingText "${NAME} ${VERSION}"
 InstallDir "$LOCALAPPDATA\Programs\${NAME}"
 InstallDirRegKey HKCU "${REGISTRY_KEY}" InstallLocation
 
@@ -44,19 +44,19 @@ Var PreviousFolder
 !insertmacro MUI_LANGUAGE English
 !insertmacro MUI_LANGUAGE Korean
 
-LangString Welcome ${LANG_ENGLISH} "${TITLE} scores speech transcripts: CER, cpCER and the cost of wrong speakers.$\r$\n$\r$\nIt is installed for your account only, and needs neither administrator rights nor the internet. An earlier version is replaced; your settings are kept."
+LangString Welcome ${LANG_ENGLISH} "${NAME} scores speech transcripts: CER, cpCER and the cost of wrong speakers.$\r$\n$\r$\nIt is installed for your account only, and needs neither administrator rights nor the internet. An earlier version is replaced; your settings are kept."
 LangString Welcome ${LANG_KOREAN} "음성 인식 결과의 CER, cpCER과 화자 오류의 영향을 계산하는 프로그램입니다.$\r$\n$\r$\n현재 사용자 계정에만 설치되며 관리자 권한과 인터넷 연결이 필요하지 않습니다. 이전 버전이 있으면 새 버전으로 바꾸고 설정은 그대로 유지합니다."
-LangString StillRunning ${LANG_ENGLISH} "${TITLE} is running. Close it, then choose Retry."
-LangString StillRunning ${LANG_KOREAN} "프로그램이 실행 중입니다. ${TITLE} 창을 닫은 뒤 [다시 시도]를 누르십시오."
-LangString OldWindows ${LANG_ENGLISH} "${TITLE} needs 64-bit Windows 10 or later."
+LangString StillRunning ${LANG_ENGLISH} "${NAME} is running. Close it, then choose Retry."
+LangString StillRunning ${LANG_KOREAN} "프로그램이 실행 중입니다. ${NAME} 창을 닫은 뒤 [다시 시도]를 누르십시오."
+LangString OldWindows ${LANG_ENGLISH} "${NAME} needs 64-bit Windows 10 or later."
 LangString OldWindows ${LANG_KOREAN} "이 프로그램은 64비트 Windows 10 이상에서만 실행됩니다."
 LangString CannotWrite ${LANG_ENGLISH} "Files cannot be written to $INSTDIR. Choose a folder of your own account."
 LangString CannotWrite ${LANG_KOREAN} "$INSTDIR 폴더에 파일을 쓸 수 없습니다. 사용자 계정의 폴더를 선택하십시오."
 
 VIProductVersion "${FOUR_NUMBERS}"
-VIAddVersionKey /LANG=0 ProductName "${TITLE}"
+VIAddVersionKey /LANG=0 ProductName "${NAME}"
 VIAddVersionKey /LANG=0 ProductVersion "${VERSION}"
-VIAddVersionKey /LANG=0 FileDescription "${TITLE} Setup"
+VIAddVersionKey /LANG=0 FileDescription "${NAME} Setup"
 VIAddVersionKey /LANG=0 FileVersion "${VERSION}"
 VIAddVersionKey /LANG=0 LegalCopyright ""
 
@@ -135,10 +135,10 @@ Section
   File /r "${BUNDLE_FILES}"
 
   SetOutPath "$DOCUMENTS"  ; The shortcuts' working folder, where file dialogs start.
-  CreateShortcut "$SMPROGRAMS\${TITLE}.lnk" "$INSTDIR\${NAME}.exe"
-  CreateShortcut "$DESKTOP\${TITLE}.lnk" "$INSTDIR\${NAME}.exe"
+  CreateShortcut "$SMPROGRAMS\${NAME}.lnk" "$INSTDIR\${NAME}.exe"
+  CreateShortcut "$DESKTOP\${NAME}.lnk" "$INSTDIR\${NAME}.exe"
 
-  WriteRegStr HKCU "${REGISTRY_KEY}" DisplayName "${TITLE}"
+  WriteRegStr HKCU "${REGISTRY_KEY}" DisplayName "${NAME}"
   WriteRegStr HKCU "${REGISTRY_KEY}" DisplayVersion "${VERSION}"
   WriteRegStr HKCU "${REGISTRY_KEY}" DisplayIcon "$INSTDIR\${NAME}.exe"
   WriteRegStr HKCU "${REGISTRY_KEY}" InstallLocation "$INSTDIR"
@@ -157,8 +157,8 @@ Section Uninstall
   ClearErrors
   ${GetOptions} $0 "/UPGRADE" $1
   ${If} ${Errors}
-    Delete "$SMPROGRAMS\${TITLE}.lnk"
-    Delete "$DESKTOP\${TITLE}.lnk"
+    Delete "$SMPROGRAMS\${NAME}.lnk"
+    Delete "$DESKTOP\${NAME}.lnk"
     DeleteRegKey HKCU "${REGISTRY_KEY}"
     Delete "$INSTDIR\${UNINSTALLER}"
     RMDir "$INSTDIR"
