@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cpcer_desktop.formats.names import NUMBERED, could_be_name, is_numbered, is_sound
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import Line
 from cpcer_desktop.formats.times import CLOCK, RANGE_SIGN, TIME, parse_span
 
@@ -18,23 +19,21 @@ _NAME = r"(?P<name>[^\s:：\[［【][^:：]{0,49}?)"
 _COLON = r"\s{0,16}[:：]"
 
 # Round brackets hold a time only if it is a clock's: (3.5) and (3초) are speech.
-_LEADING_STAMP = re.compile(rf"(?![(（][^:：]{{0,20}}[)）](?<!\ds\))){_STAMP}(?:\s?[-–|:](?=\s))?")
-_LEADING_CLOCK = re.compile(rf"(?P<time>{_CLOCKS})(?:\s[-–|])?(?=\s|$|\[)")
-_TRAILING_STAMP = re.compile(rf"\s*+(?=[\[［]|.0){_CLOCK_STAMP}")
-_BRACKETED = re.compile(
+_LEADING_STAMP = regex(rf"(?![(（][^:：]{{0,20}}[)）](?<!\ds\))){_STAMP}(?:\s?[-–|:](?=\s))?")
+_LEADING_CLOCK = regex(rf"(?P<time>{_CLOCKS})(?:\s[-–|])?(?=\s|$|\[)")
+_TRAILING_STAMP = regex(rf"\s*+(?=[\[［]|.0){_CLOCK_STAMP}")
+_BRACKETED = regex(
     rf"(?:-\s?|>>\s?)?(?:\[\[?|[［【])(?:(?P<before>{_CLOCKS})\s)?(?P<name>[^\[\]［］【】:：]{{1,50}}?)"
     rf"(?:,?\s(?P<time>{_CLOCKS}))?(?:\]\]?|[］】])(?P<colon>{_COLON})?"
 )
-_NAME_COLON = re.compile(rf"{_BULLET}{_NAME}{_COLON}")
-_NAME_STAMP = re.compile(rf"{_BULLET}{_NAME}\s{{0,4}}{_CLOCK_STAMP}(?P<colon>{_COLON})?")
-_NAME_CLOCK = re.compile(rf"{_BULLET}{_NAME}\s{{1,4}}(?P<time>{_CLOCKS})(?:(?P<colon>\s?[:：](?!\d))|(?=\s|$))")
-_NUMBERED_NAME = re.compile(
-    rf"[(（<]?(?P<name>{NUMBERED})(?:[)）>](?=\s|$|(?<=[\d?]\))(?<=speaker .\)))|\s[-–|]\s|\t|$)"
-)
-_HAS_CLOCK = re.compile(r"\d[:：]\d")
-_LINK = re.compile(r"[:：](?://|\\)|(?:(?<=mailto)|(?<=localhost)):|(?:(?<=\.com)|(?<=\.net)|(?<=\.org)|(?<=\.kr)):\d")
-_BETWEEN_DIGITS = re.compile(r"(?<=\d)[:：]\d|(?<=\d\s)[:：]\s?\d")
-_RECORDING_CLOCK = re.compile(r"00?[:：]")
+_NAME_COLON = regex(rf"{_BULLET}{_NAME}{_COLON}")
+_NAME_STAMP = regex(rf"{_BULLET}{_NAME}\s{{0,4}}{_CLOCK_STAMP}(?P<colon>{_COLON})?")
+_NAME_CLOCK = regex(rf"{_BULLET}{_NAME}\s{{1,4}}(?P<time>{_CLOCKS})(?:(?P<colon>\s?[:：](?!\d))|(?=\s|$))")
+_NUMBERED_NAME = regex(rf"[(（<]?(?P<name>{NUMBERED})(?:[)）>](?=\s|$|(?<=[\d?]\))(?<=speaker .\)))|\s[-–|]\s|\t|$)")
+_HAS_CLOCK = regex(r"\d[:：]\d")
+_LINK = regex(r"[:：](?://|\\)|(?:(?<=mailto)|(?<=localhost)):|(?:(?<=\.com)|(?<=\.net)|(?<=\.org)|(?<=\.kr)):\d")
+_BETWEEN_DIGITS = regex(r"(?<=\d)[:：]\d|(?<=\d\s)[:：]\s?\d")
+_RECORDING_CLOCK = regex(r"00?[:：]")
 _LABEL_REACH = 96
 
 
@@ -71,7 +70,7 @@ def split_heads(lines: Sequence[Line], *, speakers: bool) -> list[Head]:
     rests = [line.tail(stamp.end()) if stamp else line for line, stamp in zip(lines, stamps, strict=True)]
     labels = [_find_label(rest.text) for rest in rests]
     trusted = _trusted_names([label for label in labels if label])
-    clocks = [stamp["time"] for stamp in stamps if stamp and stamp.re is _LEADING_CLOCK]
+    clocks = [stamp["time"] for stamp in stamps if stamp and _is_bare(stamp)]
     # A recording's clock starts at zero; “10:30 회의” is more likely something said.
     clocked = any(_RECORDING_CLOCK.match(clock) and (len(clocks) > 1 or len(clock) > len("00:00")) for clock in clocks)
 
@@ -79,11 +78,15 @@ def split_heads(lines: Sequence[Line], *, speakers: bool) -> list[Head]:
     for line, stamp, rest, label in zip(lines, stamps, rests, labels, strict=True):
         if label and label.name not in trusted:
             label = None
-        if stamp and stamp.re is _LEADING_CLOCK and not (label or clocked):
+        if stamp and _is_bare(stamp) and not (label or clocked):
             heads.append(Head(line))
         else:
             heads.append(_head(rest, stamp["time"] if stamp else None, label, speakers))
     return heads
+
+
+def _is_bare(stamp: re.Match[str]) -> bool:
+    return stamp.start("time") == 0
 
 
 def _trusted_names(labels: list[_Label]) -> set[str]:

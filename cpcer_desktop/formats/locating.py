@@ -5,18 +5,19 @@ import re
 
 from cpcer_desktop.core.transcript import Utterance
 from cpcer_desktop.formats.json_files.syntax import is_json
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import split_lines
 from cpcer_desktop.formats.research.nist import CTM_LINE
 from cpcer_desktop.formats.subtitles.cues import BREAK, ENTITY, TAG, decode_entities
 from cpcer_desktop.formats.text import compose
 
-_MARKUP = re.compile(f"{TAG.pattern}|{BREAK.pattern}|(?P<entity>{ENTITY.pattern})", re.IGNORECASE)
+_MARKUP = regex(f"{TAG.pattern}|{BREAK.pattern}|(?P<entity>{ENTITY.pattern})", re.IGNORECASE)
 # A surrogate pair, or a letter with the jamo and accents that compose with it, is one character.
-_ESCAPE = re.compile(r"(?:\\u[\da-f]{4}|\\.|[^\\](?=\\u03))(?:\\u(?:d[c-f]..|11[6-9a-f].|03[0-6].))*+", re.IGNORECASE)
-_KEY = re.compile(r'("[^"]*+")\s*+:\s*+"\Z')
+_ESCAPE = regex(r"(?:\\u[\da-f]{4}|\\.|[^\\](?=\\u03))(?:\\u(?:d[c-f]..|11[6-9a-f].|03[0-6].))*+", re.IGNORECASE)
+_KEY = regex(r'("[^"]*+")\s*+:\s*+"\Z')
 _KEY_REACH = 80
 _CTM_REACH = 200
-_WORD = re.compile(r"\S+")
+_WORD = regex(r"\S+")
 
 
 def locate(source_text: str, utterance: Utterance, offset: int) -> tuple[int, int]:

@@ -2,13 +2,15 @@
 
 import re
 
+from cpcer_desktop.formats.patterns import regex
+
 NUMBERED = (
     r"(?i:(?:화자|발화자|참석자|참여자|발언자|남자|여자|남성|여성|speaker|spk)[ _-]?(?:\d{1,3}|[A-Z?](?![A-Za-z])))"
 )
 """Names such as 화자1 and SPEAKER_00, which need no further evidence."""
 
-_NUMBERED = re.compile(NUMBERED)
-_SOUND = re.compile(
+_NUMBERED = regex(NUMBERED)
+_SOUND = regex(
     r"(?:.*\s)?(?:배경 ?)?(?:웃음|박수|음악|기침|헛기침|잡음|소음|침묵|한숨|울음|환호|함성|노래|비명|정적|무음|묵음"
     r"|휴지|하품|재채기|목청|탄식|탄성|훌쩍|노크|중략|생략|중단|끊김|겹침|말겹침|불명|불명확"
     r"|불분명|들림|전화벨|초인종|휘파람|웅성웅성)(?:\s.*)?"
@@ -19,8 +21,8 @@ _SOUND = re.compile(
     r"|blank_audio|speaker_turn|[\W_]*",
     re.IGNORECASE,
 )
-_PERSON_CALLED_SORI = re.compile(r"[김이박최정강조윤장임한오서신권황안송류전홍]소리")
-_LEADS_TO_A_TIME = re.compile(
+_PERSON_CALLED_SORI = regex(r"[김이박최정강조윤장임한오서신권황안송류전홍]소리")
+_LEADS_TO_A_TIME = regex(
     r"(?:[는를,!?]|부터|까지|에서|오전|오후|아침|저녁|새벽|내일|오늘|요일|시간은?|시각은?|니다\.?|[어아해세네]요\.?"
     r"|\b(?:at|by|is|was|to|from|until|around|about))$|(?:\S+\s+){5}"
 )

@@ -6,12 +6,13 @@ from itertools import pairwise
 
 from cpcer_desktop.formats.labels import Head, split_heads
 from cpcer_desktop.formats.names import is_numbered
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import NOTE, Line, Reading
 from cpcer_desktop.formats.times import TIME
 from cpcer_desktop.i18n import Message
 
-_CONSOLE_LINE = re.compile(rf"^\[{TIME} --?> {TIME}\]", re.MULTILINE)
-_CONSOLE_LOG = re.compile(r"(?:(?:whisper|ggml|output)_\w+|system_info|main):|Detect(?:ed|ing) language\b")
+_CONSOLE_LINE = regex(rf"^\[{TIME} --?> {TIME}\]", re.MULTILINE)
+_CONSOLE_LOG = regex(r"(?:(?:whisper|ggml|output)_\w+|system_info|main):|Detect(?:ed|ing) language\b")
 _CONSOLE_REACH = 8000
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from cpcer_desktop.core.problems import Notice
 from cpcer_desktop.core.transcript import Transcript, Utterance
 from cpcer_desktop.formats.document import Document, Omission, ReadOptions, Source
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.i18n import Message
 
 HEADER = Message("Header")
@@ -18,8 +19,8 @@ FOOTER = Message("Footer")
 NOTE = Message("Note")
 MARKER = Message("Marker")
 
-_WHISPER_MARKER = re.compile(r"\s?\[(?:SPEAKER_TURN|BLANK_AUDIO)\]")
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060"))
+_WHISPER_MARKER = regex(r"\s?\[(?:SPEAKER_TURN|BLANK_AUDIO)\]")
+_INVISIBLE = str.maketrans("\xa0", " ", "\u200b\u200e\u200f\u2060")
 _OPENING_LINES = 12
 
 

@@ -1,16 +1,17 @@
 """Bytes to text, and text to the one spelling that the readers expect."""
 
 import codecs
-import re
 import unicodedata
 
 from cpcer_desktop.core.problems import InputError
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.i18n import Message
 
 ENCODINGS = {"utf_8": "UTF-8", "cp949": "CP949", "utf_16": "UTF-16", "utf_16_le": "UTF-16 LE", "utf_16_be": "UTF-16 BE"}
 
-_LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_LINE_BREAK = regex("\r\n?|[\v\f\x85\u2028\u2029]")
+_COLOUR_CODE = regex(r"\x1b\[[\d;]*+m")
+_SURROGATE = regex("[\ud800-\udfff]")
 
 
 def encoding_name(codec: str) -> str:
@@ -54,5 +55,6 @@ def compose(text: str) -> str:
 
 
 def clean_text(text: str) -> str:
-    """Composed text without byte order marks, in which every line break is `\\n`."""
-    return compose(_LINE_BREAK.sub("\n", text.replace("\ufeff", "")))
+    """Composed text as an editor holds it: `\\n` and plain spaces, without byte order marks or terminal colours."""
+    text = _COLOUR_CODE.sub("", text.replace("\ufeff", "").replace("\xa0", " "))
+    return compose(_LINE_BREAK.sub("\n", text))

@@ -1,7 +1,9 @@
 """Times as people and programs write them."""
 
 import math
-import re
+import unicodedata
+
+from cpcer_desktop.formats.patterns import regex
 
 CLOCK = r"\d{1,3}(?:[:：]\d{1,2}){1,3}(?:[.,]\d{1,9})?"
 """1:23, 00:01:23.456, or a time code whose fourth part counts frames."""
@@ -14,11 +16,12 @@ TIME = (
 """Whatever is plainly a time when it stands in brackets. A whole number is not: `[1]` may be a speaker."""
 RANGE_SIGN = r"\s{0,3}(?:-{1,2}>|[-–—~～→])\s{0,3}"
 
-_CLOCK = re.compile(rf"(?:\d{{4}}-\d\d-\d\d[ t])?(오[전후])? ?({CLOCK}) ?([ap]m)?")
-_WITH_UNITS = re.compile(rf"(?:pt)?{_UNITS}")
-_PLAIN = re.compile(r"-?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?")
-_GROUPED = re.compile(r"\d{1,3}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})")
-_RANGE_SIGN = re.compile(rf"(?<=[^eE]){RANGE_SIGN}")
+_CLOCK = regex(rf"(?:\d{{4}}-\d\d-\d\d[ t])?(오[전후])? ?({CLOCK}) ?([ap]m)?")
+_WITH_UNITS = regex(rf"(?:pt)?{_UNITS}")
+_PLAIN = regex(r"-?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?")
+_GROUPED = regex(r"\d{1,3}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})")
+_SPACED = regex(r"\d{1,3}(?: \d{3})+(?:[.,]\d+)?")
+_RANGE_SIGN = regex(rf"(?<=[^eE]){RANGE_SIGN}")
 _LONGEST = 64
 _FRAMES_A_SECOND = 30
 
@@ -28,10 +31,13 @@ def parse_time(written: str, per_second: int = 1) -> float | None:
     written = written.strip().lower()
     if len(written) > _LONGEST:
         return None
+    written = unicodedata.normalize("NFKC", written)
     if clock := _CLOCK.fullmatch(written):
         return _clock_seconds(clock[2], clock[1] or clock[3])
     if _GROUPED.fullmatch(written):
         written = written.replace(",", "")
+    if _SPACED.fullmatch(written):
+        written = written.replace(" ", "")
     if _PLAIN.fullmatch(written):
         number = float(written.replace(",", "."))
         return number / per_second if math.isfinite(number) else None

@@ -5,23 +5,24 @@ import re
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.formats.exports.turns import add_turns, find_headings, has_headings, parse_heading
 from cpcer_desktop.formats.labels import has_turns, split_heads
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.plain import add_typed_lines
 from cpcer_desktop.formats.reading import FOOTER, HEADER, NOTE, Line, Reading
 from cpcer_desktop.i18n import Message
 
 SUMMARY = Message("Summary")
 
-_CLOVA_FOOTER = re.compile(r"(?:https?://)?clovanote\.naver\.com/?")
-_CLOVA_DATE = re.compile(
+_CLOVA_FOOTER = regex(r"(?:https?://)?clovanote\.naver\.com/?")
+_CLOVA_DATE = regex(
     r"\d{4}\.\s?\d\d?\.\s?\d\d?\.?\s+\(?(?:[월화수목금토일](?:요일)?|[A-Z][a-z]{2})\)?\s+(?:(?:오[전후]|[AP]M)\s*)?\d\d?:\d\d"
     r"(?:\s?[AP]M)?(?P<length>\s*[・·•∙･?]\s*(?:\d+\s?(?:시간|분|초|[a-z]+)\s*)*)?"
 )
-_SAMSUNG_HEADER = re.compile(r"AI로\s+생성된\s+콘텐츠입니다\.?")
-_ADOT_HEADER = re.compile(r"에이닷(?:\s+전화)?|.*님과의\s+통화")
-_ADOT_SUMMARY = re.compile(r"\[통화\s?요약\]")
-_ADOT_SPEECH = re.compile(r"\[녹음\s?내용\]")
-_TEAMS_EVENT = re.compile(r".{1,80}\s(?:started|stopped) transcription")
-_TEAMS_KOREAN_EVENT = re.compile(r".{1,80}(?:기록|전사|받아쓰기)[을를]?\s?(?:시작|중지)(?:됨|함|했습니다\.?)?")
+_SAMSUNG_HEADER = regex(r"AI로\s+생성된\s+콘텐츠입니다\.?")
+_ADOT_HEADER = regex(r"에이닷(?:\s+전화)?|.*님과의\s+통화")
+_ADOT_SUMMARY = regex(r"\[통화\s?요약\]")
+_ADOT_SPEECH = regex(r"\[녹음\s?내용\]")
+_TEAMS_EVENT = regex(r".{1,80}\s(?:started|stopped) transcription")
+_TEAMS_KOREAN_EVENT = regex(r".{1,80}(?:기록|전사|받아쓰기)[을를]?\s?(?:시작|중지)(?:됨|함|했습니다\.?)?")
 _TITLE_LINES = 4
 _LONGEST_OWNER = 30
 
@@ -35,7 +36,7 @@ def _add_speech(reading: Reading, lines: list[Line]) -> None:
     headings = find_headings(lines)
     if headings and headings[0].position < _TITLE_LINES:
         add_turns(reading, lines, headings)
-    elif has_turns(lines, share=0.2) or any(not head.speech.text for head in split_heads(lines[:1], speakers=True)):
+    elif has_turns(lines, share=0.2) or any(not head.speech.text for head in split_heads(lines, speakers=True)[:1]):
         add_typed_lines(reading, lines)
     elif len({heading.name for heading in headings}) < len(headings):
         add_turns(reading, lines, headings)

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from cpcer_desktop.core.problems import InputError
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import FOOTER, HEADER, NOTE, Line, Reading
 from cpcer_desktop.i18n import Message
 
@@ -20,29 +21,27 @@ _OFFICE = (
 _TITLE = rf"[{_LETTERS}·ㆍ\d]{{0,30}}{_OFFICE}"
 _NAME = rf"[{_LETTERS}]{{2,4}}"
 _ASIDE = r"(?:\s?\([^()]{1,20}\))?"
-_LABEL = re.compile(
+_LABEL = regex(
     rf"(?P<member>{_NAME}){_ASIDE}\s?{_MEMBER}{_ASIDE}(?=\s|$)"
     rf"|(?:{_TITLE}\s){{1,2}}(?P<officer>{_NAME}){_ASIDE}(?=\s|$)"
     rf"|(?P<titled>{_NAME})\s{_TITLE}{_ASIDE}(?=\s|$)"
 )
-_SPACED_LABEL = re.compile(r"(?P<label>[^\s:：]{1,30}(?:\s[^\s:：]{1,20}){0,3})(?:\s{2,}|\t|\u3000)(?=[^:：\s])")
-_CIRCLE = re.compile(r"(?:#{1,6}\s)?(?:\*\*)?[○◯](?![○◯])\s?")
-_SURNAME = re.compile(
+_SPACED_LABEL = regex(r"(?P<label>[^\s:：]{1,30}(?:\s[^\s:：]{1,20}){0,3})(?:\s{2,}|\t|\u3000)(?=[^:：\s])")
+_CIRCLE = regex(r"(?:#{1,6}\s)?(?:\*\*)?[○◯](?![○◯])\s?")
+_SURNAME = regex(
     "[김이박최정강조윤장임한오서신권황안송류유전홍고문양손배백허남심노하곽성차주우구민진나지엄채원천방공현함변염여추도소석선설마길연위표명기반"
     "\u3400-\u9fff]..$"
 )
-_ROSTER = re.compile(
+_ROSTER = regex(
     r"(?:출석|참석|결석|청가|출장|불참|배석|재석|出席|請暇|出張)|.*\(\d+\s?[명인人]\)|.{0,12}(?:공무원|참석자|서명|속기사)$"
 )
 _WHEN = r"\((?:\d+월\s?\d+일\s?)?(?:오[전후]\s?)?\d\d?\s?[시時:]\s?(?:\d\d?\s?[분分]?)?\s?"
-_OPENS = re.compile(rf"{_WHEN}(?:계속\s?)?(?:개의|개회|개식|속개|[감조]사\s?(?:개시|시작)|開議)\)")
-_CLOSES = re.compile(rf"{_WHEN}(?:산회|폐회|폐식|[감조]사\s?종료|散會)\)")
-_NOT_SPEECH = re.compile(r"\((?:[^()]|\([^()]*+\))*+\)|-\s?\d+\s?-|\d{1,3}|[-=_*─━]{3,}")
-_NUMBERED_ITEM = re.compile(
-    r"(?:#{1,6}\s)?(?:\d{1,3}\.|[가나다라마바사아자차카타파하]\.|[oOㅇ◦])\s|#{1,6}\s|[○◯](?![○◯])"
-)
-_SENTENCE_END = re.compile(r"(?:[다요까죠오][.?!]|니다|[?!,…])$")
-_MATTER = re.compile(r"(?:의\s?건|안|보고|질문|발언|청취)(?:\s?\([^()]*+\))*+$")
+_OPENS = regex(rf"{_WHEN}(?:계속\s?)?(?:개의|개회|개식|속개|[감조]사\s?(?:개시|시작)|開議)\)")
+_CLOSES = regex(rf"{_WHEN}(?:산회|폐회|폐식|[감조]사\s?종료|散會)\)")
+_NOT_SPEECH = regex(r"\((?:[^()]|\([^()]*+\))*+\)|-\s?\d+\s?-|\d{1,3}|[-=_*─━]{3,}")
+_NUMBERED_ITEM = regex(r"(?:#{1,6}\s)?(?:\d{1,3}\.|[가나다라마바사아자차카타파하]\.|[oOㅇ◦])\s|#{1,6}\s|[○◯](?![○◯])")
+_SENTENCE_END = regex(r"(?:[다요까죠오][.?!]|니다|[?!,…])$")
+_MATTER = regex(r"(?:의\s?건|안|보고|질문|발언|청취)(?:\s?\([^()]*+\))*+$")
 _LOOKAHEAD = 5
 
 

@@ -1,7 +1,6 @@
 """Turns under a heading: a name and a time on a line of their own, and then the speech."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -9,11 +8,12 @@ from typing import NamedTuple
 
 from cpcer_desktop.formats.labels import has_turns, is_labelled
 from cpcer_desktop.formats.names import could_be_name, is_numbered
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.plain import notice_unlabelled_at
 from cpcer_desktop.formats.reading import Line, Reading
 from cpcer_desktop.formats.times import CLOCK, parse_time
 
-_HEADING = re.compile(
+_HEADING = regex(
     rf"(?P<name>[^\s:：\[][^:：]{{0,79}}?)(?:(?P<gap>\s++)(?P<time>{CLOCK})|\s*+\((?P<bracketed>{CLOCK})\))"
 )
 _LONGEST = 120

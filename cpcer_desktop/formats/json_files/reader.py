@@ -47,7 +47,7 @@ def read_json(reading: Reading) -> str:
 
 def _holds_a_list(row: Node) -> bool:
     """True for a whole response that a script saved inside a list of one."""
-    return any(listed(row, layout.items) for layout in LAYOUTS if not layout.needs)
+    return any(listed(row, layout.items) for layout in LAYOUTS if not layout.needs or lookup(row, layout.needs))
 
 
 def _with_chosen_keys(reading: Reading, layout: Layout, items: list[Any]) -> Layout:

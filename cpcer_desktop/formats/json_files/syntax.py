@@ -7,19 +7,20 @@ from functools import lru_cache
 from typing import Any
 
 from cpcer_desktop.core.problems import InputError
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.i18n import Message
 
 Node = dict[str, Any]
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
-_NEXT_BRACE = re.compile(rf'(?:[^"{{}}]++|{_STRING})*+([{{}}])', re.DOTALL)
-_STRING_OR_ITEM_END = re.compile(rf"{_STRING}?|(?<=[}}\]]),(?! *\n)", re.DOTALL)
-_MEMBER = re.compile(rf'"((?:[^"\\]++|\\.)*+)"(?:\s*+:\s*+({_STRING}))?', re.DOTALL)
-_OPENING = re.compile(
+_NEXT_BRACE = regex(rf'(?:[^"{{}}]++|{_STRING})*+([{{}}])', re.DOTALL)
+_STRING_OR_ITEM_END = regex(rf"{_STRING}?|(?<=[}}\]]),(?! *\n)", re.DOTALL)
+_MEMBER = regex(rf'"((?:[^"\\]++|\\.)*+)"(?:\s*+:\s*+({_STRING}))?', re.DOTALL)
+_OPENING = regex(
     r"""[\s\[]*+\{\s*+(?:["'“}]|\w++\s*+:\s*+["'\[{\d]|\Z)|\s*+\[[\s\[]*+"|\s*+\[(?:[\s\[\]\d.,-]|null|true|false)*+\Z"""
 )
-_MEMBER_LINE = re.compile(r'^[ \t\[{]*+"\w++" ?: ?[\["{\d]', re.MULTILINE)
-_BETWEEN_VALUES = re.compile(r"\s*+")
+_MEMBER_LINE = regex(r'^[ \t\[{]*+"\w++" ?: ?[\["{\d]', re.MULTILINE)
+_BETWEEN_VALUES = regex(r"(?:\s++|```(?:jsonl?)?)*+")  # JSON copied from a chat keeps its code fence
 _REACH = 1000
 _LONG_LINE = 2000
 

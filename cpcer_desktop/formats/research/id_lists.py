@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from cpcer_desktop.core.transcript import Utterance
 from cpcer_desktop.formats.labels import is_labelled
 from cpcer_desktop.formats.names import is_numbered
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import Line, Reading
 from cpcer_desktop.i18n import Message
 
-_EXTENSION = re.compile(r"\.(?:pcm|wav|flac|mp3|m4a|ogg|opus|sph|txt)$", re.IGNORECASE)
+_EXTENSION = regex(r"\.(?:pcm|wav|flac|mp3|m4a|ogg|opus|sph|txt)$", re.IGNORECASE)
 _ID = r"(?P<id>\w[\w.+/\\@#-]{0,250}+)"
-_MADE_BY_A_PROGRAM = re.compile(
+_MADE_BY_A_PROGRAM = regex(
     r"\d.*_|_.*\d|(?<![\d.])0\d\d|[a-z\d]-0\d|\d.*-.*-|-.*-.*\d|(?:utt|seg|sent|clip|sample|audio|file|\bid)[a-z]*-?\d"
     r"|\.(?:pcm|wav|flac|mp3)$",
     re.IGNORECASE,
 )
-_SPOKEN_NUMBER = re.compile(r"\d{2,4}[-./]\d\d?(?:[-./]\d\d?)?\.?$|0\d{1,2}-\d{3,4}-\d{4}$|.*[가-힣]$")
+_SPOKEN_NUMBER = regex(r"\d{2,4}[-./]\d\d?(?:[-./]\d\d?)?\.?$|0\d{1,2}-\d{3,4}-\d{4}$|.*[가-힣]$")
 _MAJORITY = 0.6
 
 
@@ -80,6 +81,6 @@ class IdList:
                 reading.add(Utterance(line.text, line=line.number, column=line.column, id=id))
 
 
-KSPON = IdList(re.compile(r"(?P<id>[^\n]{1,250}?\.(?i:pcm|wav|flac))\s*+::\s*+(?P<text>.*)"))
-KALDI = IdList(re.compile(rf"{_ID}(?:\s++(?P<text>.*))?"))
-TRN = IdList(re.compile(rf"(?P<text>.*)\({_ID}(?: -?\d++)?\)"))
+KSPON = IdList(regex(r"(?P<id>[^\n]{1,250}?\.(?i:pcm|wav|flac))\s*+::\s*+(?P<text>.*)"))
+KALDI = IdList(regex(rf"{_ID}(?:\s++(?P<text>.*))?"))
+TRN = IdList(regex(rf"(?P<text>.*)\({_ID}(?: -?\d++)?\)"))

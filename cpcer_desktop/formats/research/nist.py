@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.core.transcript import Utterance
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import MARKER, NOTE, Line, Reading
 from cpcer_desktop.formats.research.id_lists import mostly
 from cpcer_desktop.formats.words import join_words
@@ -12,14 +13,14 @@ from cpcer_desktop.i18n import Message
 
 _SECONDS = r"-?(?:\d{1,9}(?:[.,]\d{0,20})?|\.\d{1,20})(?:e-\d\d?)?"
 _SOURCE = r"(?P<recording>[^\s:：\[]++)\s++(?P<channel>[A-Za-z\d_-]{1,16}+)\s++"
-_STM_LINE = re.compile(
+_STM_LINE = regex(
     rf"{_SOURCE}(?P<speaker>\S++)\s++(?P<start>{_SECONDS})\s++(?P<end>{_SECONDS})(?:\s++<[^<>]*+>(?!\S))?(?:\s++|$)(?P<text>.*)"
 )
-CTM_LINE = re.compile(
+CTM_LINE = regex(
     rf"{_SOURCE}(?P<start>{_SECONDS})\s++(?P<duration>{_SECONDS})\s++(?P<text>\S++)"
     rf"(?:\s++(?:{_SECONDS}|<?NA>?)(?:\s++[a-z-]++\s++(?P<speaker>\S++))?)?"
 )
-_CHANNEL = re.compile(r"\d\d?|[A-Z]{1,2}")
+_CHANNEL = regex(r"\d\d?|[A-Z]{1,2}")
 _UNSCORED = "IGNORE_TIME_SEGMENT_IN_SCORING"
 
 
@@ -36,7 +37,9 @@ def _fits(reading: Reading, pattern: re.Pattern[str]) -> bool:
     channels = all(_CHANNEL.fullmatch(entry["channel"]) for entry in entries)
     recordings = {entry["recording"] for entry in entries}
     named = all(re.search(r"[A-Za-z].*[\d_]|\d.*[A-Za-z_]", recording[:100]) for recording in recordings)
-    return fractions + channels + (named or len(recordings) < len(entries)) > 1
+    if named or len(recordings) < len(entries):
+        return fractions or channels
+    return fractions and channels and (len(entries) > 1 or pattern is _STM_LINE)
 
 
 def is_stm(reading: Reading) -> bool:

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.core.transcript import Utterance
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import Line, Reading
 from cpcer_desktop.formats.words import join_words
 from cpcer_desktop.i18n import Message
 
 LAYER = Message("Another layer of the same speech")
 
-_SIGNATURE = re.compile(r'File\s+type\s*=\s*"ooTextFile')
-_VALUE = re.compile(r'"(?P<string>(?:[^"]++|"")*+)"|\[[^\[\]\n]*+\]|(?P<number>-?\d++(?:\.\d++)?(?:[eE][-+]?\d++)?)')
+_SIGNATURE = regex(r'File\s+type\s*=\s*"ooTextFile')
+_VALUE = regex(r'"(?P<string>(?:[^"]++|"")*+)"|\[[^\[\]\n]*+\]|(?P<number>-?\d++(?:\.\d++)?(?:[eE][-+]?\d++)?)')
 _LAYERS = (
     r"utt(?:erance)?s?|sentences?|text|transcript(?:ion)?|ortho?(?:graphy)?|phrases?|발화|문장|전사",
     r"words?|어절|단어",
@@ -22,7 +23,7 @@ _LAYERS = (
 )
 """Tier names, from the best to read to those that are not speech."""
 _WORDS = 1
-_LAYER_NAME = re.compile(
+_LAYER_NAME = regex(
     r"(?:(?P<speaker>.{1,80}?)\s?[-_ .]\s?)??(?:" + "|".join(f"({names})" for names in _LAYERS) + ")", re.IGNORECASE
 )
 _PAUSES = {"sil", "sp", "<sil>", "<eps>", "<p:>"}

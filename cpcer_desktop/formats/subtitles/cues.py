@@ -5,26 +5,28 @@ import re
 from typing import NamedTuple
 
 from cpcer_desktop.core.problems import InputError
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import HEADER, NOTE, Line, Reading
 from cpcer_desktop.formats.text import compose
 from cpcer_desktop.formats.times import CLOCK, parse_time
 from cpcer_desktop.i18n import Message
 
-TIMING = re.compile(
+TIMING = regex(
     rf"({CLOCK})\s*+(?:-{{1,3}}|[–—]) ?>\s*+({CLOCK})"
     r"(?:\s++(?:align|position|line|size|vertical|region|[XY][12]):\S++)*+$"
 )
-TAG = re.compile(
+TAG = regex(
     r"</?(?:[ibusc]|em|strong|ruby)(?:\.[^\s<>]*+)?>|<rt>[^<]*+(?:</rt>)?"
     rf"|</?(?:v|lang|font|span)(?:[\s.][^<>]*+)?>|<{CLOCK}>|\{{\\[^{{}}]*+\}}|\{{/?[ibu]\}}",
     re.IGNORECASE,
 )
-ENTITY = re.compile(r"&(?:#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z]\w{1,30};|nbsp)")
-BREAK = re.compile(r"<br\s?/?>|\\N", re.IGNORECASE)
+ENTITY = regex(r"&(?:#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z]\w{1,30};|nbsp)")
+BREAK = regex(r"<br\s?/?>|\\N", re.IGNORECASE)
 
-_BROKEN_TIMING = re.compile(r"\d[\w:：.,;]{0,16}[:：][\w:：.,;]{1,16}\s{0,4}-->|[^>]{0,16}-->\s{0,4}\d+[:：]\d+[:：]")
-_VTT_BLOCK = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)$|WEBVTT")
-_CUE_NUMBER = re.compile(r"[0-9]{1,9}")
+_BROKEN_TIMING = regex(r"\d[\w:：.,;]{0,16}[:：][\w:：.,;]{1,16}\s{0,4}-->|[^>]{0,16}-->\s{0,4}\d+[:：]\d+[:：]")
+_VTT_BLOCK = regex(r"NOTE(?:\s|$)|(?:STYLE|REGION)$|WEBVTT")
+_TEAMS_CUE_NAME = regex(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\S*", re.IGNORECASE)
+_CUE_NUMBER = regex(r"[0-9]{1,9}")
 
 
 class Cue(NamedTuple):
@@ -44,6 +46,11 @@ def strip_markup(text: str) -> str:
     return decode_entities(TAG.sub("", BREAK.sub(" ", text))).strip()
 
 
+def _is_second_slot(cue: Cue, line: Line, written: list[str]) -> bool:
+    """YouTube leaves a cue's first line empty with one space, which does not end the cue."""
+    return line.number == cue.timing.number + 2 and written[cue.timing.number] == " " and "position:" in cue.timing.text
+
+
 def split_cues(reading: Reading, *, vtt: bool) -> list[Cue]:
     """Every cue, without its number or name. Only a timing line starts a cue, so stray blank lines lose nothing."""
     lines = reading.lines
@@ -52,6 +59,7 @@ def split_cues(reading: Reading, *, vtt: bool) -> list[Cue]:
     title: list[Line] = []
     block: Message | None = None
     next_number = 1
+    written = reading.text.split("\n")
     for index, (line, timing) in enumerate(zip(lines, timings, strict=True)):
         after_blank = index == 0 or lines[index - 1].number < line.number - 1
         before_timing = index + 1 < len(lines) and timings[index + 1] is not None
@@ -60,19 +68,23 @@ def split_cues(reading: Reading, *, vtt: bool) -> list[Cue]:
             block = None
         if timing:
             cues.append(Cue(line, parse_time(timing[1]) or 0.0, parse_time(timing[2]) or 0.0, []))
-        elif vtt and (block or ((after_blank or not cues) and _VTT_BLOCK.match(line.text))):
-            block = block or (HEADER if line.text.startswith("WEBVTT") else NOTE)
-            reading.omit([line], block)
         elif _CUE_NUMBER.fullmatch(line.text) and (
             names_cue or (before_timing and (not cues or 1 < next_number == int(line.text)))
         ):
             next_number = int(line.text) + 1
+        elif vtt and (block or ((after_blank or not cues) and _VTT_BLOCK.match(line.text))):
+            block = block or (HEADER if line.text.startswith("WEBVTT") else NOTE)
+            reading.omit([line], block)
         elif _BROKEN_TIMING.match(line.text):
             text = Message(
                 "This subtitle time cannot be read. Write it as 00:00:01,000 --> 00:00:04,000 on its own line."
             )
             raise InputError("broken_timing", text, line.number)
-        elif not (vtt and names_cue):
+        elif vtt and before_timing and _TEAMS_CUE_NAME.fullmatch(line.text):
+            continue
+        elif vtt and names_cue and not (cues and _is_second_slot(cues[-1], line, written)):
+            reading.omit([line], Message("Cue name"))
+        else:
             (cues[-1].lines if cues else title).append(line)
     if title and not cues:
         raise InputError("no_cues", Message("No subtitle times were found. Choose another format."), title[0].number)

@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.formats.labels import has_turns
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import Line, Reading
 from cpcer_desktop.formats.subtitles.cues import Cue, strip_markup
 from cpcer_desktop.formats.subtitles.srt_vtt import add_cues
 from cpcer_desktop.i18n import Message
 
-_SIGNATURE = re.compile(r"<(?:SAMI>|SYNC\s+Start\s*=)", re.IGNORECASE)
-_STRUCTURE = re.compile(
+_SIGNATURE = regex(r"<(?:SAMI>|SYNC\s+Start\s*=)", re.IGNORECASE)
+_STRUCTURE = regex(
     r"<!--.*?(?:-->|(?=<SYNC)|\Z)|<(?P<tag>/?(?:SYNC|P|BODY|SAMI))\b(?P<attributes>[^<>]*+)>", re.IGNORECASE | re.DOTALL
 )
-_START = re.compile(r"""\bStart\s*+=\s*+["']?(-?\d{1,12})""", re.IGNORECASE)
-_CLASS = re.compile(r"""\bClass\s*+=\s*+["']?([\w-]++)""", re.IGNORECASE)
-_OTHER_TAG = re.compile(r"</?(?:a|div|center|rp|big|small|sub|sup|img|marquee)\b[^<>]*+>", re.IGNORECASE)
-_KOREAN = re.compile(r"KR|KO", re.IGNORECASE)
+_START = regex(r"""\bStart\s*+=\s*+["']?(-?\d{1,12})""", re.IGNORECASE)
+_CLASS = regex(r"""\bClass\s*+=\s*+["']?([\w-]++)""", re.IGNORECASE)
+_OTHER_TAG = regex(r"</?(?:a|div|center|rp|big|small|sub|sup|img|marquee)\b[^<>]*+>", re.IGNORECASE)
+_KOREAN = regex(r"KR|KO", re.IGNORECASE)
 
 
 class _Caption(NamedTuple):
@@ -27,7 +28,7 @@ class _Caption(NamedTuple):
 
 
 def is_sami(reading: Reading) -> bool:
-    return any(_SIGNATURE.match(line.text) for line in reading.opening)
+    return any(_SIGNATURE.match(line.text) for line in reading.opening) and bool(_START.search(reading.text))
 
 
 def read_sami(reading: Reading) -> None:

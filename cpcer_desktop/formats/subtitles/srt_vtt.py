@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from itertools import islice
 
 from cpcer_desktop.formats.labels import Head, is_labelled, split_heads
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.plain import notice_unlabelled, restore_lone_tags
 from cpcer_desktop.formats.reading import Line, Reading
 from cpcer_desktop.formats.subtitles.cues import TIMING, Cue, decode_entities, split_cues, strip_markup
 from cpcer_desktop.formats.times import parse_time
 
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s([^<>]*+)>", re.IGNORECASE)
-_UNDERLINE = re.compile(r"<u>[^<]*+</u>")
-_WORD_TIME = re.compile(r"<\d[\d:.]++><c[.>]")
-_YOUTUBE_MARKER = re.compile(r"\[[^\[\]]{1,30}\]\s?|>>\s?")
-_UNPADDED = re.compile(r"\d+:(?:\d:\d\d?|\d\d:\d)\.\d+ |.*\.\d\d?\b")
-_FRACTION = re.compile(r"(?<=\.)\d+")
+_VOICE = regex(r"<v(?:\.[^\s<>]*+)?\s([^<>]*+)>", re.IGNORECASE)
+_UNDERLINE = regex(r"<u>[^<]*+</u>")
+_WORD_TIME = regex(r"<\d[\d:.]++><c[.>]")
+_YOUTUBE_MARKER = regex(r"\[[^\[\]]{1,30}\]\s?|>>\s?")
+_UNPADDED = regex(r"\d+:(?:\d:\d\d?|\d\d:\d)\.\d+ |.*\.\d\d?\b")
+_FRACTION = regex(r"(?<=\.)\d+")
 _ECHO_SECONDS = 0.02
 
 

@@ -1,15 +1,14 @@
 """The times in a table's columns. Bare numbers do not say their unit, so the pace of the speech tells it."""
 
-import re
 from itertools import pairwise
 
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.tables.headers import counts_milliseconds
 from cpcer_desktop.formats.tables.rows import Row, column_values
 from cpcer_desktop.formats.times import parse_span
 
-_BARE = re.compile(r"[\d.,]+(?:[eE]-\d+)?")
-_THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})*")
-_WHOLE = re.compile(r"[\d,]+(?:\.0+)?")
+_BARE = regex(r"[\d.,．\u202f ]++(?:[eE][-+]?\d++)?")
+_THOUSANDS = regex(r"\d{1,3}(?:,\d{3})*")
 _SECONDS_A_DAY = 86_400
 # A character takes about 0.15 s to say: 150 in milliseconds, and 0.000002 in Excel's days.
 _PACE_OF_MILLISECONDS = 15
@@ -24,7 +23,7 @@ class Clock:
         if header and counts_milliseconds(header.value(roles.get("start"))):
             self._seconds_a_unit = 0.001
         elif (pace := self._pace(rows, roles)) is not None:
-            if pace > _PACE_OF_MILLISECONDS and all(map(_WHOLE.fullmatch, filter(_BARE.fullmatch, starts + ends))):
+            if pace > _PACE_OF_MILLISECONDS and all(map(self._is_whole, starts + ends)):
                 self._seconds_a_unit = 0.001
             elif pace < _PACE_OF_DAYS:
                 self._seconds_a_unit = _SECONDS_A_DAY
@@ -34,6 +33,9 @@ class Clock:
             return parse_span(written)
         number = parse_span(written.replace(",", "") if self._grouped else written)[0]
         return None if number is None else round(number * self._seconds_a_unit, 6), None
+
+    def _is_whole(self, written: str) -> bool:
+        return not _BARE.fullmatch(written) or (self.span(written)[0] or 0.0).is_integer()
 
     def _pace(self, rows: list[Row], roles: dict[str, int]) -> float | None:
         """The median number of units that a character takes."""

@@ -37,6 +37,8 @@ class ColumnFinder:
         self._by_values()
         if "text" not in self.roles:
             raise self._ambiguous(Message("It is not clear which column holds the speech."))
+        if self.rows and not self.values[self.roles["text"]] and "text" not in self.settled:
+            raise self._ambiguous(Message("The column for the speech is empty."))
         return self.roles
 
     def _chosen(self, choice: str) -> int:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cpcer_desktop.formats.delimited import separators_of
 from cpcer_desktop.formats.document import ReadOptions
 from cpcer_desktop.formats.labels import has_turns, split_heads
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import Line, split_lines
 from cpcer_desktop.formats.research.id_lists import looks_like_id
 from cpcer_desktop.formats.tables.headers import LONGEST, fold, role_of
@@ -22,7 +23,7 @@ from cpcer_desktop.formats.tables.rows import (
 )
 
 SHEET_LINE = "=== Sheet: {} ==="
-_SHEET_LINE = re.compile(f"^{SHEET_LINE.format('(.+)')}$", re.MULTILINE)
+_SHEET_LINE = regex(f"^{SHEET_LINE.format('(.+)')}$", re.MULTILINE)
 _REACH = 200
 """How many rows are looked at. A cover page is shorter."""
 _WIDEST = 256

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from cpcer_desktop.formats.patterns import regex
+
 _ROLES = {
     "text": r"(?:text|transcript(?:ion)?|contents?|utterances?|sentence|speech|words|dialog(?:ue)?"
     r"|message|msg|subtitle|caption|script|form|ref(?:erence)?|hyp(?:othesis)?|pred(?:iction)?|stt|asr)"
@@ -19,14 +21,15 @@ _ROLES = {
     "end": r"(?:(?:end|stop|finish|(?:발화)?(?:끝|종료))(?:time|at|시간|시각|점|시점)?|to|out)"
     r"(?:s|secs?|seconds|ms|초)?",
     "duration": r"(?:duration|dur|길이|지속시간)(?:s|secs?|seconds|ms|초)?",
-    "recording": r"(?:session|recording|file|audio|wav|(?:녹음|음성)?파일|세션)(?:id|name|file|path|filepath|명|이름)?|path",
+    "recording": r"(?:session|recording|file|audio|wav|(?:녹음|음성)?파일|세션)"
+    r"(?:id|name|file|path|filepath|명|이름)?|path",
     "id": r"(?:utt|utterance|발화)?id",
     "other": r"|no|num|number|index|idx|seq|번호|순번|연번|순서"
     r"|비고|메모|notes?|memo|remarks?|comments?|confidence|date|날짜",
 }
-_ROLE = re.compile("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()))
-_DECORATION = re.compile(r"(?<=.)[(\[][^()\[\]]*[)\]]|[\s_.*#/\[\]-]")
-_MILLISECONDS = re.compile(r"(?<![a-z])ms(?:ec)?(?![a-z])|(?:start|end|time)ms|milli|밀리", re.IGNORECASE)
+_ROLE = regex("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()))
+_DECORATION = regex(r"(?<=.)[(\[][^()\[\]]*[)\]]|[\s_.*#/\[\]-]")
+_MILLISECONDS = regex(r"(?<![a-z])ms(?:ec)?(?![a-z])|(?:start|end|time)ms|milli|밀리", re.IGNORECASE)
 LONGEST = 40
 
 

@@ -1,12 +1,13 @@
 """A table's rows to utterances."""
 
-import re
+from collections import defaultdict
 
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.core.transcript import Utterance
 from cpcer_desktop.formats.document import AmbiguousColumnsError
 from cpcer_desktop.formats.labels import has_turns, split_heads
 from cpcer_desktop.formats.names import is_numbered
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.plain import add_typed_lines
 from cpcer_desktop.formats.reading import HEADER, NOTE, Line, Reading, split_lines
 from cpcer_desktop.formats.research.id_lists import clip_ids
@@ -19,8 +20,8 @@ from cpcer_desktop.i18n import Message
 
 _EXCEL_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", UNCALCULATED}
 _NO_VALUE = {"", "-", "〃", '"', "상동", "nan", "NaN", "None", "null"}
-_LETTER = re.compile(r"[^\W\d_]")
-_LABEL_DECORATION = re.compile(r"\[+([^\[\]]+)\]+\s*[:：]?|(.+?)\s*[:：]")
+_LETTER = regex(r"[^\W\d_]")
+_LABEL_DECORATION = regex(r"\[+([^\[\]]+)\]+\s*[:：]?|(.+?)\s*[:：]")
 
 
 def is_table(reading: Reading) -> bool:
@@ -131,6 +132,7 @@ class _RowReader:
         self.clock = Clock(header, cells, self.roles)
         self.speakers = {self._name(row) for row in rows if row.value(self.roles["text"])}
         self.found: list[tuple[Utterance, str]] = []
+        self.continuations: defaultdict[int, list[str]] = defaultdict(list)
         reading.columns = reading.columns or finder.names
         if finder.guessed:
             text = Message(
@@ -222,8 +224,7 @@ class _RowReader:
             self.found.append((Utterance(text, speaker, start, end, line, column, id), recording))
 
     def _continue(self, text: str) -> None:
-        utterance, recording = self.found[-1]
-        self.found[-1] = utterance._replace(text=f"{utterance.text} {text}"), recording
+        self.continuations[len(self.found) - 1].append(text)
 
     def _leave_out(self, lines: list[Line]) -> None:
         self.reading.omit(lines, NOTE)
@@ -251,12 +252,17 @@ class _RowReader:
     def _add(self, found: list[tuple[Utterance, str]]) -> None:
         files = [recording for _, recording in found]
         utterances = [utterance for utterance, _ in found]
+        for index, more in self.continuations.items():
+            utterances[index] = utterances[index]._replace(text=" ".join([utterances[index].text, *more]))
         if "speaker" not in self.roles:
             utterances = self._with_labels(utterances)
         # A file name on each untimed row lists clips. Repeated file names are recordings.
         if len(set(files)) == len(files) > 1 and "start" not in self.roles:
             utterances = [u._replace(id=id) for u, id in zip(utterances, clip_ids(files), strict=True)]
             files = [""] * len(files)
+        elif "id" in self.roles:
+            ids = clip_ids([utterance.id or "" for utterance in utterances])
+            utterances = [u._replace(id=id or None) for u, id in zip(utterances, ids, strict=True)]
         names = dict(zip(files, clip_ids(files), strict=True))
         for utterance, file in zip(utterances, files, strict=True):
             self.reading.add(utterance, names[file] if file else None)

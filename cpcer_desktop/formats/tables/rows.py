@@ -1,19 +1,19 @@
 """A table's rows, and what the values of a column look like."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from cpcer_desktop.formats.delimited import Cell, split_cells
 from cpcer_desktop.formats.names import could_be_name, is_numbered
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.times import parse_span
 
 UNCALCULATED = "#FORMULA!"
 """Stands for a formula that was saved without its value."""
 
-_RULE = re.compile(r"\s*+(?::?-{3,}+:?\s*+)?")
+_RULE = regex(r"\s*+(?::?-{3,}+:?\s*+)?")
 _LONGEST_NAME = 30
-_OPENS_A_SENTENCE = re.compile(
+_OPENS_A_SENTENCE = regex(
     r"[네예응음어아자뭐그저]|아니[요오]?|그[래러럼리런렇]\w*|하지만|(?i:yes|no|well|so|oh|ok|okay)"
 )
 _MOST = 0.8

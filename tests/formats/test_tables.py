@@ -1,0 +1,136 @@
+import pickle
+
+import pytest
+
+from cpcer_desktop.formats import AmbiguousColumnsError
+from cpcer_desktop.formats.delimited import split_rows
+from tests.formats.helpers import TURNS, notices, read, refusal, rows, turns
+
+UNTIMED = [(name, None, text) for name, _, text in TURNS]
+
+
+@pytest.mark.parametrize(
+    ("header", "template"),
+    [
+        ("speaker,start,text", "{name},{start},{text}"),
+        ("TEXT;Start Time;SPEAKER", "{text};{start},0;{name}"),
+        ("speaker, start, text", "{name}, {start}, {text}"),
+        ("sep=;\n화자;시작;내용", "{name};{start}초;{text}"),
+        ("주간 회의,,,\n,,,\n순번,발화자,시작 시간(초),발화 내용", "{start},{name},{start},{text}\n,,,"),
+        ("start|end|speaker_id|duration|text", "{start}|{end}|{name}|3|{text}"),
+        ("| 화 자 | 시간 | 내 용 |\n|---|---|---|", "| {name} | 00:{start:02} ~ 00:{end:02} | {text} |"),
+        ('"화자"\t"타임코드"\t"대사"\t"비고"', '"{name}:"\t"[00:00:{start:02}]"\t"{text}"\t"확인"'),
+        ("start,end,speaker,text", '{start}000,{end}000,{name},"{text}"'),
+        ("start\tspeaker\ttext", "{start},000\t{name}\t{text}"),
+        ("start_ms,name,text", "{start}000,{name},{text}"),
+        ("start,end,text", "{start},{end},{name}: {text}"),
+        ("화자,시작,받아쓴 것", "{name},{start},{text}"),
+        ("언제\t누가\t무엇을", "00:{start:02}\t{name}\t{text}"),
+        (None, "{start}.0\t{end}.0\t[[{name}]]{text}"),
+        (None, "00:00:{start:02},{name},{text}"),
+        (None, "{name}\t00:{start:02}\t{text}"),
+    ],
+)
+def test_timed_table(header, template):
+    assert turns(rows(template, header)) == TURNS
+
+
+@pytest.mark.parametrize(
+    ("header", "template"),
+    [
+        ("Speaker\tContent", "{name}\t{text}"),
+        (None, "{name}\t{text}"),
+        (None, "{name},{text}"),
+        ("누가,무엇을", "{name},{text}"),
+    ],
+)
+def test_untimed_table(header, template):
+    assert turns(rows(template, header)) == UNTIMED
+
+
+def test_what_is_left_out_is_listed():
+    text = rows("{name},{text}", "주간 회의\n화자,내용") + "화자,내용\n2부,\n"
+    assert turns(text) == UNTIMED
+    assert [omission.text for omission in read(text).omitted] == ["주간 회의", "화자,내용", "화자,내용", "2부"]
+    assert notices(text) == ["title_left_out", "outside_table"]
+
+
+def test_cells_with_lines_quotes_and_separators():
+    text = 'speaker,text\nA,"하나,\n""둘"""\nB,셋, 넷\nA,"다섯\nB,여섯\n일곱\nA,여덟\nB,\n'
+    assert [spoken for _, _, spoken in turns(text)] == ['하나, "둘"', "셋, 넷", '"다섯', "여섯 일곱", "여덟"]
+
+
+def test_a_separator_in_a_middle_cell_is_refused():
+    error = refusal("text,speaker\n하나,A\n둘, 셋,B\n")
+    assert (error.code, error.line) == ("extra_cells", 3)
+
+
+def test_a_row_without_speaker_and_time_goes_on():
+    assert turns("화자,시간,내용\n갑,0:01,하나\n,,둘\n,0:05,셋") == [("갑", 1, "하나 둘"), ("갑", 5, "셋")]
+
+
+def test_unreadable_time():
+    assert notices("화자,시간,내용\n갑,처음,하나\n을,0:05,둘") == ["unreadable_time"]
+
+
+def test_whole_seconds_late_in_a_recording_stay_seconds():
+    assert turns("start,end,text\n3600,3604,안건부터 보겠습니다")[0][1] == 3600
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        (rows("{name},{text},{text} 음", "화자,정답,인식 결과"), ("화자", "정답", "인식 결과")),
+        (rows("{name},{text},{text} 음", "화자,초벌,완성"), ("화자", "초벌", "완성")),
+        (rows("{name},{text}", "누구,내용"), ("누구", "내용")),
+        (rows("{name}\t{text}\t{text} 음"), ("1", "2", "3")),
+    ],
+)
+def test_ambiguous_columns_are_named_and_can_be_chosen(text, columns):
+    error = pickle.loads(pickle.dumps(refusal(text)))
+    assert isinstance(error, AmbiguousColumnsError)
+    assert error.columns == columns
+    assert ", ".join(columns) in str(error)
+    assert turns(text, columns=(("speaker", columns[0]), ("text", columns[1]))) == UNTIMED
+    assert turns(text, columns=(("speaker", "1"), ("text", "2"))) == UNTIMED
+
+
+def test_a_column_that_does_not_exist():
+    assert "“대사”" in str(refusal(rows("{name},{text}", "화자,내용"), columns=(("text", "대사"),)))
+
+
+def test_a_role_can_be_chosen_as_empty():
+    assert turns("화자,내용\n갑,네", columns=(("speaker", ""),)) == [(None, None, "네")]
+
+
+@pytest.mark.parametrize(
+    "text", ["A: 네, 좋아요\nB: 예, 그래요", '[{"speaker": "A", "text": "네"}]', "네, 좋아요\n예, 그래요"]
+)
+def test_columns_meant_for_the_other_side_change_nothing(text):
+    assert turns(text, columns=(("text", "2"),)) == turns(text)
+
+
+def test_recordings_in_one_table_are_kept_apart():
+    document = read("파일명,화자,내용\na.wav,갑,하나\na.wav,을,둘\nb.wav,갑,셋")
+    assert [(found.id, len(found.utterances)) for found in document.recordings] == [("a", 2), ("b", 1)]
+
+
+@pytest.mark.parametrize("header", ["file,text", "id,text"])
+def test_a_clip_on_each_row_gives_ids(header):
+    assert [u.id for u in read(f"{header}\nc_01.wav,하나\nc_02.wav,둘").transcript.utterances] == ["c_01", "c_02"]
+
+
+def test_split_rows():
+    assert list(split_rows('sep=;\n a ;"b\nc"\n;\nd;e', ";")) == [(2, ["a", "b\nc"]), (5, ["d", "e"])]
+
+
+@pytest.mark.parametrize("written", ["1.2E+03", "1 200", "1,200", "１２００"])
+def test_milliseconds_as_spreadsheets_write_them(written):
+    assert turns(f"start\tend\ttext\n500\t{written}\t네\n{written}\t{written}\t예") == [
+        (None, 0.5, "네"),
+        (None, 1.2, "예"),
+    ]
+
+
+def test_an_empty_speech_column_is_no_empty_transcript():
+    assert "empty" in str(refusal("화자,내용,고친 것\n갑,,네"))
