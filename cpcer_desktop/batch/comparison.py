@@ -62,6 +62,10 @@ class Comparison:
         return len(self.systems[0].batch.outcomes)
 
     @property
+    def is_complete(self) -> bool:
+        return not self.left_out and all(system.batch.is_complete for system in self.systems)
+
+    @property
     def has_too_few(self) -> bool:
         return self.recordings < ENOUGH_RECORDINGS
 

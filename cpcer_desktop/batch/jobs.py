@@ -1,5 +1,7 @@
 """Reading and scoring one row of a batch."""
 
+import re
+import unicodedata
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -7,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from cpcer_desktop.batch.inputs import Input
-from cpcer_desktop.batch.outcome import Outcome, Summary
+from cpcer_desktop.batch.outcome import Outcome, Stamp, Summary
 from cpcer_desktop.batch.pairing import Pair
 from cpcer_desktop.core.counts import Counts
 from cpcer_desktop.core.measuring import Progress, ignore_progress
@@ -20,7 +22,6 @@ from cpcer_desktop.formats import Document, ReadOptions, load, read_source
 from cpcer_desktop.i18n import Message
 
 Missing = Literal["skip", "empty"]
-Stamp = tuple[int, int] | None
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,12 @@ class Rules:
     def passes(self, cp: Counts) -> bool | None:
         """Decided on whole numbers, so that a rate shown as 10.00% can still be over 10."""
         return None if self.threshold is None else cp.errors * 100 <= self.threshold * cp.length
+
+
+def parse_percent(text: str) -> Fraction | None:
+    """A threshold as typed, exactly; `None` if it is no percentage."""
+    number = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*%?", unicodedata.normalize("NFKC", text).strip(), re.ASCII)
+    return Fraction(number[1]) if number else None
 
 
 def stamp_of(path: Path) -> Stamp:

@@ -12,6 +12,7 @@ from cpcer_desktop.core.problems import InputError, Notice
 from cpcer_desktop.core.result import Metrics, Score, SpeakerPair
 
 Status = Literal["scored", "unpaired", "failed"]
+Stamp = tuple[int, int] | None
 REPORTED_ERRORS = 20
 
 
@@ -48,12 +49,16 @@ class Summary:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`hashes` are the SHA-256 of the reference and the hypothesis, as far as they were read."""
+    """`hashes` are the SHA-256 of the reference and the hypothesis, as far as they were read.
+
+    `stamps` are those of the pair's files just before they were read.
+    """
 
     pair: Pair
     summary: Summary | None = None
     error: InputError | None = None
     hashes: tuple[str | None, str | None] = (None, None)
+    stamps: tuple[Stamp, ...] = ()
 
     @property
     def status(self) -> Status:

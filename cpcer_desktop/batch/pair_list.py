@@ -10,7 +10,7 @@ from pathlib import Path
 from cpcer_desktop.batch.column_choice import format_columns, parse_columns
 from cpcer_desktop.batch.inputs import Input, recordings_of
 from cpcer_desktop.batch.keys import key_of, name_and_role
-from cpcer_desktop.batch.pairing import Pair, Pairing
+from cpcer_desktop.batch.pairing import Basis, Pair, Pairing
 from cpcer_desktop.batch.user_files import in_file, read_user_text
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.formats import ReadOptions
@@ -109,7 +109,7 @@ def _pairs(row: dict[str, str], line: int, folder: Path) -> list[Pair]:
     if max(len(references), len(hypotheses)) > 1:
         return Pairing().add(references, hypotheses).pairs()
     name = row.get("name") or (references or hypotheses)[0].name
-    basis = "manual" if references and hypotheses else "alone"
+    basis: Basis = "manual" if references and hypotheses else "alone"
     return [Pair(name, next(iter(references), None), next(iter(hypotheses), None), basis)]
 
 

@@ -25,6 +25,10 @@ class Pair:
         return self.reference if side == "ref" else self.hypothesis
 
     @property
+    def couple(self) -> tuple[Input | None, Input | None]:
+        return self.reference, self.hypothesis
+
+    @property
     def inputs(self) -> list[Input]:
         return [item for item in (self.reference, self.hypothesis) if item]
 
@@ -55,12 +59,12 @@ class Pairing:
 
     def unpair(self, pairs: Iterable[Pair]) -> "Pairing":
         couples = {(pair.reference, pair.hypothesis) for pair in pairs if pair.reference and pair.hypothesis}
-        chosen = tuple(pair for pair in self.chosen if (pair.reference, pair.hypothesis) not in couples)
+        chosen = tuple(pair for pair in self.chosen if pair.couple not in couples)
         return replace(self, chosen=chosen, separated=self.separated | couples)
 
     def remove(self, pairs: Iterable[Pair]) -> "Pairing":
-        couples = {(pair.reference, pair.hypothesis) for pair in pairs}
-        chosen = tuple(pair for pair in self.chosen if (pair.reference, pair.hypothesis) not in couples)
+        couples = {pair.couple for pair in pairs}
+        chosen = tuple(pair for pair in self.chosen if pair.couple not in couples)
         # A list may use one file in several rows; it stays while a row needs it.
         references = {couple[0] for couple in couples} - {pair.reference for pair in chosen}
         hypotheses = {couple[1] for couple in couples} - {pair.hypothesis for pair in chosen}
@@ -92,7 +96,7 @@ class Pairing:
 
         def take(found: Iterable[Pair]) -> None:
             for pair in list(found):
-                for inputs, item in zip(free, (pair.reference, pair.hypothesis), strict=True):
+                for inputs, item in zip(free, pair.couple, strict=True):
                     if item:
                         inputs.pop(item, None)
                 if pair.basis != "manual":

@@ -31,8 +31,7 @@ class Reply:
 class ChildProcess:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        self.connection = cast(Connection, ours)
+        self.connection, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self._process.start()
         theirs.close()

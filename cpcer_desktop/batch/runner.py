@@ -3,10 +3,11 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from multiprocessing.connection import wait
 
-from cpcer_desktop.batch.jobs import Rules, outcome_of
-from cpcer_desktop.batch.outcome import Outcome
+from cpcer_desktop.batch.jobs import Rules, outcome_of, stamp_of
+from cpcer_desktop.batch.outcome import Outcome, Stamp
 from cpcer_desktop.batch.pairing import Pair
 from cpcer_desktop.batch.processes import PROCESS_DIED, ChildProcess
 
@@ -28,11 +29,12 @@ def run_batch(
             waiting.append(index)
         else:
             yield index, Outcome(pair)
-    busy: dict[ChildProcess, int] = {}
+    busy: dict[ChildProcess, tuple[int, tuple[Stamp, ...]]] = {}
 
     def give_work(child: ChildProcess) -> None:
-        busy[child] = waiting.popleft()
-        child.call(outcome_of, pairs[busy[child]], rules)
+        index = waiting.popleft()
+        busy[child] = index, tuple(stamp_of(item.path) for item in pairs[index].inputs)
+        child.call(outcome_of, pairs[index], rules)
 
     try:
         while (waiting or busy) and not is_cancelled():
@@ -40,14 +42,15 @@ def run_batch(
                 give_work(ChildProcess())
             ready = wait([child.connection for child in busy], _CANCEL_CHECK_SECONDS)
             for child in [child for child in busy if child.connection in ready]:
-                reply, index = child.receive(), busy[child]
+                reply, (index, stamps) = child.receive(), busy[child]
                 failed = reply.kind == "error"
                 if waiting and not (failed and reply.value.code == PROCESS_DIED):
                     give_work(child)
                 else:
                     del busy[child]
                     child.close()
-                yield index, Outcome(pairs[index], error=reply.value) if failed else reply.value
+                outcome = Outcome(pairs[index], error=reply.value) if failed else reply.value
+                yield index, replace(outcome, pair=pairs[index], stamps=stamps)
     finally:
         for child in busy:
             child.close()

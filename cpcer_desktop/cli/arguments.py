@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from cpcer_desktop.batch.column_choice import parse_columns
-from cpcer_desktop.batch.jobs import Rules
+from cpcer_desktop.batch.jobs import Rules, parse_percent
 from cpcer_desktop.batch.user_files import read_equivalents
 from cpcer_desktop.core.problems import SIDES, Side
 from cpcer_desktop.core.settings import DEFAULT_FILLERS, MARKUPS, NORMALIZATIONS, UNITS, Settings, parse_fillers
@@ -130,11 +130,8 @@ def _add_output_flags(command: argparse.ArgumentParser, has_reports: bool) -> No
 
 
 def _percent(text: str) -> Fraction:
-    try:
-        if (value := Fraction(text.strip().removesuffix("%"))) >= 0:
-            return value
-    except (ValueError, ZeroDivisionError):
-        pass
+    if (value := parse_percent(text)) is not None:
+        return value
     raise argparse.ArgumentTypeError(tr("“{text}” is not a percentage such as 12.5", text=text))
 
 

@@ -7,10 +7,11 @@ from cpcer_desktop.i18n import Message, tr
 
 Side = Literal["ref", "hyp"]
 SIDES: tuple[Side, Side] = ("ref", "hyp")
+SIDE_NAMES = {"ref": Message("Reference"), "hyp": Message("Hypothesis")}
 
 
 def side_name(side: Side) -> str:
-    return tr("Reference") if side == "ref" else tr("Hypothesis")
+    return str(SIDE_NAMES[side])
 
 
 def _with_line(text: Message, line: int | None) -> str:

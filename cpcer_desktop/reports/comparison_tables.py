@@ -49,7 +49,13 @@ def differences_table(comparison: Comparison) -> Table:
     columns = [Column("A"), Column("B"), Column("A − B", "points")]
     columns += [Column(tr("95% from"), "points"), Column(tr("95% to"), "points"), Column(tr("Verdict"))]
     rows = [
-        [d.a, d.b, d.difference, *(d.interval or (None, None)), tr("Clear") if d.is_clear else tr("Not clear")]
+        [
+            d.a,
+            d.b,
+            d.difference,
+            *(d.interval or (None, None)),
+            tr("Clear difference") if d.is_clear else tr("Not clear"),
+        ]
         for d in comparison.differences
     ]
     return Table(tr("Differences"), columns, lambda: rows)

@@ -41,8 +41,8 @@ def pair_figures(metrics: Metrics, settings: Settings, wrong_speaker_places: int
         explanation = tr("Places given to another speaker: {count:,}", count=wrong_speaker_places)
     aside = tr("strict {value}", value=wording.points(strict.attribution_cost)) if strict else ""
     figures = [
-        rate("cp", metrics.cp, strict and strict.cp),
-        rate("", metrics.plain, strict and strict.plain),
+        rate("cp", metrics.cp, strict.cp if strict else None),
+        rate("", metrics.plain, strict.plain if strict else None),
         Figure(tr("Attribution cost"), wording.points(metrics.attribution_cost), (explanation,), aside),
     ]
     if metrics.tcp and metrics.der:

@@ -52,7 +52,8 @@ def _counts(counts: Counts) -> Data:
 
 
 def _metrics(metrics: Metrics, timed: bool = False) -> Data:
-    data = {"plain": _counts(metrics.plain), "cp": _counts(metrics.cp), "attribution_cost": metrics.attribution_cost}
+    data: Data = {"plain": _counts(metrics.plain), "cp": _counts(metrics.cp)}
+    data["attribution_cost"] = metrics.attribution_cost
     if metrics.strict:
         data["strict"] = _metrics(metrics.strict)
     if timed:
@@ -92,7 +93,7 @@ def _summary(summary: Summary, rules: Rules, with_text: bool) -> Data:
         ],
     }
     if with_text:
-        data["frequent_errors"] = [_change(e.change, len(e.occurrences), e.context) for e in findings.frequent]
+        data["frequent_errors"] = [_change(e.change, e.total, e.context) for e in findings.frequent]
         data["changed_numbers"] = [
             {
                 "reference": n.reference,

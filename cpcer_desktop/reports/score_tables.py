@@ -40,7 +40,7 @@ def totals_table(batch: Batch) -> Table:
     return Table(tr("Total"), [Column(tr("Metric")), *_counts_columns(settings)], lambda: rows)
 
 
-def _metric_fields(settings: Settings) -> list[tuple[Column, Callable[[Metrics], Any]]]:
+def metric_fields(settings: Settings) -> list[tuple[Column, Callable[[Metrics], Any]]]:
     cp, plain, tcp = (wording.metric_name(settings, prefix) for prefix in ("cp", "", "tcp"))
 
     def record(metric: str, what: str) -> Column:
@@ -82,7 +82,7 @@ def _metric_fields(settings: Settings) -> list[tuple[Column, Callable[[Metrics],
 
 
 def files_table(batch: Batch) -> Table:
-    fields = _metric_fields(batch.rules.settings)
+    fields = metric_fields(batch.rules.settings)
     shown = sum(not column.for_record for column, _ in fields)
 
     def cells(metrics: Metrics | None, summaries: Sequence[Summary], status: str, remark: str) -> list[Any]:
@@ -95,7 +95,8 @@ def files_table(batch: Batch) -> Table:
         pair, summary = outcome.pair, outcome.summary
         files = [item and item.label for item in (pair.reference, pair.hypothesis)]
         status, remark = wording.status_text(outcome, batch.rules), wording.remark_text(outcome)
-        return [pair.name, *files, *cells(summary and summary.metrics, [summary] if summary else [], status, remark)]
+        metrics, summaries = (summary.metrics, [summary]) if summary else (None, [])
+        return [pair.name, *files, *cells(metrics, summaries, status, remark)]
 
     columns = [
         Column(tr("Name")),

@@ -114,6 +114,10 @@ def speaker_name(speaker: str | None) -> str:
     return tr("(no partner)") if speaker is None else printable(speaker) or tr("(unnamed)")
 
 
+def speaker_pair_text(pair: SpeakerPair) -> str:
+    return f"{speaker_name(pair.reference)} ↔ {speaker_name(pair.hypothesis)}"
+
+
 def change_text(change: Change) -> str:
     return printable(f"{change[0] or DASH} → {change[1] or DASH}")
 

@@ -17,6 +17,10 @@ class FrequentError:
     context: str
     occurrences: tuple[Occurrence, ...]
 
+    @property
+    def total(self) -> int:
+        return len(self.occurrences)
+
 
 @dataclass(frozen=True)
 class Findings:

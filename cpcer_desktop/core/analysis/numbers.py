@@ -36,7 +36,7 @@ class _Number(NamedTuple):
     end: Point
     side: int
     value: str
-    index: int
+    utterance: int
     written: Span
     respelled: bool
 
@@ -57,7 +57,7 @@ def find_changed_numbers(score: Score, words: tuple[Words, Words]) -> list[Chang
             for side, own in enumerate((ref, hyp))
         )
         first = (ref or hyp)[0]
-        time = sides[first.side].utterances[first.index].start
+        time = sides[first.side].utterances[first.utterance].start
         changed.append(ChangedNumber(ref_text, hyp_text, time, is_equal, start))
     return changed
 
@@ -107,8 +107,8 @@ def _clusters(numbers: list[_Number]) -> Iterator[tuple[Point, Point, list[_Numb
 def _as_written(side: Tokenized, numbers: list[_Number]) -> str:
     """The numbers with the rest of their written words, so that units show."""
     parts = []
-    for index in dict.fromkeys(number.index for number in numbers):
-        spans = [number.written for number in numbers if number.index == index]
+    for index in dict.fromkeys(number.utterance for number in numbers):
+        spans = [number.written for number in numbers if number.utterance == index]
         text, start, end = side.utterances[index].text, spans[0][0], spans[-1][1]
         before = re.split(r"\s", text[max(start - _WORD_REACH, 0) : start])[-1]
         after = re.split(r"\s", text[end : end + _WORD_REACH])[0]

@@ -1,0 +1,1 @@
+"""The alignment: reference above hypothesis, painted only where it is visible."""

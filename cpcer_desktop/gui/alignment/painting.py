@@ -1,0 +1,62 @@
+"""Drawing a laid-out row. Each kind of cell has a cue besides its colour."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPen
+
+from cpcer_desktop.core.alignment import CORRECT, DELETION, INSERTION, SUBSTITUTION
+from cpcer_desktop.core.analysis.sheet import FORGIVEN, WRONG_SPEAKER
+from cpcer_desktop.gui.alignment.layout import MARGIN, Piece, RowLayout, Style
+from cpcer_desktop.gui.common.theme import bold, colours
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+_OUTLINES = {WRONG_SPEAKER: Qt.PenStyle.SolidLine, FORGIVEN: Qt.PenStyle.DashLine}
+
+
+def draw_mark(painter: QPainter, rect: QRectF, kind: str) -> None:
+    """Leaves the pen in the kind's ink."""
+    ink, fill = map(QColor, colours().marks[kind])
+    painter.setPen(QPen(ink, 1, _OUTLINES.get(kind, Qt.PenStyle.NoPen)))
+    painter.setBrush(fill)
+    painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+    painter.setPen(ink)
+
+
+def cue_font(font: QFont, kind: str, is_reference: bool) -> QFont:
+    cued = QFont(font)
+    cued.setUnderline(kind == SUBSTITUTION and not is_reference)
+    cued.setStrikeOut(kind == DELETION and is_reference)
+    cued.setItalic(kind == INSERTION and not is_reference)
+    return cued
+
+
+def draw_elided(painter: QPainter, rect: QRectF, text: str, colour: str | QColor, font: QFont) -> None:
+    painter.setFont(font)
+    painter.setPen(QColor(colour))
+    painter.drawText(rect, LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width())))
+
+
+def draw_gutter(painter: QPainter, layout: RowLayout, style: Style, speaker: str, colour: QColor, time: str) -> None:
+    muted, first = colours().muted, QRectF(MARGIN, style.padding, style.speaker_width, style.line)
+    draw_elided(painter, first, speaker, colour, bold(style.small))
+    draw_elided(painter, first.translated(0, style.line), time, muted, style.small)
+    for line in range(layout.lines):
+        for number, tag in enumerate(style.tags):
+            top = style.line_top(line) + number * style.line
+            painter.drawText(QRectF(style.tag_x, top, style.text_x - style.tag_x, style.line), LEFT, tag)
+    for note, rect in layout.notes:
+        draw_elided(painter, rect, note, colours().marks[WRONG_SPEAKER][0], style.small)
+
+
+def draw_piece(painter: QPainter, piece: Piece, style: Style) -> None:
+    kind, theme = piece.cell.kind, colours()
+    halves = piece.rect.adjusted(0, 0, 0, -style.line), piece.rect.adjusted(0, style.line, 0, 0)
+    if kind != CORRECT:
+        draw_mark(painter, piece.rect, kind)
+    for half, text, ink, is_reference in zip(
+        halves, piece.texts, (theme.text, theme.muted), (True, False), strict=True
+    ):
+        if kind == CORRECT:
+            painter.setPen(QColor(ink))
+        painter.setFont(style.text if kind == CORRECT else cue_font(style.marked, kind, is_reference))
+        painter.drawText(half, _CENTRE, text)

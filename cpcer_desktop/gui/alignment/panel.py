@@ -1,0 +1,202 @@
+"""The alignment's card: its controls, and stepping from error to error."""
+
+from bisect import bisect_right
+
+from PySide6.QtCore import Qt, Signal
+
+from cpcer_desktop.core.alignment import Point
+from cpcer_desktop.core.analysis.sheet import Sheet
+from cpcer_desktop.core.problems import SIDES, Side
+from cpcer_desktop.gui.alignment.legend import Legend
+from cpcer_desktop.gui.alignment.timeline import Timeline
+from cpcer_desktop.gui.alignment.view import AlignmentView, Spot
+from cpcer_desktop.gui.common.widgets import (
+    BAR_MARGINS,
+    Card,
+    Segmented,
+    Text,
+    button,
+    checkbox,
+    column,
+    describe,
+    holder,
+    label,
+    row,
+    rule,
+    splitter,
+)
+from cpcer_desktop.gui.work.live import Details
+from cpcer_desktop.i18n import Message
+
+
+class AlignmentPanel(Card):
+    """`source_wanted` carries a side, an utterance, an offset in its text, and whether to move the focus there."""
+
+    source_wanted = Signal(str, object, int, bool)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._details: Details | None = None
+        self._last_point: tuple[int, Point] | None = None
+        self.view, self.timeline, self._legend = AlignmentView(), Timeline(), Legend()
+        self.order = Segmented({"speaker": Message("By speaker"), "time": Message("In time order")})
+        self.order.set_current("time")
+        self.errors_only = checkbox(Message("Errors only"), lambda _: self._show())
+        self.counter = label(role="small")
+        self.previous = button(Message("Previous error"), lambda: self.step(-1))
+        self.next = button(Message("Next error"), lambda: self.step(1))
+        describe(self.previous, Message("Previous error"), "Shift+F8")
+        describe(self.next, Message("Next error"), "F8")
+        zoom = (
+            button(Message("Zoom out"), self.timeline.zoom_out, "link"),
+            button(Message("Zoom in"), self.timeline.zoom_in, "link"),
+        )
+        self._zoom = holder(row(label(Message("Timeline"), "small"), *zoom))
+        title = label(Message("Alignment"), "heading")
+        bar = row(
+            title,
+            10,
+            self.order,
+            8,
+            self.errors_only,
+            None,
+            self.counter,
+            4,
+            self.previous,
+            self.next,
+            margins=BAR_MARGINS,
+        )
+        body = splitter("", Qt.Orientation.Vertical, {self.timeline: 45, self.view: 55}, gap=1)
+        foot = row(self._legend, self._zoom, margins=(13, 5, 10, 5), grows=self._legend)
+        self.setLayout(column(bar, rule(), body, rule(), foot, grows=body))
+        self.order.chosen.connect(self._change_order)
+        self.view.activated.connect(self._on_activated)
+        self.timeline.time_picked.connect(self.go_to_time)
+        self.clear("")
+
+    @property
+    def sheet(self) -> Sheet | None:
+        if self._details is None:
+            return None
+        return self._details.by_speaker if self.order.current == "speaker" else self._details.in_time_order
+
+    def clear(self, hint: Text) -> None:
+        self._details = None
+        self._show()
+        self.view.empty_text = hint
+        self.timeline.hide()
+        self._zoom.hide()
+
+    def rewind(self) -> None:
+        """For another transcript, as opposed to an edit of the same one."""
+        self._last_point = None
+        self.view.scroll_to(0)
+
+    def set_stale(self, is_stale: bool) -> None:
+        self.view.is_stale = is_stale
+        self.view.viewport().update()
+
+    def show_details(self, details: Details) -> None:
+        self._details = details
+        self.view.empty_text = Message("No errors.")
+        self._legend.shows_forgiven = details.score.strict is not None
+        self._legend.update()
+        for part in (self.timeline, self._zoom):
+            part.setVisible(details.score.timing is not None)
+        if details.score.timing:
+            self.timeline.show_score(details.score)
+        self._show()
+
+    def step(self, direction: int) -> None:
+        if not (sheet := self.sheet) or not sheet.stop_kinds:
+            return
+        stop = 0
+        if spot := self.view.current or self._last_spot():
+            stop = sheet.stops_before(*spot)
+        stop += -1 if direction < 0 else self._current_stop() is not None
+        stop %= len(sheet.stop_kinds)
+        self._go(Spot(sheet.stop_rows[stop], sheet.stop_point(stop)))
+
+    def go_to_point(self, point: Point) -> None:
+        """A point of the alignment in time order."""
+        self._set_order("time")
+        if sheet := self.sheet:
+            number = sheet.row_at(point)
+            if self.view.rows is not None and number not in self.view.rows.numbers:
+                self.errors_only.setChecked(False)
+            self._go(Spot(number, point))
+
+    def go_to_speaker(self, section: int) -> None:
+        self._set_order("speaker")
+        if self.sheet and self.view.rows:
+            self.view.scroll_to(self.view.rows.index_of(self.sheet.row_at((0, 0), section)))
+
+    def go_to_time(self, seconds: float, side: Side) -> None:
+        if not self._details:
+            return
+        evidence = self._details.score.evidence
+        joined, is_reference = evidence.joined, side == "ref"
+        stream = joined.reference if is_reference else joined.hypothesis
+        utterances = (evidence.reference if is_reference else evidence.hypothesis).utterances
+        if stream:
+            slot = max(bisect_right(stream.indexes, seconds, key=lambda index: utterances[index].start or 0) - 1, 0)
+            start, end = utterances[stream.indexes[slot]].start or 0, utterances[stream.indexes[slot]].end or 0
+            share = min(max((seconds - start) / (end - start), 0), 1) if end > start else 0
+            at = stream.offsets[slot] + int(share * (stream.offsets[slot + 1] - stream.offsets[slot] - 1))
+            path = joined.alignment
+            self.go_to_point(
+                (at, path.hyp_position(at, after_insertions=True)) if is_reference else (path.ref_position(at), at)
+            )
+        self.timeline.set_cursor(seconds)
+
+    def _set_order(self, order: str) -> None:
+        if self.order.current != order:
+            self.order.set_current(order)
+            self._change_order()
+
+    def _change_order(self) -> None:
+        self.rewind()
+        self._show()
+
+    def _show(self) -> None:
+        speakers = self._details.score.speakers if self._details else ()
+        self.view.show_sheet(self.sheet, speakers, self.order.current == "speaker", self.errors_only.isChecked())
+        # After a correction the error is gone, and “next” goes on from where it was.
+        self.view.current = self._last_spot()
+        if self._current_stop() is None:
+            self.view.current = None
+        self._count()
+
+    def _last_spot(self) -> Spot | None:
+        if self._last_point is None or not self.sheet:
+            return None
+        section, point = self._last_point
+        return Spot(self.sheet.row_at(point, section), point)
+
+    def _current_stop(self) -> int | None:
+        sheet, spot = self.sheet, self.view.current
+        if sheet and spot and (stop := sheet.stops_before(*spot)) < len(sheet.stop_kinds):
+            return stop if (sheet.stop_rows[stop], sheet.stop_point(stop)) == spot else None
+        return None
+
+    def _count(self) -> None:
+        total, stop = len(self.sheet.stop_kinds) if self.sheet else 0, self._current_stop()
+        self.counter.setText(f"{'–' if stop is None else f'{stop + 1:,}'} / {total:,}" if total else "")
+        self.previous.setEnabled(bool(total))
+        self.next.setEnabled(bool(total))
+
+    def _go(self, spot: Spot) -> None:
+        self.view.reveal(spot)
+        self._on_activated(spot, "hyp", False)
+
+    def _on_activated(self, spot: Spot, wanted: Side, takes_focus: bool) -> None:
+        assert self.sheet
+        if not self.sheet.rows:
+            return
+        own_row = self.sheet.rows[spot.row]
+        self._last_point = own_row.section, spot.point
+        self._count()
+        self.timeline.set_cursor(self.sheet.heading(own_row)[1].start)
+        for side in SIDES:
+            if source := self.sheet.source_of(own_row, spot.point, side):
+                self.source_wanted.emit(side, *source, takes_focus and side == wanted)

@@ -1,0 +1,207 @@
+"""Who speaks when, on both sides, under a lane of diarization errors."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
+
+from cpcer_desktop.core.alignment import DELETION, INSERTION
+from cpcer_desktop.core.analysis.sheet import WRONG_SPEAKER
+from cpcer_desktop.core.problems import SIDES, Side
+from cpcer_desktop.core.result import Score
+from cpcer_desktop.gui.alignment.layout import MARGIN
+from cpcer_desktop.gui.alignment.painting import LEFT, draw_elided
+from cpcer_desktop.gui.common.theme import colours, tinted
+from cpcer_desktop.gui.common.widgets import describe, plain_tooltip
+from cpcer_desktop.i18n import Message
+from cpcer_desktop.reports import wording
+
+_ERROR_LANES = {
+    "missed": (Message("Missed speech"), DELETION),
+    "false_alarm": (Message("False alarm"), INSERTION),
+    "confusion": (Message("Speaker confusion"), WRONG_SPEAKER),
+}
+_TAGS = {"ref": Message("Ref"), "hyp": Message("Hyp")}
+_NAMES_WIDTH, _AXIS_HEIGHT, _LANE_HEIGHT, _TICK_SPACING = 132, 20, 15, 70
+_TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
+_SHORTEST_SPAN, _ZOOM_STEP, _BAR_STEPS = 4.0, 1.5, 1_000_000
+
+
+class _Lane:
+    """`tint` is a speaker's number, or the kind of alignment mark whose colour an error borrows."""
+
+    def __init__(self, name: Message, tint: int | str, side: Side, spans: Iterable[tuple[float, float]]) -> None:
+        self.name, self.tint, self.side = name, tint, side
+        self._spans = sorted(spans)
+        self._reach = list(accumulate((end for _, end in self._spans), max))
+
+    def between(self, start: float, end: float) -> list[tuple[float, float]]:
+        return self._spans[bisect_left(self._reach, start) : bisect_left(self._spans, (end,))]
+
+    @property
+    def colour(self) -> QColor:
+        theme = colours()
+        return theme.speaker(self.tint) if isinstance(self.tint, int) else QColor(theme.marks[self.tint][0])
+
+
+def _lanes(score: Score) -> Iterator[_Lane]:
+    assert score.timing
+    for kind, (name, mark) in _ERROR_LANES.items():
+        spans = ((error.start, error.end) for error in score.timing.errors if error.kind == kind)
+        yield _Lane(name, mark, "hyp" if kind == "false_alarm" else "ref", spans)
+    # Colours follow DER's own matching of speakers, which the error lanes are about.
+    partners = {("hyp", hypothesis): ("ref", reference) for reference, hypothesis in score.timing.speakers}
+    numbers: dict[tuple[str, str], int] = {}
+    for side, tokenized in zip(SIDES, (score.evidence.reference, score.evidence.hypothesis), strict=True):
+        by_speaker: dict[str, list[tuple[float, float]]] = {}
+        for u in tokenized.utterances:
+            if u.start is not None and u.end is not None:
+                by_speaker.setdefault(u.speaker or "", []).append((u.start, u.end))
+        for speaker, own in by_speaker.items():
+            number = numbers.setdefault(partners.get((side, speaker), (side, speaker)), len(numbers))
+            name = Message("{side} · {speaker}", side=_TAGS[side], speaker=wording.speaker_name(speaker))
+            yield _Lane(name, number, side, own)
+
+
+class Timeline(QAbstractScrollArea):
+    """`time_picked` carries seconds and the side whose lane was clicked."""
+
+    time_picked = Signal(float, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lanes: list[_Lane] = []
+        self._first, self._duration, self.span = 0.0, 1.0, 1.0
+        self._cursor: float | None = None
+        describe(self, Message("Timeline"))
+        self.setMinimumHeight(60)
+
+    @property
+    def start(self) -> float:
+        return self._first + self.horizontalScrollBar().value() / _BAR_STEPS * self._duration
+
+    def show_score(self, score: Score) -> None:
+        self._lanes, start = list(_lanes(score)), self.start
+        utterances = [*score.evidence.reference.utterances, *score.evidence.hypothesis.utterances]
+        times = [time for u in utterances for time in (u.start, u.end) if time is not None] or [0.0]
+        is_zoomed = self.span < self._duration
+        self._first, self._duration = min(times), max(max(times) - min(times), 1.0)
+        self._show(start, self.span if is_zoomed else self._duration)
+
+    def zoom(self, factor: float, around: float | None = None) -> None:
+        if around is None:
+            is_in_view = self._cursor is not None and 0 <= self._cursor - self.start <= self.span
+            around = self._cursor if is_in_view and self._cursor is not None else self.start + self.span / 2
+        span = min(max(self.span / factor, _SHORTEST_SPAN), self._duration)
+        self._show(around - (around - self.start) * span / self.span, span)
+
+    def zoom_in(self) -> None:
+        self.zoom(_ZOOM_STEP)
+
+    def zoom_out(self) -> None:
+        self.zoom(1 / _ZOOM_STEP)
+
+    def set_cursor(self, seconds: float | None) -> None:
+        self._cursor = seconds
+        is_hidden = seconds is not None and not 0 <= seconds - self.start <= self.span
+        self._show(seconds - self.span / 2 if is_hidden and seconds is not None else self.start, self.span)
+
+    def x_of(self, seconds: float) -> float:
+        return _NAMES_WIDTH + (seconds - self.start) / self.span * self._plot_width()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, start, height = colours(), self.start, self.viewport().height()
+        scale, scrolled = self._plot_width() / self.span, self.verticalScrollBar().value()
+        with QPainter(self.viewport()) as painter:
+            self._paint_axis(painter)
+            painter.setClipRect(0, _AXIS_HEIGHT, self.viewport().width(), height)
+            for number, lane in enumerate(self._lanes):
+                top = _AXIS_HEIGHT + number * _LANE_HEIGHT - scrolled
+                if top > height or top < 0:
+                    continue
+                name = QRectF(MARGIN, top, _NAMES_WIDTH - MARGIN - 6, _LANE_HEIGHT)
+                draw_elided(painter, name, str(lane.name), lane.colour, self.font())
+                plot = QRectF(_NAMES_WIDTH, top + 2, self._plot_width(), _LANE_HEIGHT - 4)
+                painter.fillRect(plot, tinted(theme.faint, 0.1))
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QBrush(tinted(lane.colour, 0.55 if isinstance(lane.tint, int) else 1)))
+                for begin, end in lane.between(start, start + self.span):
+                    width = max((end - begin) * scale - 0.5, 1)
+                    painter.drawRect(
+                        QRectF(plot.left() + (begin - start) * scale, plot.top(), width, plot.height()) & plot
+                    )
+            if self._cursor is not None and self._cursor >= start:
+                painter.fillRect(QRectF(self.x_of(self._cursor) - 1, 0, 2, height), QColor(theme.accent))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show(self.start, self.span)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.angleDelta().y() and event.position().x() > _NAMES_WIDTH:
+            self.zoom(_ZOOM_STEP ** (event.angleDelta().y() / 120), self._time_at(event.position()))
+        else:
+            super().wheelEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text() in ("+", "=", "-"):
+            self.zoom(1 / _ZOOM_STEP if event.text() == "-" else _ZOOM_STEP)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.time_picked.emit(self.start + self.span / 2, "ref")
+        else:
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.position().x() >= _NAMES_WIDTH:
+            lane = self._lane_at(event.position())
+            self.time_picked.emit(self._time_at(event.position()), lane.side if lane else "ref")
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (lane := self._lane_at(QPointF(event.pos()))):
+            time = wording.clock(max(self._time_at(QPointF(event.pos())), self.start))
+            QToolTip.showText(event.globalPos(), plain_tooltip(f"{lane.name} · {time}"), self)
+            return True
+        return super().viewportEvent(event)
+
+    def _show(self, start: float, span: float) -> None:
+        self.span = min(span, self._duration)
+        across, down = self.horizontalScrollBar(), self.verticalScrollBar()
+        across.setPageStep(round(_BAR_STEPS * self.span / self._duration))
+        across.setSingleStep(max(across.pageStep() // 10, 1))
+        across.setRange(0, _BAR_STEPS - across.pageStep())
+        across.setValue(round(_BAR_STEPS * min(max((start - self._first) / self._duration, 0), 1)))
+        down.setPageStep(self.viewport().height())
+        down.setSingleStep(_LANE_HEIGHT)
+        down.setRange(0, max(_AXIS_HEIGHT + len(self._lanes) * _LANE_HEIGHT - self.viewport().height(), 0))
+        self.viewport().update()
+
+    def _paint_axis(self, painter: QPainter) -> None:
+        least = self.span * _TICK_SPACING / self._plot_width()
+        step = next((step for step in _TICK_SECONDS if step >= least), (int(least) // 3600 + 1) * 3600)
+        painter.setPen(QColor(colours().muted))
+        for tick in range(-int(-self.start // step) * step, int(self.start + self.span) + 1, step):
+            x = self.x_of(tick)
+            painter.fillRect(QRectF(x, 4, 1, self.viewport().height()), QColor(colours().rule))
+            painter.drawText(QRectF(x + 4, 0, _TICK_SPACING, _AXIS_HEIGHT), LEFT, wording.clock(tick))
+
+    def _plot_width(self) -> int:
+        return max(self.viewport().width() - _NAMES_WIDTH - MARGIN, 1)
+
+    def _time_at(self, position: QPointF) -> float:
+        return self.start + (position.x() - _NAMES_WIDTH) / self._plot_width() * self.span
+
+    def _lane_at(self, position: QPointF) -> _Lane | None:
+        number = int((position.y() - _AXIS_HEIGHT + self.verticalScrollBar().value()) // _LANE_HEIGHT)
+        return self._lanes[number] if position.y() >= _AXIS_HEIGHT and 0 <= number < len(self._lanes) else None

@@ -1,0 +1,237 @@
+"""The alignment itself: what is shown, pointed at and selected."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
+
+from cpcer_desktop.core.alignment import CORRECT, Point
+from cpcer_desktop.core.analysis.sheet import Row, Sheet, cells_text
+from cpcer_desktop.core.problems import SIDES, Side, side_name
+from cpcer_desktop.core.result import SpeakerPair
+from cpcer_desktop.gui.alignment import painting
+from cpcer_desktop.gui.alignment.layout import MARGIN, Piece, RowLayout, Style, lay_out
+from cpcer_desktop.gui.alignment.scrolling import RowScroller
+from cpcer_desktop.gui.alignment.shown_rows import ShownRows
+from cpcer_desktop.gui.common.theme import bold, colours, speaker_numbers, tinted
+from cpcer_desktop.gui.common.widgets import Text, add_action, describe, on_restyle
+from cpcer_desktop.i18n import Message
+from cpcer_desktop.reports import wording
+
+_REMEMBERED_ROWS = 400
+
+
+class Spot(NamedTuple):
+    """A point of the path, in a row of the sheet."""
+
+    row: int
+    point: Point
+
+
+class AlignmentView(RowScroller):
+    """`activated` carries a `Spot`, the side that was meant, and whether the user wants to go there."""
+
+    activated = Signal(object, str, bool)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.empty_text: Text = ""
+        self.is_stale = False
+        self.current: Spot | None = None
+        self._speakers: tuple[SpeakerPair, ...] = ()
+        self._has_sections = False
+        self._selection: tuple[Spot, Spot] | None = None
+        self._pressed: Spot | None = None
+        self._style = Style(self.font())
+        self._layouts: dict[int, RowLayout] = {}
+        describe(self, Message("Alignment"))
+        describe(self.overview, Message("Overview of the errors"))
+        on_restyle(self, self._restyle)
+        self.setMinimumHeight(70)
+        self.viewport().setMouseTracking(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        add_action(self, Message("Copy"), self.copy)
+        add_action(self, Message("Select all"), self.select_all)
+
+    def show_sheet(
+        self, sheet: Sheet | None, speakers: tuple[SpeakerPair, ...], has_sections: bool, errors_only: bool
+    ) -> None:
+        """Stays near the row that was at the top, so that a correction does not lose the reader's place."""
+        top_row = self.rows.numbers[int(self.place)] if self.rows else 0
+        self.rows = ShownRows(sheet, errors_only) if sheet else None
+        self._speakers, self._has_sections = speakers, has_sections
+        self._selection = self._pressed = self.current = None
+        self._layouts.clear()
+        self.overview.show_rows(self.rows)
+        self.scroll_to(self.rows.index_of(top_row) + self.place % 1 if self.rows else 0)
+
+    def reveal(self, spot: Spot) -> None:
+        self.current = spot
+        if self.rows:
+            index = self.rows.index_of(spot.row)
+            layout = self.layout_of(index)
+            rect = self._piece_at(layout, spot.point).rect.translated(0, layout.top)
+            top, height = dict(self.visible_rows()).get(index), self.viewport().height()
+            if top is None or top + rect.top() < 0 or top + rect.bottom() > height:
+                self.scroll_to(index, rect.top() - max(height - rect.height(), 0) / 3)
+        self.viewport().update()
+
+    def layout_of(self, index: int) -> RowLayout:
+        assert self.rows
+        if index not in self._layouts:
+            if len(self._layouts) > _REMEMBERED_ROWS:
+                self._layouts.clear()
+            row, sheet = self.rows[index], self.rows.sheet
+            notes = wording.wrong_speaker_notes(sheet.wrong_speakers(row), self._speakers)
+            opens = self._has_sections and (index == 0 or self.rows[index - 1].section != row.section)
+            self._layouts[index] = lay_out(sheet.cells(row), notes, self._style, self.viewport().width() - 6, opens)
+        return self._layouts[index]
+
+    def row_height(self, index: int) -> int:
+        return self.layout_of(index).height
+
+    def select_all(self) -> None:
+        if self.rows:
+            self._selection = Spot(0, (0, 0)), Spot(len(self.rows.sheet.rows), (0, 0))
+            self.viewport().update()
+
+    def copy(self) -> None:
+        """The selection, or else the current row, or else what is visible."""
+        if not self.rows:
+            return
+        indexes = [self.rows.index_of(self.current.row)] if self.current else [i for i, _ in self.visible_rows()]
+        if self._selection:
+            indexes = [
+                *range(self.rows.index_of(min(self._selection).row), self.rows.index_of(max(self._selection).row) + 1)
+            ]
+        blocks = []
+        for index in indexes:
+            row, number = self.rows[index], self.rows.numbers[index]
+            cells = self.rows.sheet.cells(row)
+            cells = [cell for cell in cells if not self._selection or self._is_selected(Spot(number, cell.point))]
+            speaker, _, time = self._heading(row)
+            lines = [f"{time} {speaker}".strip(), *(f"{side_name(side)}: {cells_text(cells, side)}" for side in SIDES)]
+            blocks.append("\n".join(filter(None, lines)))
+        QGuiApplication.clipboard().setText("\n\n".join(blocks) + "\n")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(0.4 if self.is_stale and self.rows else 1)
+            if not self.rows:
+                painter.setPen(QColor(colours().muted))
+                painter.setFont(self._style.text)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(40, 0, -18, 0), flags, str(self.empty_text))
+            for index, top in self.visible_rows():
+                painter.resetTransform()
+                painter.translate(0, top)
+                self._paint_row(painter, index, top)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._restyle()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._restyle()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        elif event.matches(QKeySequence.StandardKey.SelectAll):
+            self.select_all()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current:
+            is_shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self.activated.emit(self.current, "ref" if is_shifted else "hyp", True)
+        else:
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (hit := self._hit(event.position())):
+            self._pressed, self._selection = hit[0], None
+            self.viewport().update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        hit = self._hit(event.position())
+        is_error = hit is not None and hit[1] is not None and hit[1].cell.kind != CORRECT
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if is_error else Qt.CursorShape.ArrowCursor)
+        if hit and self._pressed and (self._selection or hit[0] != self._pressed):
+            self._selection, y = (self._pressed, hit[0]), event.position().y()
+            self.scroll_to(self.place, y - min(max(y, 0), self.viewport().height()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, self._pressed = self._pressed, None
+        if pressed and not self._selection and (hit := self._hit(event.position())) and hit[1]:
+            self.current = hit[0]
+            self.viewport().update()
+            self.activated.emit(hit[0], hit[2], hit[1].cell.kind != CORRECT)
+
+    def _restyle(self) -> None:
+        self._style = Style(self.font())
+        self._layouts.clear()
+        self.scroll_to(self.place)
+
+    def _heading(self, row: Row) -> tuple[str, QColor, str]:
+        assert self.rows
+        side, utterance = self.rows.sheet.heading(row)
+        number = speaker_numbers(self._speakers)[side].get(utterance.speaker or "", 0)
+        return wording.printable(utterance.speaker or ""), colours().speaker(number), wording.clock(utterance.start)
+
+    def _paint_row(self, painter: QPainter, index: int, top: int) -> None:
+        assert self.rows
+        row, number, layout = self.rows[index], self.rows.numbers[index], self.layout_of(index)
+        theme, style, width = colours(), self._style, self.viewport().width()
+        if layout.top:
+            pair, rect = self._speakers[row.section], QRectF(0, 0, width, layout.top)
+            title = f"{wording.speaker_pair_text(pair)}   {wording.percent(pair.counts.rate)}"
+            painter.fillRect(rect, tinted(theme.speaker(row.section), 0.09))
+            painting.draw_elided(
+                painter, rect.adjusted(MARGIN, 0, 0, 0), title, theme.speaker(row.section), bold(style.small)
+            )
+            painter.translate(0, layout.top)
+        elif index and row.opens_utterance:
+            painter.fillRect(QRectF(MARGIN, 0, width - MARGIN, 1), QColor(theme.rule))
+        painting.draw_gutter(painter, layout, style, *self._heading(row))
+        for piece in layout.pieces:
+            if -piece.rect.height() < top + layout.top + piece.rect.top() < self.viewport().height():
+                painting.draw_piece(painter, piece, style)
+                if self._is_selected(Spot(number, piece.cell.point)):
+                    painter.fillRect(piece.rect, tinted(theme.accent, 0.22))
+        if self.current and self.current.row == number:
+            painter.setPen(QPen(QColor(theme.accent), 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(self._piece_at(layout, self.current.point).rect.adjusted(-1, -1, 1, 1), 5, 5)
+
+    def _is_selected(self, spot: Spot) -> bool:
+        return self._selection is not None and min(self._selection) <= spot <= max(self._selection)
+
+    @staticmethod
+    def _piece_at(layout: RowLayout, point: Point) -> Piece:
+        return next((piece for piece in reversed(layout.pieces) if piece.cell.point <= point), layout.pieces[0])
+
+    def _hit(self, position: QPointF) -> tuple[Spot, Piece | None, Side] | None:
+        """The nearest spot, the piece right under the pointer if any, and the side whose line that is."""
+        if not self.rows or not (visible := list(self.visible_rows())):
+            return None
+        index, top = next((row for row in reversed(visible) if row[1] <= position.y()), visible[0])
+        layout = self.layout_of(index)
+        at = position - QPointF(0, top + layout.top)
+        before = (
+            p
+            for p in reversed(layout.pieces)
+            if p.rect.bottom() < at.y() or (p.rect.top() <= at.y() and p.rect.left() <= at.x())
+        )
+        piece = next(before, layout.pieces[0])
+        side: Side = "ref" if at.y() < piece.rect.center().y() else "hyp"
+        return Spot(self.rows.numbers[index], piece.cell.point), piece if piece.rect.contains(at) else None, side

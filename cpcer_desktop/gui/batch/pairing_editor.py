@@ -1,0 +1,130 @@
+"""The pairing and its edits, with undo."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from cpcer_desktop.batch.inputs import Input
+from cpcer_desktop.batch.pair_list import read_pair_list, write_pair_list
+from cpcer_desktop.batch.pairing import Pair, Pairing
+from cpcer_desktop.core.problems import InputError, Side
+from cpcer_desktop.formats import ReadOptions
+from cpcer_desktop.gui.batch.partner_dialog import PartnerDialog
+from cpcer_desktop.gui.common import dialogs
+from cpcer_desktop.gui.common.adding import find_inputs
+from cpcer_desktop.gui.common.reading_dialog import ReadingDialog
+from cpcer_desktop.gui.common.services import Services
+from cpcer_desktop.gui.work.background import Call
+from cpcer_desktop.i18n import tr
+from cpcer_desktop.reports.saving import refuse_input, save
+
+_REMEMBERED_EDITS = 100
+
+
+class PairingEditor(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QWidget, services: Services) -> None:
+        super().__init__(parent)
+        self._widget, self._services = parent, services
+        self.pairing = Pairing()
+        self.pairs: list[Pair] = []
+        self.list_path: Path | None = None
+        self._past: list[Pairing] = []
+        self._future: list[Pairing] = []
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def files(self) -> set[Path]:
+        return {item.path for pair in self.pairs for item in pair.inputs}
+
+    def add_paths(self, side: Side, paths: Sequence[Path]) -> None:
+        find_inputs(
+            self._widget,
+            self._services,
+            paths,
+            side,
+            lambda found: self._edit(self.pairing.add(found["ref"], found["hyp"])),
+        )
+
+    def choose_partner(self, pair: Pair, side: Side | None = None) -> None:
+        """Choose the row's input on `side`; by default, on the side that it lacks, or else its hypothesis."""
+        if side is None or len(pair.inputs) == 1:
+            side = "hyp" if pair.reference else "ref"
+        own = pair.inputs[0 if side == "hyp" else -1]
+
+        def choose(other: Input) -> None:
+            self._edit(self.pairing.choose(*((own, other) if side == "hyp" else (other, own))))
+
+        dialog = PartnerDialog(self._widget, own, side, self.pairs)
+        dialog.chosen.connect(choose)
+        dialog.open()
+
+    def show_reading(self, item: Input, options: ReadOptions) -> None:
+        dialog = ReadingDialog(self._widget, self._services, options, item.path)
+        dialog.options_chosen.connect(
+            lambda chosen: self._edit(self.pairing.with_options(item, chosen), is_same_allowed=True)
+        )
+        dialog.open()
+
+    def unpair(self, pairs: Sequence[Pair]) -> None:
+        self._edit(self.pairing.unpair(pairs))
+
+    def remove(self, pairs: Sequence[Pair]) -> None:
+        self._edit(self.pairing.remove(pairs))
+
+    def clear(self) -> None:
+        self._edit(Pairing())
+
+    def undo(self) -> None:
+        self._travel(self._past, self._future)
+
+    def redo(self) -> None:
+        self._travel(self._future, self._past)
+
+    def open_list(self) -> None:
+        def show(pairing: Pairing) -> None:
+            self.list_path = path
+            self._edit(pairing, is_same_allowed=True)
+
+        if path := dialogs.choose_file(
+            self._widget, tr("Open pairing list"), f"CSV (*.csv *.tsv *.txt);;{tr('All files')} (*)"
+        ):
+            self._services.errands.submit(
+                self, Call(partial(read_pair_list, path), show, partial(dialogs.warn, self._widget))
+            )
+
+    def save_list(self) -> None:
+        if path := dialogs.choose_destination(
+            self._widget, tr("Save pairing list"), self.list_path or Path("pairs.csv")
+        ):
+            try:
+                refuse_input(path, self.files)
+                save(path, lambda draft: draft.write_bytes(write_pair_list(self.pairs, path.absolute().parent)))
+            except InputError as error:
+                dialogs.warn(self._widget, error)
+            else:
+                self.list_path = path
+                self._services.say(tr("Saved “{name}”.", name=path.name))
+
+    def _edit(self, pairing: Pairing, is_same_allowed: bool = False) -> None:
+        """Reading options take no part in equality, so a change of them alone needs `is_same_allowed`."""
+        if is_same_allowed or pairing != self.pairing:
+            self._past = [*self._past[-_REMEMBERED_EDITS:], self.pairing]
+            self._future = []
+            self._show(pairing)
+
+    def _travel(self, source: list[Pairing], destination: list[Pairing]) -> None:
+        if source:
+            destination.append(self.pairing)
+            self._show(source.pop())
+
+    def _show(self, pairing: Pairing) -> None:
+        self.pairing, self.pairs = pairing, pairing.pairs()
+        self.changed.emit()
