@@ -22,6 +22,11 @@ _SOUND = regex(
     re.IGNORECASE,
 )
 _PERSON_CALLED_SORI = regex(r"[김이박최정강조윤장임한오서신권황안송류전홍]소리")
+_PERSONAL_NAME = regex(
+    "[김이박최정강조윤장임한오서신권황안송류유전홍고문양손배백허남심노하곽성차주우구민진나지엄"
+    "채원천방공현함변염여추도소석선설마길연위표명기반\u3400-\u9fff]\\w\\w"
+)
+_ROLE = regex(r"사회자?|진행자|상담[사원]|고객|의사|환자|교사|학생|면접관|지원자|질문자|답변자|위원장|의장")
 _LEADS_TO_A_TIME = regex(
     r"(?:[는를,!?]|부터|까지|에서|오전|오후|아침|저녁|새벽|내일|오늘|요일|시간은?|시각은?|니다\.?|[어아해세네]요\.?"
     r"|\b(?:at|by|is|was|to|from|until|around|about))$|(?:\S+\s+){5}"
@@ -35,6 +40,15 @@ def is_numbered(name: str) -> bool:
 def is_sound(tag: str) -> bool:
     """Whether the words in square brackets describe a sound, as in [웃음] and [Music]."""
     return _SOUND.fullmatch(tag) is not None and not _PERSON_CALLED_SORI.fullmatch(tag)
+
+
+def is_personal_name(word: str) -> bool:
+    """A common surname and two more syllables. Some ordinary words pass too."""
+    return _PERSONAL_NAME.fullmatch(word) is not None
+
+
+def names_a_person(word: str) -> bool:
+    return is_numbered(word) or is_personal_name(word) or _ROLE.fullmatch(word) is not None
 
 
 def could_be_name(words: str) -> bool:

@@ -8,6 +8,7 @@ from cpcer_desktop.formats.labels import Head, split_heads
 from cpcer_desktop.formats.names import is_numbered
 from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import NOTE, Line, Reading
+from cpcer_desktop.formats.tables.headers import role_of
 from cpcer_desktop.formats.times import TIME
 from cpcer_desktop.i18n import Message
 
@@ -18,6 +19,12 @@ _CONSOLE_REACH = 8000
 
 def read_typed(reading: Reading) -> str | None:
     """Returns the key of prose if no line has a label or a time."""
+    first = reading.lines[0]
+    if len(reading.lines) > 1 and first.text.isalpha() and role_of(first.text) == "text":
+        text = Message(
+            "The first line looks like a column header but is scored. If it is one, choose the format “table”."
+        )
+        reading.notice("header_as_text", text, first.number)
     return None if add_typed_lines(reading, reading.lines) else "prose"
 
 

@@ -1,4 +1,4 @@
-"""Documents made from blocks: a string is a paragraph, a list of rows a table, and None a cell merged with the one above."""
+"""Documents from blocks: a string is a paragraph, a list of rows a table, None a cell merged with the one above."""
 
 import struct
 import zipfile
@@ -56,7 +56,8 @@ def hwpx_block(block):
         return f"<hp:p><hp:run><hp:t>{text}</hp:t></hp:run></hp:p>"
     rows = (
         "".join(
-            f'<hp:tc><hp:subList>{hwpx_block(value)}</hp:subList><hp:cellAddr colAddr="{column}" rowAddr="{row}"/></hp:tc>'
+            f"<hp:tc><hp:subList>{hwpx_block(value)}</hp:subList>"
+            f'<hp:cellAddr colAddr="{column}" rowAddr="{row}"/></hp:tc>'
             for column, value in enumerate(values)
             if value is not None
         )

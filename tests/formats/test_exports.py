@@ -121,3 +121,8 @@ def test_minutes_in_hanja_and_over_two_sittings():
 
 def test_circles_before_typed_labels_are_bullets():
     assert minutes("○ 홍길동 위원: 가\n○ 성춘향 위원 : 나") == [("홍길동 위원", "가"), ("성춘향 위원", "나")]
+
+
+def test_clova_note_without_labels_keeps_every_word():
+    lines = ["마감 10:30", "결론: 예산", "결론: 확정"]
+    assert turns(CLOVA.format("\n\n".join(lines))) == [(None, None, line) for line in lines]

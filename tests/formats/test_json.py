@@ -3,6 +3,8 @@ import json
 import pytest
 
 from cpcer_desktop.formats import editable_text, load
+from cpcer_desktop.formats.json_files import reader
+from cpcer_desktop.formats.json_files.layouts import Layout
 from tests.formats.helpers import INDEX, SAMPLES, TURNS, counts, notices, read, refusal, turns
 
 
@@ -122,3 +124,9 @@ def test_text_files_come_only_from_that_folder(tmp_path):
 
 def test_json_in_a_code_fence():
     assert turns('```json\n[{"text": "네"}]\n```') == [(None, None, "네")]
+
+
+def test_the_vendor_that_the_manual_adds(monkeypatch):
+    acme = Layout("acme", "Acme", "output.phrases", text="best.say", speaker="who", start="from", per_second=1000)
+    monkeypatch.setattr(reader, "LAYOUTS", (acme, *reader.LAYOUTS))
+    assert turns('{"output": {"phrases": [{"who": 1, "from": 1000, "best": {"say": "네"}}]}}') == [("1", 1, "네")]

@@ -82,9 +82,10 @@ def test_labelled_speech_that_resembles_a_format_stays_whole(text):
     assert turns("\n".join(f"{name}: {line}" for name, _, line in labelled)) == labelled
 
 
-def test_a_table_read_aloud_in_a_transcript_is_speech():
-    text = "A: 표를 읽겠습니다\nB: 네\nA: 첫 줄은\n이름, 내용\nB: 네, 좋아요\nA: 예, 그래요"
-    assert [spoken for _, _, spoken in turns(text)][2:] == ["첫 줄은 이름, 내용", "네, 좋아요", "예, 그래요"]
+@pytest.mark.parametrize("header", ["이름, 내용", "화자,내용"])
+def test_a_table_read_aloud_in_a_transcript_is_speech(header):
+    text = f"A: 표를 읽겠습니다\nB: 네\nA: 첫 줄은\n{header}\nB: 네, 좋아요\nA: 예, 그래요"
+    assert [spoken for _, _, spoken in turns(text)][2:] == [f"첫 줄은 {header}", "네, 좋아요", "예, 그래요"]
 
 
 @pytest.mark.parametrize(

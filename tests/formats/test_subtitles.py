@@ -52,7 +52,8 @@ def test_older_teams_fractions_are_milliseconds():
 @pytest.mark.parametrize(
     "body",
     [
-        "<sync start=1000><p class=ENCC>Yes\n<sync start=3000><p class=ENCC>&nbsp;\n<SYNC Start='1000'><P Class=krcc>네<BR/>예",
+        "<sync start=1000><p class=ENCC>Yes\n<sync start=3000><p class=ENCC>&nbsp;\n"
+        "<SYNC Start='1000'><P Class=krcc>네<BR/>예",
         '<SYNC Start=1000>\n<P Class="ENCC">Yes</P>\n<P Class=KRCC>네 <!-- 메모 -->예</P></SYNC>',
     ],
 )

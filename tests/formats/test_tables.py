@@ -134,3 +134,25 @@ def test_milliseconds_as_spreadsheets_write_them(written):
 
 def test_an_empty_speech_column_is_no_empty_transcript():
     assert "empty" in str(refusal("화자,내용,고친 것\n갑,,네"))
+
+
+@pytest.mark.parametrize("names", [["홍길동", "성춘향"], ["사회자", "홍길동", "성춘향", "홍길동", "성춘향"]])
+def test_names_before_a_tab_need_not_recur(names):
+    assert turns("\n".join(f"{name}\t말씀 드립니다" for name in names)) == [
+        (name, None, "말씀 드립니다") for name in names
+    ]
+
+
+def test_a_cover_and_a_closing_of_the_same_width_are_not_speakers():
+    text = "일시\t3월 4일\n장소\t회의실\n\n" + rows("{name}\t{text}") + "\n작성자\t이몽룡"
+    assert turns(text) == UNTIMED
+    assert "outside_table" in notices(text)
+
+
+def test_one_column_is_a_table_only_on_request():
+    assert notices("text\n하나\n둘") == ["header_as_text"]
+    assert turns("text\n하나\n둘", format="table") == [(None, None, "하나"), (None, None, "둘")]
+
+
+def test_tabs_inside_labelled_speech_make_no_table():
+    assert [name for name, _, _ in turns("A: 가\t나\nB: 다\t라\nA: 마\t바")] == ["A", "B", "A"]

@@ -4,7 +4,8 @@ import re
 
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.formats.exports.turns import add_turns, find_headings, has_headings, parse_heading
-from cpcer_desktop.formats.labels import has_turns, split_heads
+from cpcer_desktop.formats.labels import has_turns, is_labelled, split_heads
+from cpcer_desktop.formats.names import is_numbered
 from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.plain import add_typed_lines
 from cpcer_desktop.formats.reading import FOOTER, HEADER, NOTE, Line, Reading
@@ -34,12 +35,17 @@ def _position(lines: list[Line], pattern: re.Pattern[str]) -> int | None:
 def _add_speech(reading: Reading, lines: list[Line]) -> None:
     """An export has headed turns, or was made without names or times, or has been retyped."""
     headings = find_headings(lines)
-    if headings and headings[0].position < _TITLE_LINES:
+    names = [heading.name for heading in headings]
+    heads = split_heads(lines, speakers=True) if not headings or headings[0].position else []
+    opens_with_one = (
+        bool(headings) and headings[0].position < _TITLE_LINES and (len(names) > 1 or headings[0].start < 60)
+    )
+    if opens_with_one or any(map(is_numbered, names)) or len(set(names)) < len(names):
         add_turns(reading, lines, headings)
-    elif has_turns(lines, share=0.2) or any(not head.speech.text for head in split_heads(lines, speakers=True)[:1]):
+    elif heads and (
+        not heads[0].speech.text or (heads[0].speaker and len({head.speaker for head in heads} - {None}) > 1)
+    ):
         add_typed_lines(reading, lines)
-    elif len({heading.name for heading in headings}) < len(headings):
-        add_turns(reading, lines, headings)
     else:
         for line in lines:
             reading.add_lines([line])
@@ -62,7 +68,7 @@ def is_clova_note(reading: Reading) -> bool:
     signed = date is not None or _CLOVA_FOOTER.fullmatch(reading.lines[-1].text) is not None
     if signed and any(parse_heading(line) for line in reading.opening if not _CLOVA_DATE.fullmatch(line.text)):
         return has_headings(reading)
-    return _is_set_off_footer(reading.lines)
+    return _is_set_off_footer(reading.lines) and not is_labelled(reading.lines[0])
 
 
 def _is_set_off_footer(lines: list[Line]) -> bool:

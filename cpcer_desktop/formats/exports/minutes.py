@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from cpcer_desktop.core.problems import InputError
+from cpcer_desktop.formats.names import is_personal_name
 from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import FOOTER, HEADER, NOTE, Line, Reading
 from cpcer_desktop.i18n import Message
@@ -28,10 +29,6 @@ _LABEL = regex(
 )
 _SPACED_LABEL = regex(r"(?P<label>[^\s:：]{1,30}(?:\s[^\s:：]{1,20}){0,3})(?:\s{2,}|\t|\u3000)(?=[^:：\s])")
 _CIRCLE = regex(r"(?:#{1,6}\s)?(?:\*\*)?[○◯](?![○◯])\s?")
-_SURNAME = regex(
-    "[김이박최정강조윤장임한오서신권황안송류유전홍고문양손배백허남심노하곽성차주우구민진나지엄채원천방공현함변염여추도소석선설마길연위표명기반"
-    "\u3400-\u9fff]..$"
-)
 _ROSTER = regex(
     r"(?:출석|참석|결석|청가|출장|불참|배석|재석|出席|請暇|出張)|.*\(\d+\s?[명인人]\)|.{0,12}(?:공무원|참석자|서명|속기사)$"
 )
@@ -76,7 +73,7 @@ def _parse_label(line: Line) -> _Label | None:
 
 
 def _is_person(label: re.Match[str]) -> bool:
-    return _SURNAME.match(label[label.lastgroup or 0]) is not None
+    return is_personal_name(label[label.lastgroup or 0])
 
 
 def is_minutes(reading: Reading) -> bool:
@@ -89,7 +86,7 @@ def is_minutes(reading: Reading) -> bool:
         return False
     if any(_OPENS.fullmatch(line.text) for line in reading.lines):
         return True
-    people = Counter(label.person for label in titled if _SURNAME.match(label.person))
+    people = Counter(label.person for label in titled if is_personal_name(label.person))
     if all(label.spaced for label in titled):
         return bool(people)
     spoken = sum(_SENTENCE_END.search(label.speech.text[-3:]) is not None for label in titled)
@@ -149,7 +146,7 @@ def _settled(labels: list[_Label | None]) -> list[_Label | None]:
         return labels
     people = {label.person for label in found if label.spaced}
     return [
-        label if label and (label.spaced or label.person in people or _SURNAME.match(label.person)) else None
+        label if label and (label.spaced or label.person in people or is_personal_name(label.person)) else None
         for label in labels
     ]
 

@@ -56,7 +56,8 @@ _ASSEMBLYAI: dict[str, Any] = {"needs": "audio_duration|acoustic_model", "per_se
 
 # fmt: off
 LAYOUTS = (
-    Layout("clova_speech", Message("CLOVA Speech"), "segments", item_needs="diarization|textEdited|speaker.label",
+    Layout("clova_speech", Message("CLOVA Speech"), "segments",
+           item_needs="diarization|textEdited|speaker.label|speaker.name",
            speaker="speaker.label|diarization.label|speaker.name", per_second=_MILLISECONDS),
     Layout("rtzr", Message("RTZR (VITO)"), "results.utterances", item_needs="msg",
            text="msg", speaker="spk", start="start_at", duration="duration", per_second=_MILLISECONDS),

@@ -19,6 +19,7 @@ from cpcer_desktop.i18n import Message
 _FAILED = ("fail", "error", "cancel", "timeout")
 _UNFINISHED = (
     "queued",
+    "upload",
     "waiting",
     "pending",
     "progress",

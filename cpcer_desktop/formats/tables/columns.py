@@ -85,6 +85,7 @@ class ColumnFinder:
         worded = [column for column in unknown if not are_numbers_or_times(self.values[column])]
         ids = [column for column in worded if self._holds_ids(column)]
         names = [column for column in worded if are_names(self.values[column])]
+        names = names or [column for column in worded[:-1] if are_names(self.values[column], in_table=True)]
         # Speakers may be numbers too: 0, 1, 0, 1.
         names += [column for column in numbers if self._holds_speaker_numbers(column)]
         wanted = "speaker" not in self.roles and "speaker" not in self.settled

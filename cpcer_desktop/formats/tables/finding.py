@@ -101,6 +101,8 @@ def _heads_rows(sheet: Sheet, header: Row, below: list[Row], separator: str, *, 
         return False
     if not sure and (has_turns(above) or _is_typed(sheet, below)):
         return False
+    if separator != "\t" and (spaced or has_turns(above)) and _is_typed(sheet, below):
+        return False
     if spaced and None in roles and not all(len(row.cells) == width for row in below):
         return False  # a sentence such as “이름, 내용, 시간을 적어 주세요”
     if "speaker" in roles:
@@ -131,14 +133,20 @@ def _is_plainly_a_table(sheet: Sheet, rows: list[Row], separator: str, *, number
         return False
     body = rows[1:] if _is_unknown_header(rows[0], rows[1:]) else rows
     columns = [values for column in range(len(rows[0].cells)) if (values := column_values(body, column))]
-    if len(columns) == 2 and all(map(looks_like_id, columns[0])):
+    if not columns or (len(columns) == 2 and all(map(looks_like_id, columns[0]))):
         return False  # Kaldi text
     timed = any(
         are_numbers_or_times(values) and all(":" in value or "." in value.rstrip(".") for value in values)
         for values in columns
     )
     if separator == "\t":
-        return timed or numbered or any(map(are_names, columns)) or len(rows) >= _ENOUGH_ROWS
+        return (
+            timed
+            or numbered
+            or are_names(columns[0], in_table=len(rows) > 1)
+            or any(map(are_names, columns))
+            or len(rows) >= _ENOUGH_ROWS
+        )
     # In prose a space follows a comma, and a number goes on after one.
     in_prose = separator != "|" and any(row.cells[1].text.startswith(" ") for row in rows[:5] if len(row.cells) > 1)
     named = any(
@@ -158,10 +166,15 @@ def _is_typed(sheet: Sheet, rows: list[Row]) -> bool:
     labelled = [
         head
         for head, line in zip(heads, typed, strict=True)
-        if (head.speaker and not re.search(r"[\t,;|]\S|\t", head.speaker) and "\t" not in head.speech.text)
+        if (head.speaker and not re.search(r"[\t,;|]\S|\t", head.speaker) and not _is_a_cell(line, head.speech))
         or (head.start is not None and line.text[0] in "[(" and not re.search(r"\t|^[,;|]", head.speech.text))
     ]
     return len(labelled) * 2 >= len(heads)
+
+
+def _is_a_cell(line: Line, speech: Line) -> bool:
+    """Whether what follows a label is one cell of several."""
+    return "\t" in speech.text and line.text[: speech.column - line.column].endswith("\t")
 
 
 def _is_unknown_header(first: Row, rest: list[Row]) -> bool:
@@ -172,4 +185,6 @@ def _is_unknown_header(first: Row, rest: list[Row]) -> bool:
         return True
     recurs = any(value in values for value, values in zip(first.values, columns, strict=True))
     brief = all(len(value.split()) <= _HEADER_WORDS for value in first.values)
-    return brief and not recurs and len(rest) > 1 and not are_names(first.values[:1])
+    return (
+        brief and not recurs and len(rest) > 1 and not any(are_names([value], in_table=True) for value in first.values)
+    )

@@ -1,6 +1,6 @@
 """A table's rows to utterances."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.core.transcript import Utterance
@@ -15,7 +15,7 @@ from cpcer_desktop.formats.tables.clock import Clock
 from cpcer_desktop.formats.tables.columns import ColumnFinder
 from cpcer_desktop.formats.tables.finding import Table, find_table, split_sheets
 from cpcer_desktop.formats.tables.headers import role_of
-from cpcer_desktop.formats.tables.rows import UNCALCULATED, Row, Sheet, column_values
+from cpcer_desktop.formats.tables.rows import FORM_FIELD, UNCALCULATED, Row, Sheet, column_values
 from cpcer_desktop.i18n import Message
 
 _EXCEL_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", UNCALCULATED}
@@ -130,7 +130,7 @@ class _RowReader:
             if header and not header.value(column) and column > max(self.roles.values())
         ]
         self.clock = Clock(header, cells, self.roles)
-        self.speakers = {self._name(row) for row in rows if row.value(self.roles["text"])}
+        self.speakers = Counter(self._name(row) for row in rows if row.value(self.roles["text"]))
         self.found: list[tuple[Utterance, str]] = []
         self.continuations: defaultdict[int, list[str]] = defaultdict(list)
         reading.columns = reading.columns or finder.names
@@ -151,6 +151,9 @@ class _RowReader:
                 loose.append(row)
                 continue
             self._read_loose(loose, between_rows=True)
+            if FORM_FIELD.fullmatch(name := self._name(row) or "") and self.speakers[name] < 2:
+                self._leave_out([Line(row.line, 0, " ".join(filter(None, row.values)))])
+                continue
             # An empty cell, merged or not, goes on with the one above.
             speaker = self._name(row) or speaker
             recording = row.value(self.roles.get("recording")) or recording

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cpcer_desktop.formats.delimited import Cell, split_cells
-from cpcer_desktop.formats.names import could_be_name, is_numbered
+from cpcer_desktop.formats.names import could_be_name, is_numbered, names_a_person
 from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.times import parse_span
 
@@ -16,6 +16,10 @@ _LONGEST_NAME = 30
 _OPENS_A_SENTENCE = regex(
     r"[네예응음어아자뭐그저]|아니[요오]?|그[래러럼리런렇]\w*|하지만|(?i:yes|no|well|so|oh|ok|okay)"
 )
+FORM_FIELD = regex(
+    r"(?:녹[음취]|회의|작성)?\s?(?:일\s*시|일\s*자|장\s*소)|작성[자일]|확인자?|검수자|속기사|의뢰인|제\s*목"
+)
+"""What a cover or a closing table has where a transcript has its speakers."""
 _MOST = 0.8
 
 
@@ -65,11 +69,13 @@ def are_numbers_or_times(values: list[str]) -> bool:
     return most(sum(map(is_number_or_time, values)), len(values))
 
 
-def are_names(values: list[str]) -> bool:
-    """Short values that recur or are numbered, as speakers' names do."""
+def are_names(values: list[str], *, in_table: bool = False) -> bool:
+    """Short values that recur or are numbered. In what is surely a table, people's names need not recur."""
     names = {value.strip("[]:： ") for value in values}
     if not names or not all(len(name) <= _LONGEST_NAME and (len(name) == 1 or could_be_name(name)) for name in names):
         return False
     if all(is_numbered(name) or (len(name) == 1 and name.isupper()) for name in names):
+        return True
+    if (in_table or len(names) < len(values)) and all(map(names_a_person, names)):
         return True
     return 1 < len(names) <= len(values) * 2 / 3 and not any(map(_OPENS_A_SENTENCE.fullmatch, names))
