@@ -1,7 +1,9 @@
 """A file to editable text."""
 
 import re
+from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 from cpcer_desktop.core.limits import MAX_FILE_BYTES, MEGABYTE
 from cpcer_desktop.core.problems import InputError
@@ -68,7 +70,7 @@ def _read_bytes(path: Path) -> bytes:
         with path.open("rb") as file:
             signature = file.read(_SIGNATURE_BYTES)
             _refuse_by_kind(path, signature)
-            data = b"" if path.stat().st_size > MAX_FILE_BYTES else signature + file.read(MAX_FILE_BYTES)
+            data = b"" if path.stat().st_size > MAX_FILE_BYTES else signature + _read_to_limit(file)
     except FileNotFoundError:
         raise InputError("missing_file", Message("The file “{path}” does not exist.", path=str(path))) from None
     except PermissionError:
@@ -83,6 +85,11 @@ def _read_bytes(path: Path) -> bytes:
         text = Message("This file is larger than the limit of {limit} MB. Split it.", limit=MAX_FILE_BYTES // MEGABYTE)
         raise InputError("file_too_large", text)
     return data
+
+
+def _read_to_limit(file: BinaryIO) -> bytes:
+    """In pieces: one call would reserve memory for the whole limit, and a pipe does not tell its size."""
+    return b"".join(islice(iter(lambda: file.read(MEGABYTE), b""), MAX_FILE_BYTES // MEGABYTE + 1))
 
 
 def _refuse_by_kind(path: Path, signature: bytes) -> None:

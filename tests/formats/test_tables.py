@@ -156,3 +156,7 @@ def test_one_column_is_a_table_only_on_request():
 
 def test_tabs_inside_labelled_speech_make_no_table():
     assert [name for name, _, _ in turns("A: 가\t나\nB: 다\t라\nA: 마\t바")] == ["A", "B", "A"]
+
+
+def test_table_in_a_code_fence():
+    assert turns("```csv\n" + rows("{name},{text}", "화자,내용") + "```") == UNTIMED

@@ -20,7 +20,7 @@ _OPENING = regex(
     r"""[\s\[]*+\{\s*+(?:["'“}]|\w++\s*+:\s*+["'\[{\d]|\Z)|\s*+\[[\s\[]*+"|\s*+\[(?:[\s\[\]\d.,-]|null|true|false)*+\Z"""
 )
 _MEMBER_LINE = regex(r'^[ \t\[{]*+"\w++" ?: ?[\["{\d]', re.MULTILINE)
-_BETWEEN_VALUES = regex(r"(?:\s++|```(?:jsonl?)?)*+")  # JSON copied from a chat keeps its code fence
+_BETWEEN_VALUES = regex(r"(?:\s++|```[a-z]*+)*+")  # JSON copied from a chat keeps its code fence
 _REACH = 1000
 _LONG_LINE = 2000
 

@@ -24,7 +24,7 @@ _MAJORITY = 0.6
 
 def clip_ids(paths: list[str]) -> list[str]:
     """Ids that compare across formats: each clip's file name, with as many folders as it takes to tell them apart."""
-    parts = [_EXTENSION.sub("", path).replace("\\", "/").split("/") for path in paths]
+    parts = [_EXTENSION.sub("", path).replace("\\", "/").rstrip("/").split("/") for path in paths]
     distinct = len(set(map(tuple, parts)))
     for depth in (1, 2, 3):
         if len(set(ids := ["/".join(path[-depth:]) for path in parts])) == distinct:

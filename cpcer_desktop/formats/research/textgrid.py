@@ -8,6 +8,7 @@ from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.core.transcript import Utterance
 from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import Line, Reading
+from cpcer_desktop.formats.times import parse_time
 from cpcer_desktop.formats.words import join_words
 from cpcer_desktop.i18n import Message
 
@@ -110,8 +111,10 @@ class _Parser:
         return int(count)
 
     def _interval(self, is_point: bool) -> Utterance:
-        start = float(self._next("number"))
-        end = start if is_point else float(self._next("number"))
+        start = parse_time(self._next("number"))
+        end = start if is_point else parse_time(self._next("number"))
+        if start is None or end is None:
+            raise self._broken()
         text = self._next("string").replace('""', '"').strip()
         return Utterance(text, None, start, end, *self.reading.place(self.offset))
 

@@ -166,7 +166,7 @@ def _is_typed(sheet: Sheet, rows: list[Row]) -> bool:
     labelled = [
         head
         for head, line in zip(heads, typed, strict=True)
-        if (head.speaker and not re.search(r"[\t,;|]\S|\t", head.speaker) and not _is_a_cell(line, head.speech))
+        if (head.speaker and not re.search(r"[\t|]|[,;](?! )", head.speaker) and not _is_a_cell(line, head.speech))
         or (head.start is not None and line.text[0] in "[(" and not re.search(r"\t|^[,;|]", head.speech.text))
     ]
     return len(labelled) * 2 >= len(heads)

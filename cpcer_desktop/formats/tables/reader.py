@@ -163,7 +163,7 @@ class _RowReader:
 
     def _read_loose(self, rows: list[Row], *, between_rows: bool) -> None:
         """Lines without a separator: speech that ran on to a new line, typed turns, or remarks round the table."""
-        lines = [self.lines[row.line] for row in rows if row.line in self.lines]
+        lines = [self.lines[row.line] for row in rows if row.line in self.lines and row.value(0) != "```"]
         rows.clear()
         if not lines:
             return
