@@ -145,13 +145,6 @@ class Tokenized:
             self._respelled_tokens[index] = [n for n, span in enumerate(spans) if span[0] in starts or span[1] in ends]
         return self._respelled_tokens[index]
 
-    def word_starts(self, index: int) -> list[int]:
-        """The numbers of the tokens that begin a word in an utterance."""
-        words = self.lines[index].split()
-        if self.normalizer.by_word:
-            return list(range(len(words)))
-        return [0, *accumulate(len(word) + self.normalizer.counts_spaces for word in words[:-1])]
-
 
 def _too_long() -> InputError:
     return InputError(

@@ -57,8 +57,10 @@ def batch_figures(batch: Batch) -> list[Figure]:
         return blank_figures(settings)
     figures = pair_figures(batch.total, settings, sum(summary.wrong_speaker_places for summary in batch.summaries))
     for index, mean in enumerate((batch.mean_cp, batch.mean_plain)):
-        details = figures[index].details[0], tr("Plain mean {value}", value=wording.percent(mean))
-        figures[index] = figures[index]._replace(details=details)
+        figure, text = figures[index], tr("Plain mean {value}", value=wording.percent(mean))
+        figures[index] = (
+            figure._replace(details=(text, *figure.details)) if figure.aside else figure._replace(aside=text)
+        )
     if batch.timed < len(batch.summaries):
         partial = tr("{timed:,} of {scored:,} have times", timed=batch.timed, scored=len(batch.summaries))
         figures[3:] = [figure._replace(aside=partial) for figure in figures[3:]]

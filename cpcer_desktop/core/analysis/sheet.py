@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cpcer_desktop.core.alignment import CORRECT, DELETION, INSERTION, SUBSTITUTION, Point, Run
 from cpcer_desktop.core.analysis.words import Words
-from cpcer_desktop.core.analysis.wrong_speakers import Misattribution
+from cpcer_desktop.core.analysis.wrong_speakers import Misattribution, by_turn
 from cpcer_desktop.core.problems import Side
 from cpcer_desktop.core.result import AlignedStreams, Evidence
 from cpcer_desktop.core.tokens import Stream, Tokenized
@@ -65,9 +65,13 @@ class Sheet:
         self.rows = [row for section in range(len(aligned)) for row in self._rows(section)]
         self.stop_rows, self._stop_refs, self._stop_hyps = array("i"), array("i"), array("i")
         kinds = []
+        # A wrongly given turn is one stop, however many misheard parts break it up.
+        turn_starts = {turn.run.ref_start for turn in by_turn(misattributed)}
         for number, row in enumerate(self.rows):
+            is_first = True
             for run in self._runs(row):
-                if run.kind != CORRECT:
+                if run.kind != CORRECT and (run.kind != WRONG_SPEAKER or is_first or run.ref_start in turn_starts):
+                    is_first = False
                     kinds.append(run.kind)
                     self.stop_rows.append(number)
                     self._stop_refs.append(run.ref_start)

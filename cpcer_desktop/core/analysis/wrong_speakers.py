@@ -69,10 +69,11 @@ def find_misattributions(score: Score, words: tuple[Words, Words]) -> list[Misat
             continue
         utterance, spans = reference.utterances[stretch.ref_index], token_spans(stretch.ref_index)
         offset = evidence.joined.reference.position_of(stretch.ref_index)
+        start = hypothesis.utterances[stretch.hyp_index].start if utterance.start is None else utterance.start
         for run in heard:
             covered = spans[run.ref_start - offset : run.ref_end - offset]
             if covered and (text := " ".join(utterance.text[covered[0][0] : covered[-1][1]].split())):
-                found.append(Misattribution(text, *speakers, utterance.start, run, stretch[:2]))
+                found.append(Misattribution(text, *speakers, start, run, stretch[:2]))
     return found
 
 

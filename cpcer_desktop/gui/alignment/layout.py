@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
@@ -49,6 +50,7 @@ class RowLayout:
     """Rectangles are relative to the top of the row's body, which is `top` below its section's title."""
 
     pieces: Sequence[Piece]
+    marks: Sequence[tuple[str, QRectF]]
     lines: int
     notes: Sequence[tuple[str, QRectF]]
     top: int
@@ -79,7 +81,13 @@ def lay_out(cells: Sequence[Cell], notes: Sequence[str], style: Style, right: fl
             placed.append((note, QRectF(style.text_x, bottom, right - style.text_x, style.note_line)))
             bottom += style.note_line
     top = style.section_height * opens_section
-    return RowLayout(pieces, line + 1, placed, top, round(top + bottom + style.padding))
+    return RowLayout(pieces, _marks(pieces), line + 1, placed, top, round(top + bottom + style.padding))
+
+
+def _marks(pieces: Sequence[Piece]) -> list[tuple[str, QRectF]]:
+    """Neighbours of one kind share a box, so that a long passage reads as one."""
+    runs = ((kind, list(run)) for (kind, _), run in groupby(pieces, lambda piece: (piece.cell.kind, piece.rect.top())))
+    return [(kind, run[0].rect | run[-1].rect) for kind, run in runs if kind != CORRECT]
 
 
 def _words(cells: Sequence[Cell]) -> Iterator[Sequence[Cell]]:

@@ -51,12 +51,9 @@ def draw_gutter(painter: QPainter, layout: RowLayout, style: Style, speaker: str
 def draw_piece(painter: QPainter, piece: Piece, style: Style) -> None:
     kind, theme = piece.cell.kind, colours()
     halves = piece.rect.adjusted(0, 0, 0, -style.line), piece.rect.adjusted(0, style.line, 0, 0)
-    if kind != CORRECT:
-        draw_mark(painter, piece.rect, kind)
     for half, text, ink, is_reference in zip(
         halves, piece.texts, (theme.text, theme.muted), (True, False), strict=True
     ):
-        if kind == CORRECT:
-            painter.setPen(QColor(ink))
+        painter.setPen(QColor(ink if kind == CORRECT else theme.marks[kind][0]))
         painter.setFont(style.text if kind == CORRECT else cue_font(style.marked, kind, is_reference))
         painter.drawText(half, _CENTRE, text)

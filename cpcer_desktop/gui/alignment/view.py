@@ -203,6 +203,8 @@ class AlignmentView(RowScroller):
         elif index and row.opens_utterance:
             painter.fillRect(QRectF(MARGIN, 0, width - MARGIN, 1), QColor(theme.rule))
         painting.draw_gutter(painter, layout, style, *self._heading(row))
+        for kind, box in layout.marks:
+            painting.draw_mark(painter, box, kind)
         for piece in layout.pieces:
             if -piece.rect.height() < top + layout.top + piece.rect.top() < self.viewport().height():
                 painting.draw_piece(painter, piece, style)

@@ -72,6 +72,7 @@ class TableView(QTableView):
         self.rows = TableModel()
         self.empty_text = empty_text
         self.is_stale = False
+        self.row_ems = 2.35
         self._key = key
         self.setModel(self.rows)
         self.setItemDelegate(_Cell(self))
@@ -97,9 +98,11 @@ class TableView(QTableView):
         )
 
     def show_items(self, fields: Sequence[Field], items: Sequence[Any], total: Any = None) -> None:
+        self.ensurePolished()
+        fields = [f for f in fields if f.kind != "time" or any(f.value(item) is not None for item in items)]
         self._keeping_selection(lambda: self.rows.set_items(fields, items, total))
         self.horizontalHeader().setVisible(bool(self.rows.items))
-        self.verticalHeader().setDefaultSectionSize(round(self.font().pixelSize() * 2.35))
+        self.verticalHeader().setDefaultSectionSize(round(self.font().pixelSize() * self.row_ems))
         self._fit_columns()
 
     def set_stale(self, is_stale: bool) -> None:

@@ -165,7 +165,7 @@ def apply_theme(theme: str, text_size: int) -> None:
     chosen = DARK if is_dark else LIGHT
     application.setPalette(_palette(chosen))
     QDir.setSearchPaths("icons", [str(GUI_FOLDER / "icons")])
-    sizes = {name: round(size * text_size / 100) for name, size in (("table", 13), ("editor", 14), ("alignment", 16))}
+    sizes = {name: round(size * text_size / 100) for name, size in (("table", 13), ("editor", 15), ("alignment", 16))}
     sheet = Template((GUI_FOLDER / "style.qss").read_text(encoding="utf-8"))
     application.setStyleSheet(sheet.substitute(asdict(chosen), **sizes))
 

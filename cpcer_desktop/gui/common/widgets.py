@@ -106,6 +106,22 @@ class ElidedLabel(QLabel):
             painter.drawText(self.rect(), self.alignment(), shown)
 
 
+class SpareLabel(QLabel):
+    """A caption that is left out when the window is too narrow for it."""
+
+    def __init__(self, text: Text) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", "muted")
+        translated(self, self.setText, text)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.width() >= self.sizeHint().width():
+            super().paintEvent(event)
+
+
 def button(text: Text, on_click: Callable[[], object] | None = None, role: str = "") -> QPushButton:
     widget = QPushButton(autoDefault=False)
     widget.setProperty("role", role)
@@ -271,7 +287,7 @@ def line_edit(hint: Text, on_edit: Callable[[str], object]) -> QLineEdit:
 
 def tab_bar(name: Text, pages: QStackedWidget, titles: Mapping[QWidget, Text]) -> QTabBar:
     """Adds the titled widgets to `pages`."""
-    bar = QTabBar(expanding=False, drawBase=False)
+    bar = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False)
     describe(bar, name)
     for page, title in titles.items():
         pages.addWidget(page)

@@ -1,1 +1,1 @@
-"""The “Compare engines” tab."""
+"""The “Compare” tab."""

@@ -75,7 +75,7 @@ class ComparisonResult(QWidget):
             self._chart_title.setText(tr("Total {metric} with its 95% interval: lower is better", metric=metric))
             self.scope.setText("\n".join(wording.comparison_scope(comparison)))
             set_flag(self.scope, "partial", not comparison.is_complete or comparison.has_too_few)
-            self.verdicts.setText("\n".join(wording.difference_text(d, comparison) for d in comparison.differences))
+            self.verdicts.setText("\n\n".join(wording.difference_text(d, comparison) for d in comparison.differences))
 
     def _open(self, item: Sequence[Any], column_number: int) -> None:
         """Previous and next then go through this recording's engines, and on to the next recording."""

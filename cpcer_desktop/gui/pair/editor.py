@@ -1,6 +1,6 @@
 """A plain-text editor with line numbers, which takes care not to disturb an input method."""
 
-from PySide6.QtCore import QEvent, QMimeData, QRect, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QMimeData, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QGuiApplication,
@@ -12,9 +12,10 @@ from PySide6.QtGui import (
     QResizeEvent,
     QTextBlock,
     QTextCursor,
+    QTextDocument,
     QTextFormat,
 )
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextDocumentLayout, QPlainTextEdit, QTextEdit, QWidget
 
 from cpcer_desktop.formats import clean_text, editable_text
 from cpcer_desktop.gui.common.dialogs import dropped_paths
@@ -22,6 +23,15 @@ from cpcer_desktop.gui.common.theme import colours, scaled, tinted
 from cpcer_desktop.gui.pair.label_colours import LabelColours, utf16_length
 
 _BLOCK_SEPARATOR = "\u2029"
+_LINE_GAP = 7
+
+
+class _AiryLayout(QPlainTextDocumentLayout):
+    """Leaves a gap after each line of the text, which the plain-text layout has no setting for."""
+
+    def blockBoundingRect(self, block: QTextBlock) -> QRectF:
+        rect = super().blockBoundingRect(block)
+        return rect.adjusted(0, 0, 0, _LINE_GAP) if rect.isValid() else rect
 
 
 class _LineNumbers(QWidget):
@@ -49,13 +59,17 @@ class Editor(QPlainTextEdit):
 
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True)
+        document = QTextDocument(self)
+        self._layout = _AiryLayout(document)
+        document.setDocumentLayout(self._layout)
+        self.setDocument(document)
         self.labels = LabelColours()
         self._numbers = _LineNumbers(self)
         self._is_colouring = False
         self._preedit = ""
         self._colour_soon = QTimer(self, singleShot=True, interval=0)
         self._colour_soon.timeout.connect(self.colour_labels)
-        self.document().setDocumentMargin(7)
+        self.document().setDocumentMargin(10)
         self.setMinimumHeight(48)
         self.textChanged.connect(self._on_text_changed)
         self.blockCountChanged.connect(self._fit_numbers)

@@ -17,11 +17,10 @@ class FigureCard(Card):
     def __init__(self) -> None:
         super().__init__()
         self.title, self.value = label(role="caption"), label(role="figure")
-        self.aside, self.details = ElidedLabel("muted"), ElidedLabel("small")
-        self.aside.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
+        self.aside, self.details = ElidedLabel("small"), ElidedLabel("small")
         self.value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        numbers = row(self.value, column(self.aside, margins=(0, 0, 0, 5)), None, spacing=10)
-        self.setLayout(column(self.title, numbers, self.details, margins=(14, 9, 10, 9), spacing=3))
+        heading = row(self.title, None, self.aside)
+        self.setLayout(column(heading, self.value, self.details, margins=(14, 9, 12, 9), spacing=3))
 
     def show_figure(self, figure: Figure) -> None:
         self.title.setText(figure.title)

@@ -19,7 +19,7 @@ from cpcer_desktop.gui.work.live import Details, Numbers
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
 
-_TITLES = Message("Speaker pairs"), Message("Wrong speakers"), Message("Frequent errors"), Message("Changed numbers")
+_TITLES = Message("Pairs"), Message("Wrong speakers"), Message("Frequent"), Message("Changed numbers")
 _FREQUENT_TAB, _NUMBERS_TAB = 2, 3
 
 
@@ -32,7 +32,7 @@ class FindingsPanel(Card):
     def __init__(self) -> None:
         super().__init__()
         self._visit: tuple[Change, int] | None = None
-        self.pairs = TableView(_TITLES[0])
+        self.pairs = TableView(Message("Speaker pairs"), Message("Matched speakers will appear here."))
         self.heat_map = HeatMap()
         self.wrong_speakers = TableView(_TITLES[1])
         self.frequent = FrequentErrors(Message("Click again for the next occurrence."))
@@ -68,7 +68,11 @@ class FindingsPanel(Card):
                 weight=1,
                 look=lambda pair: looks.get(pair, Look()),
             ),
-            Field(str(wording.UNIT_NAMES[numbers.settings.unit]), lambda pair: pair.counts.length, "count"),
+            Field(
+                tr("Chars") if numbers.settings.unit == "char" else tr("Words"),
+                lambda pair: pair.counts.length,
+                "count",
+            ),
             Field(tr("Errors"), lambda pair: pair.counts.errors, "count", look=_explain_errors),
             Field(tr("Rate"), lambda pair: pair.counts.rate, "rate"),
         ]

@@ -16,6 +16,7 @@ class HeatMap(TableView):
 
     def __init__(self) -> None:
         super().__init__(Message("Speaker map"))
+        self.row_ems = 1.85
         self.setSelectionMode(TableView.SelectionMode.NoSelection)
 
     def show_details(self, details: Details | None) -> None:

@@ -53,8 +53,8 @@ class HelpDialog(ReaderDialog):
         for block in map(document.findBlockByNumber, range(document.blockCount())):
             look = block.blockFormat()
             look.setLineHeight(128, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
-            if look.headingLevel() > 2:
-                look.setTopMargin(16)
+            if QTextCursor(block).currentTable() is None and not look.nonBreakableLines():
+                look.setTopMargin(18 if look.headingLevel() > 2 else 4 if block.textList() else 10)
             QTextCursor(block).setBlockFormat(look)
         for table in document.rootFrame().childFrames():
             if isinstance(table, QTextTable):

@@ -105,7 +105,7 @@ def _fill_view(menu: QMenu, window: "MainWindow") -> None:
         if size in TEXT_SIZES:
             preferences.change(text_size=size)
 
-    for number, text in enumerate((Message("One pair"), Message("Many pairs"), Message("Compare engines"))):
+    for number, text in enumerate((Message("One pair"), Message("Many pairs"), Message("Compare"))):
         add_action(menu, text, partial(window.tabs.setCurrentIndex, number), f"Ctrl+{number + 1}")
     menu.addSeparator()
     for text, direction, key in ((Message("Next error"), 1, "F8"), (Message("Previous error"), -1, "Shift+F8")):

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget, QWidgetAction
 from cpcer_desktop.gui.common.preferences import PreferenceStore
 from cpcer_desktop.gui.common.widgets import (
     Segmented,
+    SpareLabel,
     add_action,
     add_choices,
     add_menu,
@@ -38,7 +39,7 @@ class SettingsBar(QWidget):
         self.drop_fillers = checkbox(Message("Drop fillers"), lambda is_on: change(drop_fillers=is_on))
         self.filler_list = button(Message("List…"), lambda: FillerDialog(self, preferences).open())
         describe(self.filler_list, Message("Filler list"))
-        self.more, self._menu = menu_button(Message("Notation, timing"))
+        self.more, self._menu = menu_button(Message("Options"))
         self.numbers = self._add_switch(Message("Numbers equal their readings"), "numbers")
         marks = add_menu(self._menu, Message("Transcription marks"))
         add_choices(marks, wording.MARKUP_NAMES, lambda: preferences.settings.markup, lambda key: change(markup=key))
@@ -59,8 +60,8 @@ class SettingsBar(QWidget):
         self._menu.addAction(collar)
         self.setLayout(
             row(
-                *(label(Message("Unit"), "muted"), 2, self.unit, 10),
-                *(label(Message("Normalization"), "muted"), 2, self.normalization, 10),
+                *(SpareLabel(Message("Unit")), self.unit, 8),
+                *(SpareLabel(Message("Normalization")), self.normalization, 8),
                 *(self.drop_fillers, self.filler_list, 6, self.more),
             )
         )

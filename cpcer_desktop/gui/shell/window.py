@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
         titles = {
             self.pair: Message("One pair"),
             self.batch: Message("Many pairs"),
-            self.compare: Message("Compare engines"),
+            self.compare: Message("Compare"),
         }
         self.tabs = tab_bar(Message("Tasks"), self.pages, titles)
         self.tabs.setProperty("role", "main")
@@ -60,6 +60,7 @@ class MainWindow(QMainWindow):
         self._message_timer = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
         self._message_timer.timeout.connect(self._show_foot)
         add_menus(self)
+        self.tabs.currentChanged.connect(self._focus_page)
         self.pair.batch_wanted.connect(self.open_many)
         self.batch.correction_wanted.connect(self._correct)
         self.compare.correction_wanted.connect(self._correct)
@@ -71,7 +72,7 @@ class MainWindow(QMainWindow):
         self.banner.show_problems([Problem(problem) for problem in problems if problem])
         self._restore_layout()
         self._show_foot()
-        self.pair.panes["ref"].editor.setFocus()
+        self._focus_page(0)
 
     def say(self, text: str) -> None:
         self.message.setText(wording.printable(text))
@@ -117,6 +118,10 @@ class MainWindow(QMainWindow):
             layout={name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
         )
         self.stop_work()
+
+    def _focus_page(self, number: int) -> None:
+        if not self.tabs.hasFocus():
+            (self.pair.panes["ref"].editor, self.batch.files.table, self.compare.result.tables[0])[number].setFocus()
 
     def _splitters(self) -> dict[str, QSplitter]:
         return {

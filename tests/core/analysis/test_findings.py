@@ -1,0 +1,65 @@
+import pytest
+
+from cpcer_desktop import Settings, score
+from cpcer_desktop.core.analysis.findings import analyse
+from cpcer_desktop.core.analysis.wrong_speakers import by_turn
+from tests.helpers import HYP, REF
+
+
+def findings(reference, hypothesis, **settings):
+    return analyse(score(reference, hypothesis, Settings(**settings)))
+
+
+@pytest.mark.parametrize("settings", [{}, {"unit": "word"}, {"normalization": "none"}])
+def test_the_example_has_exactly_one_wrong_speaker(settings):
+    assert [span[:4] for span in findings(REF, HYP, **settings).misattributed] == [("네", "화자2", "speaker_1", 5.0)]
+
+
+def test_renamed_speakers_are_not_wrong_speakers():
+    assert findings("A: 가나다\nB: 라마바", "B: 가나다\nA: 라마바").misattributed == []
+
+
+def test_a_speaker_without_a_partner_gets_wrong_speech():
+    spans = findings("A: 하나 둘 셋 넷\nA: 다섯", "X: 하나 둘 셋 넷\nY: 다섯").misattributed
+    assert [span[:3] for span in spans] == [("다섯", "A", "Y")]
+
+
+def test_misheard_parts_of_a_wrongly_given_turn_are_left_out():
+    reference = "A: 하나 둘 셋 넷 다섯 여섯\nB: 오늘 날씨 좋네요\nA: 일곱\nB: 여덟 아홉 열 스물 서른"
+    hypothesis = "A: 하나 둘 셋 넷 다섯 여섯 오늘 기분 좋네요 일곱\nB: 여덟 아홉 열 스물 서른"
+    spans = findings(reference, hypothesis).misattributed
+    assert [span.text for span in spans] == ["오늘", "좋네요"]
+    assert [turn.text for turn in by_turn(spans)] == ["오늘 … 좋네요"]
+
+
+def test_the_speaker_map_shows_a_merge():
+    assert findings("A: 가나다\nB: 라마", "X: 가나다 라마").confusion == {("A", "X"): 3, ("B", "X"): 2}
+
+
+def test_frequent_errors_are_whole_words_with_context():
+    frequent = findings("올해 예산 심의와 내년 예산 그 편성 끝", "올해 예상 심의와 내년 예상 편성 끝 네").frequent
+    assert [(error.change, error.total) for error in frequent] == [
+        (("예산", "예상"), 2),
+        (("그", ""), 1),
+        (("", "네"), 1),
+    ]
+    assert frequent[0].context == "올해 [예산] 심의와 내년"
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis", "expected"),
+    [
+        ("금리는 3.5% 입니다", "금리는 35% 입니다", [("3.5%", "35%", True)]),
+        ("기온은 -5도", "기온은 5도", [("-5도", "5도", True)]),
+        ("15일에 갑니다", "50일에 갑니다", [("15일에", "50일에", False)]),
+        ("1,000원입니다", "1000원입니다", []),
+        ("010-1234-5678", "010 1234 5678", []),
+    ],
+)
+def test_changed_numbers(reference, hypothesis, expected):
+    changed = findings(reference, hypothesis).changed_numbers
+    assert [(number.reference, number.hypothesis, number.scored_as_equal) for number in changed] == expected
+
+
+def test_a_forgiven_reading_is_not_a_changed_number():
+    assert findings("사과 3개", "사과 세 개", numbers=True).changed_numbers == []
