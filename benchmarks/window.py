@@ -4,6 +4,7 @@ import gc
 import os
 import time
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -34,7 +35,7 @@ def run_until(condition: Callable[[], object], action: Callable[[], object] = la
     timer.start()
     loop.exec()
     timer.stop()
-    return ticks[-1] - ticks[0], max(later - earlier for earlier, later in zip(ticks, ticks[1:], strict=False))
+    return ticks[-1] - ticks[0], max(later - earlier for earlier, later in pairwise(ticks))
 
 
 def stall(action: Callable[[], object]) -> float:

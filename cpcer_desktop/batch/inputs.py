@@ -1,25 +1,19 @@
 """Files and folders to the recordings that they hold."""
 
 import os
-import re
 import stat
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cpcer_desktop.batch.keys import name_and_role
+from cpcer_desktop.batch.keys import name_and_role, name_of
 from cpcer_desktop.core.problems import InputError, Side
 from cpcer_desktop.formats import AUDIO_SUFFIXES, ReadOptions, read_file
+from cpcer_desktop.formats.document import DEFAULT_OPTIONS
+from cpcer_desktop.formats.peeking import may_hold_recordings, side_files_of
 from cpcer_desktop.i18n import Message
 
 _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx"}
-_HEAD_BYTES = 16_384
-# Reading thousands of files just to pair them is slow, so only those that may name recordings are read.
-# One that slips through is refused when it is scored.
-_NAMES_RECORDINGS = re.compile(
-    rb'(?i)session.?id|recording.?id|"document"|^\S+[ \t]+\S+[ \t]+(?:\S+[ \t]+)?\d[\d.,]*[ \t]+\d[\d.,]*\s',
-    re.MULTILINE,
-)
 
 
 @dataclass(frozen=True)
@@ -37,18 +31,21 @@ class Input:
         return self.path.name if self.recording is None else f"{self.path.name} · {self.recording}"
 
 
-def collect(paths: Iterable[Path], side: Side, *, shared: bool = False) -> list[Input]:
+def collect(
+    paths: Iterable[Path], side: Side, options: ReadOptions = DEFAULT_OPTIONS, *, shared: bool = False
+) -> list[Input]:
     """One side's inputs. Of a folder that holds both sides (`shared`, or so marked), only this side's."""
     inputs = []
     for path in map(_absolute, paths):
         if path.is_dir():
             named = _folder_files(path, side, shared)
         elif path.exists():
-            named = [(path, name_and_role(Path(path.name))[0])]
+            named = [(path, name_of(path))]
         else:
             raise InputError("not_found", Message("There is no file or folder “{path}”.", path=str(path)), side=side)
-        inputs += [found for file, name in named for found in recordings_of(file, name or file.stem)]
-    return inputs
+        inputs += [found for file, name in named for found in recordings_of(file, name or file.stem, options)]
+    side_files = {file for path in {item.path for item in inputs} for file in side_files_of(path)}
+    return [item for item in inputs if item.path not in side_files]
 
 
 def holds_both_sides(folder: Path) -> bool:
@@ -56,16 +53,15 @@ def holds_both_sides(folder: Path) -> bool:
     return {"ref", "hyp"} <= roles
 
 
-def recordings_of(path: Path, name: str) -> list[Input]:
+def recordings_of(path: Path, name: str, options: ReadOptions = DEFAULT_OPTIONS) -> list[Input]:
     try:
-        with path.open("rb") as file:
-            head = file.read(_HEAD_BYTES).replace(b"\0", b"")
-        recordings = read_file(path).recordings if _NAMES_RECORDINGS.search(head) else ()
-    except (OSError, InputError):
+        is_worth_reading = options.format in ("stm", "ctm") or may_hold_recordings(path)
+        recordings = read_file(path, options).recordings if is_worth_reading else ()
+    except InputError:
         recordings = ()  # Its row reports the cause when it is scored.
     if len(recordings) > 1:
-        return [Input(path, recording.id or name, recording.id or "") for recording in recordings]
-    return [Input(path, name, sole_id=recordings[0].id if recordings else None)]
+        return [Input(path, recording.id or name, recording.id or "", options=options) for recording in recordings]
+    return [Input(path, name, sole_id=recordings[0].id if recordings else None, options=options)]
 
 
 def _absolute(path: Path) -> Path:

@@ -36,6 +36,11 @@ def name_and_role(relative: PurePath, *, roles_in_folders: bool = False) -> tupl
     return "/".join(filter(None, [*folders, name.strip()])), role
 
 
+def name_of(file: PurePath) -> str:
+    """For a file given on its own, whose folders are no part of its name."""
+    return (file.name and name_and_role(PurePath(file.name))[0]) or file.stem
+
+
 def key_of(name: str) -> str:
     return "".join(unicodedata.normalize("NFC", name).lower().split())
 

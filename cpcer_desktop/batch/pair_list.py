@@ -9,8 +9,8 @@ from pathlib import Path
 
 from cpcer_desktop.batch.column_choice import format_columns, parse_columns
 from cpcer_desktop.batch.inputs import Input, recordings_of
-from cpcer_desktop.batch.keys import key_of, name_and_role
-from cpcer_desktop.batch.pairing import Basis, Pair, Pairing
+from cpcer_desktop.batch.keys import key_of, name_of
+from cpcer_desktop.batch.pairing import Pair, Pairing
 from cpcer_desktop.batch.user_files import in_file, read_user_text
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.formats import ReadOptions
@@ -51,7 +51,12 @@ def read_pair_list(path: Path) -> Pairing:
         raise in_file(path, error) from None
     references = [pair.reference for pair in pairs if pair.reference]
     hypotheses = [pair.hypothesis for pair in pairs if pair.hypothesis]
-    return replace(Pairing().add(references, hypotheses), chosen=tuple(pairs))
+    chosen = tuple(replace(pair, basis="manual") for pair in pairs if pair.reference and pair.hypothesis)
+    pairing = replace(Pairing().add(references, hypotheses), chosen=chosen)
+    # What the list leaves apart stays apart, even if the names would pair.
+    while automatic := [pair for pair in pairing.pairs() if pair.basis in ("name", "guess")]:
+        pairing = pairing.unpair(automatic)
+    return pairing
 
 
 def _guarded(text: str) -> str:
@@ -109,8 +114,7 @@ def _pairs(row: dict[str, str], line: int, folder: Path) -> list[Pair]:
     if max(len(references), len(hypotheses)) > 1:
         return Pairing().add(references, hypotheses).pairs()
     name = row.get("name") or (references or hypotheses)[0].name
-    basis: Basis = "manual" if references and hypotheses else "alone"
-    return [Pair(name, next(iter(references), None), next(iter(hypotheses), None), basis)]
+    return [Pair(name, next(iter(references), None), next(iter(hypotheses), None))]
 
 
 def _inputs(row: dict[str, str], side: str, folder: Path) -> list[Input]:
@@ -123,6 +127,6 @@ def _inputs(row: dict[str, str], side: str, folder: Path) -> list[Input]:
         format=file_format, encoding=encoding, columns=parse_columns(columns or ""), subtitle_language=language
     )
     if recording:
-        return [Input(path, recording, recording, options=options)]
-    name = row.get("name") or name_and_role(Path(path.name))[0] or path.stem
-    return [replace(item, options=options) for item in recordings_of(path, name)]
+        return [Input(path, row.get("name") or recording, recording, options=options)]
+    name = row.get("name") or name_of(path)
+    return recordings_of(path, name, options)

@@ -8,7 +8,7 @@ from pathlib import Path
 from cpcer_desktop.batch.comparison import compare, system_names
 from cpcer_desktop.batch.inputs import Input, collect
 from cpcer_desktop.batch.jobs import Rules, score_pair
-from cpcer_desktop.batch.keys import name_and_role
+from cpcer_desktop.batch.keys import name_of
 from cpcer_desktop.batch.outcome import Outcome, Summary
 from cpcer_desktop.batch.pair_list import read_pair_list
 from cpcer_desktop.batch.pairing import Pair, Pairing
@@ -28,10 +28,7 @@ DONE, NEEDS_ATTENTION, NOTHING_SCORED = 0, 1, 2
 
 
 def _score(arguments: Namespace) -> int:
-    rules, name = (
-        rules_of(arguments),
-        name_and_role(Path(arguments.reference.name or "."))[0] or arguments.reference.stem,
-    )
+    rules, name = rules_of(arguments), name_of(arguments.reference)
     pair = _with_options(Pair(name, Input(arguments.reference, name), Input(arguments.hypothesis, name)), arguments)
     _check_reports(arguments, [pair])
     try:
@@ -66,7 +63,7 @@ def _batch(arguments: Namespace) -> int:
     if arguments.pairs:
         pairs = read_pair_list(arguments.pairs).pairs()
     else:
-        pairs = _pair_up(arguments.reference, arguments.hypothesis or arguments.reference)
+        pairs = _pair_up(arguments.reference, arguments.hypothesis or arguments.reference, arguments)
     (batch,) = _score_sets([pairs], rules, arguments)
     if not batch.summaries:
         raise _nothing_scored(batch)
@@ -75,7 +72,7 @@ def _batch(arguments: Namespace) -> int:
 
 
 def _compare(arguments: Namespace) -> int:
-    sets = [_pair_up(arguments.reference, path) for path in arguments.hypotheses]
+    sets = [_pair_up(arguments.reference, path, arguments) for path in arguments.hypotheses]
     batches = _score_sets(sets, rules_of(arguments), arguments)
     for path, batch in zip(arguments.hypotheses, batches, strict=True):
         if not batch.summaries:
@@ -89,9 +86,10 @@ def _compare(arguments: Namespace) -> int:
 COMMANDS: dict[str, Callable[[Namespace], int]] = {"score": _score, "read": _read, "batch": _batch, "compare": _compare}
 
 
-def _pair_up(reference: Path, hypothesis: Path) -> list[Pair]:
+def _pair_up(reference: Path, hypothesis: Path, arguments: Namespace) -> list[Pair]:
     shared = reference.resolve() == hypothesis.resolve()
-    references, hypotheses = collect([reference], "ref", shared=shared), collect([hypothesis], "hyp", shared=shared)
+    references = collect([reference], "ref", read_options_of(arguments, "ref"), shared=shared)
+    hypotheses = collect([hypothesis], "hyp", read_options_of(arguments, "hyp"), shared=shared)
     pairing = Pairing().add(references, hypotheses)
     if reference.is_file() and hypothesis.is_file() and len(references) == len(hypotheses) == 1:
         pairing = pairing.choose(references[0], hypotheses[0])

@@ -14,7 +14,8 @@ from cpcer_desktop.i18n import Message
 _MANY_SPEAKERS = 20
 _NOTABLE_SHARE = 0.02
 _SENTENCE = re.compile(
-    r"(?:\S+\s+){4,}\S|.{40}|[!?。]|(?:니다|세요|어요|아요|해요|는데|습니까)\.?$|\S\S[은는을를]$(?<=\S{4})"
+    r"(?:\S+\s+){4,}\S|.{40}|[!?。]|(?:니다|세요|어요|아요|해요|는데|습니까)\.?$"
+    r"|[는를]$|(?:\S{3}|\s\S+\s+\S+)[은을]$"  # 김지은 and 팀장 김지은 are names
 )
 _DISCARDED_LETTER = re.compile(r"[^\W_가-힣a-z0-9]")
 _MARK = re.compile(

@@ -58,3 +58,10 @@ def test_a_list_of_the_first_release_opens_whole():
         format="csv", encoding="cp949", columns=(("text", "3"), ("speaker", "2"))
     )
     assert second.hypothesis.options.subtitle_language == "KRCC"
+
+
+def test_what_a_list_leaves_apart_stays_apart(tmp_path):
+    assert read(tmp_path, "reference,hypothesis\nr/a.txt,\n,h/a.txt\n") == [
+        ("a", "r/a.txt", None),
+        ("a", None, "h/a.txt"),
+    ]

@@ -85,6 +85,28 @@ def test_removing_a_rival_settles_a_conflict(tmp_path):
 
 
 def test_recordings_pair_by_id(tmp_path):
-    write_files(tmp_path, {"r.stm": "one 1 A 0 1 가\ntwo 1 A 0 1 나\n", "h.stm": "two 1 B 0 1 나\none 1 B 0 1 가\n"})
+    write_files(
+        tmp_path,
+        {"r.stm": "one 1 A 0.0 1.0 가\ntwo 1 A 0.0 1.0 나\n", "h.stm": "two 1 B 0.0 1.0 나\none 1 B 0.0 1.0 가\n"},
+    )
     pairing = Pairing().add(collect([tmp_path / "r.stm"], "ref"), collect([tmp_path / "h.stm"], "hyp"))
     assert rows(pairing) == [("r.stm · one", "h.stm · one", "name"), ("r.stm · two", "h.stm · two", "name")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp949", "utf-16"])
+def test_a_tables_file_column_names_its_recordings(tmp_path, encoding):
+    write_files(
+        tmp_path,
+        {
+            "all.csv": "파일명,화자,내용\na,화자1,안녕하세요\na,화자2,네\nb,화자2,네\nb,화자1,반갑습니다\n".encode(
+                encoding
+            )
+        },
+    )
+    assert [item.recording for item in collect([tmp_path], "ref")] == ["a", "b"]
+
+
+def test_the_text_files_of_a_corpus_are_not_inputs_of_their_own(tmp_path):
+    turns = '{"dataSet": {"dialogs": [{"speaker": "1", "textPath": "D50/S1/0001.txt"}]}}'
+    write_files(tmp_path, {"S1/S1.json": turns, "S1/0001.txt": "네", "S1/other.txt": "네"})
+    assert [item.label for item in collect([tmp_path], "ref")] == ["S1.json", "other.txt"]

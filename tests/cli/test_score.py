@@ -73,7 +73,7 @@ def test_the_strict_score_stands_beside_the_adjusted_one(cpcer, tmp_path):
     [
         ('{"segments": [\n{"text": "네"', "Line 2"),
         (b"\x00\x01\x02\xff" * 50, "binary"),
-        ("a 1 A 0 1 가\nb 1 A 0 1 나\n", "cpcer batch"),
+        ("a 1 A 0.0 1.0 가\nb 1 A 0.0 1.0 나\n", "cpcer batch"),
         (None, "does not exist"),
     ],
 )

@@ -124,3 +124,13 @@ def test_a_scorer_that_remembers_answers_like_a_new_one():
         warm, cold = (own.score(*map(transcript, sides), Settings()) for own in (scorer, Scorer()))
         assert warm == cold
         assert warm.evidence.joined.alignment == cold.evidence.joined.alignment
+
+
+@pytest.mark.parametrize("name", ["김지은", "팀장 김지은", "교육청 총무과 박가을 과장", "Dr. Kim"])
+def test_ordinary_names_raise_no_notice(name):
+    assert score(f"{name}: 네", "A: 네").notices == ()
+
+
+@pytest.mark.parametrize("text", ["010 1234 5678", "007 영화를 봤어요"])
+def test_a_number_that_opens_a_sentence_is_scored(text):
+    assert score(text, "").plain.length == len(text.replace(" ", ""))

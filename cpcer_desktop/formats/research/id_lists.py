@@ -54,6 +54,8 @@ class IdList:
         if not mostly(reading, self._is_entry):
             return False
         ids = [entry["id"] for line in reading.lines if (entry := self.entry.fullmatch(line.text))]
+        if len(ids) == 1 and self is KALDI and not re.search("[A-Za-z_]", ids[0]):
+            return False  # “010 1234 5678” and “007 영화” are speech.
         return len(set(ids)) > _MAJORITY * len(ids)
 
     def _is_entry(self, line: Line) -> bool:

@@ -40,7 +40,7 @@ class Banner(QWidget):
         self._frame.setLayout(row(self.message, *self.remedies, self._next, margins=(9, 5, 6, 5), grows=self.message))
         self.setLayout(column(self._frame, margins=margins))
         on_restyle(self, lambda: self._show(self._shown))
-        self.hide()
+        self._show(0)
 
     def show_problems(self, problems: Sequence[Problem]) -> None:
         shown = self._shown if len(problems) == len(self.problems) else 0
@@ -51,9 +51,11 @@ class Banner(QWidget):
         self.problems[self._shown].remedies[number].apply()
 
     def _show(self, index: int) -> None:
-        self.setVisible(bool(self.problems))
         if not self.problems:
+            for widget in (self, self._next, *self.remedies):
+                widget.hide()
             return
+        self.show()
         self._shown = index % len(self.problems)
         problem = self.problems[self._shown]
         self.message.setText(printable(str(problem.text)))

@@ -270,6 +270,7 @@ def splitter(name: str, orientation: Qt.Orientation, shares: Mapping[QWidget, in
     """One with a `name` has its position saved."""
     widget = QSplitter(orientation, childrenCollapsible=False, handleWidth=gap)
     widget.setObjectName(name)
+    widget.setProperty("role", "ruled" if gap == 1 else "")
     for index, part in enumerate(shares):
         widget.addWidget(part)
         widget.setStretchFactor(index, 1)

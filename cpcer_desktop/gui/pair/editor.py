@@ -22,7 +22,6 @@ from cpcer_desktop.gui.common.dialogs import dropped_paths
 from cpcer_desktop.gui.common.theme import colours, scaled, tinted
 from cpcer_desktop.gui.pair.label_colours import LabelColours, utf16_length
 
-_BLOCK_SEPARATOR = "\u2029"
 _LINE_GAP = 7
 
 
@@ -77,13 +76,12 @@ class Editor(QPlainTextEdit):
         self.cursorPositionChanged.connect(lambda: self.setExtraSelections([]) if self.extraSelections() else None)
 
     def text(self) -> str:
-        """Exactly what was typed, with the syllable that is still being composed."""
-        # `toPlainText` would turn no-break spaces into spaces.
-        text = self.document().toRawText()
+        """What was typed, with the syllable that is still being composed."""
+        text = self.toPlainText()
         if self._preedit:
             data, at = text.encode("utf-16-le", "surrogatepass"), 2 * self.textCursor().position()
             text = self._preedit.join(part.decode("utf-16-le", "surrogatepass") for part in (data[:at], data[at:]))
-        return text.replace(_BLOCK_SEPARATOR, "\n")
+        return text
 
     def commit_input(self) -> None:
         if self._preedit:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from cpcer_desktop.batch.inputs import Input
 from cpcer_desktop.batch.jobs import Rules
-from cpcer_desktop.batch.keys import name_and_role
+from cpcer_desktop.batch.keys import name_of
 from cpcer_desktop.batch.pairing import Pair
 from cpcer_desktop.batch.processes import PROCESS_DIED
 from cpcer_desktop.core.problems import SIDES, InputError, Notice, Side
@@ -113,7 +113,7 @@ class PairTab(QWidget):
             self._services.say(tr("There is no current result."))
             return None
         paths = [pane.path for pane in self.panes.values() if pane.path]
-        name = (name_and_role(Path(paths[0].name))[0] or paths[0].stem) if paths else tr("Typed text")
+        name = name_of(paths[0]) if paths else tr("Typed text")
         reference, hypothesis = (Input(_report_path(pane), name, pane.recording) for pane in self.panes.values())
         pair = Pair(name, reference, hypothesis, "manual")
         return Exportable(name, paths, partial(export_panes, pair, list(inputs.values()), self._rules()))

@@ -1,0 +1,76 @@
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from cpcer_desktop.gui.common import dialogs
+from cpcer_desktop.gui.common.preferences import PreferenceStore
+from cpcer_desktop.gui.shell.look import apply_look
+from cpcer_desktop.gui.shell.start import make_application
+from cpcer_desktop.gui.shell.window import MainWindow
+
+
+class User:
+    """Answers the file choosers and questions that would otherwise wait for a person."""
+
+    def __init__(self):
+        self.paths, self.answers, self.questions, self.warnings = [], [], [], []
+
+    def choose(self, *arguments, **options):
+        return str(self.paths.pop(0))
+
+    def ask(self, parent, question, *answers):
+        self.questions.append(question)
+        return self.answers.pop(0)
+
+
+@pytest.fixture
+def user(monkeypatch):
+    user = User()
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", user.choose)
+    for name in ("getOpenFileName", "getSaveFileName"):
+        monkeypatch.setattr(QFileDialog, name, lambda *arguments, **options: (user.choose(), ""))
+    monkeypatch.setattr(dialogs, "ask", user.ask)
+    monkeypatch.setattr(dialogs, "warn", lambda parent, text: user.warnings.append(str(text)))
+    return user
+
+
+@pytest.fixture(scope="session")
+def application(qapp):
+    return make_application()
+
+
+@pytest.fixture
+def window(application, qtbot, user, tmp_path):
+    preferences = PreferenceStore(tmp_path / "config" / "settings.json")
+    apply_look(preferences)
+    window = MainWindow(preferences)
+    window.resize(1280, 800)
+    with qtbot.waitActive(window):
+        window.show()
+        window.activateWindow()
+    yield window
+    window.stop_work()
+    window.hide()
+    window.deleteLater()
+
+
+@pytest.fixture
+def until(qtbot):
+    """Waits for a condition, and returns its value."""
+
+    def wait(condition):
+        qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        return condition()
+
+    return wait
+
+
+@pytest.fixture
+def figures(window, until):
+    """The pair tab's numbers, once it has caught up."""
+
+    def shown():
+        until(lambda: not window.pair.is_busy)
+        assert not window.pair.result.is_stale
+        return [card.value.text() for card in window.pair.result.cards.cards if not card.isHidden()]
+
+    return shown

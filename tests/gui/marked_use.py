@@ -1,0 +1,52 @@
+"""A whole use of the real program, with its real file chooser, on the files in the folder given."""
+
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+
+from cpcer_desktop.gui import main
+from cpcer_desktop.gui.shell.start import make_application
+from cpcer_desktop.gui.shell.window import MainWindow
+
+
+def wait(condition):
+    while not condition():
+        QTest.qWait(10)
+
+
+def answer_chooser(path):
+    def answer():
+        chooser = QApplication.activeModalWidget()
+        assert isinstance(chooser, QFileDialog)
+        chooser.setDirectory(str(path.parent))
+        chooser.findChild(QLineEdit).setText(path.name)
+        chooser.accept()
+
+    QTimer.singleShot(0, answer)
+
+
+def use(folder):
+    window = next(own for own in QApplication.topLevelWidgets() if isinstance(own, MainWindow))
+    for pane, file in zip(window.pair.panes.values(), sorted(folder.iterdir()), strict=True):
+        answer_chooser(file)
+        pane.choose_file()
+    wait(lambda: window.pair.result.is_current)
+    window.preferences.change_settings(unit="word")
+    window.open_many([("ref", [folder])])
+    wait(lambda: window.batch.run.pending)
+    window.batch.run.start()
+    wait(lambda: not window.batch.run.is_running)
+    answer_chooser(folder / "report.xlsx")
+    window.batch.bar.export.menu().actions()[0].trigger()
+    wait((folder / "report.xlsx").exists)
+    wait(lambda: not QApplication.activeModalWidget())
+    window.close()
+
+
+if __name__ == "__main__":
+    make_application()
+    QTimer.singleShot(0, lambda: use(Path(sys.argv[1])))
+    raise SystemExit(main([]))
