@@ -1,5 +1,6 @@
 """Prints the tables of docs/performance.md. Name parts to run only those."""
 
+import compileall
 import json
 import os
 import random
@@ -8,6 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import cpcer_desktop
 from benchmarks.inputs import Language, Turns, times, write_pair
 from benchmarks.measuring import Run, in_process, whole_cpcer, whole_script
 from cpcer_desktop import Settings, read_file
@@ -141,6 +143,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
         raise SystemExit(f"No part is called {', '.join(unknown)}. The parts: {', '.join(PARTS)}")
+    compileall.compile_dir(Path(cpcer_desktop.__file__).parent, quiet=1)  # As an installed copy is.
     for chosen in sys.argv[1:] or PARTS:
         with tempfile.TemporaryDirectory() as scratch:
             PARTS[chosen](Path(scratch))

@@ -66,7 +66,8 @@ class Language:
         return {
             "unrelated texts": (reference, self.turns(rng, characters, 8)),
             "random speaker labels": (reference, self.mishear(rng, reference, 8, relabelled=1)),
-            "one repeated syllable": (droning(reference), droning(heard)),
+            "one repeated syllable, misheard": (droning(reference), self.mishear(rng, droning(reference), 8)),
+            "one repeated syllable on both sides": (droning(reference), droning(heard)),
             "one speaker against twenty": (crowd, [("speaker_0", text) for _, text in self.mishear(rng, crowd, 20)]),
         }
 

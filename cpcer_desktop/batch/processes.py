@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,17 +15,22 @@ from multiprocessing.connection import Connection
 from pathlib import PurePath
 from typing import Any, Literal, cast
 
+from cpcer_desktop.batch.tuning import tune_for_scoring
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.i18n import Message, current_language, set_language
 
+PROCESS_DIED = "process_died"
+_REPORT_EVERY_SECONDS = 0.03
+
 _channel: Connection | None = None
+_last_report = 0.0
 
 
 @dataclass(frozen=True)
 class Reply:
-    """A call answers with any number of updates, then one result or one error."""
+    """A call answers with any number of progress reports, then one result or one error."""
 
-    kind: Literal["update", "result", "error"]
+    kind: Literal["progress", "result", "error"]
     value: Any
 
 
@@ -63,13 +69,12 @@ class ChildProcess:
         self.connection.close()
 
 
-PROCESS_DIED = "process_died"
-
-
-def send_update(value: Any) -> None:
-    """From inside a call: progress, or an early part of the result."""
-    if _channel:
-        _channel.send(Reply("update", value))
+def send_progress(share: float) -> None:
+    """From inside a call. Reports that follow each other closely are dropped."""
+    global _last_report
+    if _channel and time.monotonic() > _last_report + _REPORT_EVERY_SECONDS:
+        _last_report = time.monotonic()
+        _channel.send(Reply("progress", share))
 
 
 def describe_fault(error: BaseException) -> str:
@@ -93,7 +98,7 @@ def _serve(connection: Connection) -> None:
     global _channel
     _channel = connection
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Nothing here multiplies matrices.
+    tune_for_scoring()
     _exit_with_parent()
     with suppress(EOFError, OSError):
         while True:

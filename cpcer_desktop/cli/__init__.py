@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from cpcer_desktop.batch.tuning import tune_for_scoring
 from cpcer_desktop.cli.arguments import parse_arguments
 from cpcer_desktop.cli.commands import COMMANDS, NOTHING_SCORED
 from cpcer_desktop.core.problems import InputError
@@ -14,7 +15,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting its threads is a third of numpy's import.
+    tune_for_scoring()
     for stream in (sys.stdout, sys.stderr):
         # Redirected output would otherwise be in the Windows code page, which may have no Hangul.
         if isinstance(stream, io.TextIOWrapper):

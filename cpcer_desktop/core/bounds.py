@@ -1,36 +1,46 @@
-"""Lower bounds on the edit distance of every pair of texts, from the tokens and n-grams they share."""
+"""Lower bounds on the edit distance of every pair of texts, from the n-grams they share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-_BUCKET_BITS = 16
+Hashes = NDArray[np.uint32]
+
+# Short n-grams give the best bounds for Hangul. A small alphabet, or a very long text, has all the short ones.
+_SIZES = (1, 2, 3, 5)
 _MIX = np.uint32(2654435761)
+_SPARE_BITS, _MOST_BITS = 4, 22
 
 
 def lower_bounds(references: Sequence[str], hypotheses: Sequence[str]) -> list[list[int]]:
     """One edit spoils at most `n` n-grams. Hashing can only overcount shared ones, so the bounds hold."""
-    codes = [
-        [np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32) for text in side]
-        for side in (references, hypotheses)
-    ]
     longer = np.maximum.outer([len(text) for text in references], [len(text) for text in hypotheses])
+    bits = min(int(longer.max()).bit_length() + _SPARE_BITS, _MOST_BITS)
     bounds = np.zeros_like(longer)
-    for size in (1, 2):
-        ref_grams, hyp_grams = (np.stack([_histogram(text, size) for text in side]) for side in codes)
-        shared = np.stack([_shared(grams, hyp_grams) for grams in ref_grams])
-        unshared = longer - size + 1 - shared
+    for size, *grams in zip(_SIZES, *(_grams(text, bits) for text in (*references, *hypotheses)), strict=True):
+        unshared = longer - size + 1 - _shared(grams[: len(references)], grams[len(references) :], bits)
         bounds = np.maximum(bounds, -(-unshared // size))
     return bounds.tolist()  # type: ignore[no-any-return]
 
 
-def _histogram(codes: NDArray[np.uint32], size: int) -> NDArray[np.int32]:
-    grams = codes if size == 1 else codes[:-1] * _MIX + codes[1:]
-    buckets = (grams * _MIX) >> np.uint32(32 - _BUCKET_BITS)
-    return np.bincount(buckets, minlength=1 << _BUCKET_BITS).astype(np.int32)
+def _grams(text: str, bits: int) -> Iterator[Hashes]:
+    """For each size, the hash of the n-gram at each position."""
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+    hashes = codes * _MIX
+    for size in range(1, _SIZES[-1] + 1):
+        if size in _SIZES:
+            yield hashes >> np.uint32(32 - bits)
+        hashes = (hashes[:-1] + codes[size:]) * _MIX
 
 
-def _shared(grams: NDArray[np.int32], others: NDArray[np.int32]) -> NDArray[np.int64]:
-    present = np.flatnonzero(grams)
-    return np.minimum(others[:, present], grams[present]).sum(axis=1, dtype=np.int64)  # type: ignore[no-any-return]
+def _shared(references: Sequence[Hashes], hypotheses: Sequence[Hashes], bits: int) -> NDArray[np.int64]:
+    tallies = [np.unique(grams, return_counts=True) for grams in hypotheses]
+    shared = np.zeros((len(references), len(hypotheses)), dtype=np.int64)
+    in_reference = np.zeros(1 << bits, dtype=np.int32)
+    for row, grams in enumerate(references):
+        present, counts = np.unique(grams, return_counts=True)
+        in_reference[present] = counts
+        shared[row] = [np.minimum(in_reference[own], own_counts).sum() for own, own_counts in tallies]
+        in_reference[present] = 0
+    return shared

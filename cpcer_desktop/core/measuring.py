@@ -1,6 +1,7 @@
 """Both metrics for two tokenized sides."""
 
 from collections.abc import Callable
+from itertools import count
 
 from cpcer_desktop.core.aligner import Aligner
 from cpcer_desktop.core.codebook import Codebook
@@ -37,7 +38,7 @@ class Meter:
         ref_codes = {name: encode(stream.tokens) for name, stream in reference.by_speaker.items()}
         hyp_codes = {name: encode(stream.tokens) for name, stream in hypothesis.by_speaker.items()}
         progress(0.05)
-        pairs = self._pair_speakers(ref_codes, hyp_codes)
+        pairs = self._pair_speakers(ref_codes, hyp_codes, progress)
 
         def aligned(ref: Stream, hyp: Stream, ref_text: str, hyp_text: str) -> AlignedStreams:
             return AlignedStreams(ref, hyp, self.aligner.align(ref_text, hyp_text))
@@ -64,11 +65,17 @@ class Meter:
         )
 
     def _pair_speakers(
-        self, references: dict[str, str], hypotheses: dict[str, str]
+        self, references: dict[str, str], hypotheses: dict[str, str], progress: Progress
     ) -> list[tuple[str | None, str | None]]:
         """Reference speakers in order of appearance, then the hypothesis speakers left over."""
         ref_names, hyp_names = list(references), list(hypotheses)
-        matched = match_speakers(list(references.values()), list(hypotheses.values()), self.aligner.distance)
+        measured = count()
+
+        def distance(reference: str, hypothesis: str) -> int:
+            progress(0.05 + 0.2 * next(measured) / (len(references) * len(hypotheses)))
+            return self.aligner.distance(reference, hypothesis)
+
+        matched = match_speakers(list(references.values()), list(hypotheses.values()), distance)
         partners = {ref_names[row]: hyp_names[column] for row, column in matched}
         left_over = [name for name in hyp_names if name not in partners.values()]
         return [*((name, partners.get(name)) for name in ref_names), *((None, name) for name in left_over)]

@@ -11,7 +11,19 @@ from cpcer_desktop.batch.comparison import Comparison
 from cpcer_desktop.gui.common.table_model import Field, Look, fields_of
 from cpcer_desktop.gui.common.table_view import TableView
 from cpcer_desktop.gui.common.theme import colours
-from cpcer_desktop.gui.common.widgets import Card, Text, column, holder, label, row, rule, set_flag, splitter, tab_bar
+from cpcer_desktop.gui.common.widgets import (
+    Card,
+    Text,
+    column,
+    describe,
+    holder,
+    label,
+    row,
+    rule,
+    set_flag,
+    splitter,
+    tab_bar,
+)
 from cpcer_desktop.gui.compare.chart import IntervalChart
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import comparison_tables, wording
@@ -49,6 +61,7 @@ class ComparisonResult(QWidget):
         words = QScrollArea(widgetResizable=True)
         words.setWidget(holder(column(self.scope, self.verdicts, None, spacing=8)))
         words.setMinimumHeight(50)
+        describe(words, Message("Verdict"))
         margins = 14, 9, 14, 6
         chart = Card(column(self._chart_title, self.chart, margins=margins, spacing=4, grows=self.chart))
         verdict = Card(column(label(Message("Verdict"), "caption"), words, margins=margins, spacing=7, grows=words))

@@ -91,7 +91,7 @@ class Background(QObject):
         while True:
             reply = child.receive()
             self._replied.emit((owner, call, reply))
-            if reply.kind != "update":
+            if reply.kind != "progress":
                 return
 
     def _deliver(self, answer: tuple[object, Call, Reply]) -> None:
@@ -99,7 +99,7 @@ class Background(QObject):
         if not self._is_running(owner, call):
             return
         is_wanted = self._wanted.get(owner) is call
-        if reply.kind != "update":
+        if reply.kind != "progress":
             if is_wanted:
                 del self._wanted[owner]
             if reply.kind == "error" and reply.value.code == PROCESS_DIED:
@@ -109,4 +109,4 @@ class Background(QObject):
                 self._patience.stop()
                 self._start_next()
         if is_wanted:
-            {"update": call.on_progress, "result": call.on_result, "error": call.on_error}[reply.kind](reply.value)
+            {"progress": call.on_progress, "result": call.on_result, "error": call.on_error}[reply.kind](reply.value)

@@ -10,7 +10,7 @@ from cpcer_desktop.batch.inputs import Input, collect, holds_both_sides
 from cpcer_desktop.batch.jobs import Rules, score_pair
 from cpcer_desktop.batch.outcome import Outcome, Summary
 from cpcer_desktop.batch.pairing import Pair
-from cpcer_desktop.batch.processes import send_update
+from cpcer_desktop.batch.processes import send_progress
 from cpcer_desktop.batch.totals import Batch
 from cpcer_desktop.core.analysis.frequent import Change
 from cpcer_desktop.core.problems import SIDES, Side
@@ -40,12 +40,12 @@ def list_inputs(paths: Sequence[Path], side: Side) -> dict[Side, list[Input]]:
 
 
 def inspect_pair(pair: Pair, rules: Rules, also: Change | None) -> Details:
-    return Details.of(score_pair(pair, rules, send_update)[0], also)
+    return Details.of(score_pair(pair, rules, send_progress)[0], also)
 
 
 def export_panes(pair: Pair, panes: Sequence[PaneInput], rules: Rules, path: Path, with_text: bool) -> None:
     reference, hypothesis = (pane.read()[1] for pane in panes)
-    score = Scorer().score(reference, hypothesis, rules.settings, send_update)
+    score = Scorer().score(reference, hypothesis, rules.settings, send_progress)
     ref_hash, hyp_hash = (
         pane.source.sha256 or hashlib.sha256(pane.source.text.encode(errors="replace")).hexdigest() for pane in panes
     )
@@ -53,7 +53,7 @@ def export_panes(pair: Pair, panes: Sequence[PaneInput], rules: Rules, path: Pat
 
 
 def export_batch(batch: Batch, path: Path, with_text: bool) -> None:
-    export(batch_report(batch, with_text, send_update), path)
+    export(batch_report(batch, with_text, send_progress), path)
 
 
 def export_comparison(comparison: Comparison, path: Path, with_text: bool) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from cpcer_desktop.batch.jobs import recording_of
-from cpcer_desktop.batch.processes import send_update
+from cpcer_desktop.batch.processes import send_progress
 from cpcer_desktop.core.analysis.findings import Findings, analyse
 from cpcer_desktop.core.analysis.frequent import Change
 from cpcer_desktop.core.analysis.sheet import Sheet, by_speaker, in_time_order
@@ -112,7 +112,7 @@ def score_panes(panes: dict[Side, PaneInput], settings: Settings) -> Answer:
                 sides[side] = error
     if len(transcripts) < len(SIDES):
         return Answer(sides, None)
-    _session.score = _session.scorer.score(transcripts[0], transcripts[1], settings, send_update)
+    _session.score = _session.scorer.score(transcripts[0], transcripts[1], settings, send_progress)
     return Answer(sides, Numbers.of(_session.score))
 
 
