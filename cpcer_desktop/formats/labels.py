@@ -26,6 +26,7 @@ _BRACKETED = regex(
     rf"(?:-\s?|>>\s?)?(?:\[\[?|[［【])(?:(?P<before>{_CLOCKS})\s)?(?P<name>[^\[\]［］【】:：]{{1,50}}?)"
     rf"(?:,?\s(?P<time>{_CLOCKS}))?(?:\]\]?|[］】])(?P<colon>{_COLON})?"
 )
+_BOLD_NAME = regex(rf"{_BULLET}\*\*{_NAME}(?:\*\*{_COLON}|{_COLON}\*\*)")
 _NAME_COLON = regex(rf"{_BULLET}{_NAME}{_COLON}")
 _NAME_STAMP = regex(rf"{_BULLET}{_NAME}\s{{0,4}}{_CLOCK_STAMP}(?P<colon>{_COLON})?")
 _NAME_CLOCK = regex(rf"{_BULLET}{_NAME}\s{{1,4}}(?P<time>{_CLOCKS})(?:(?P<colon>\s?[:：](?!\d))|(?=\s|$))")
@@ -126,7 +127,7 @@ def _find_label(text: str) -> _Label | None:
         name = found["name"].strip()
         return _Label(name, found.end(), found["time"], doubtful=not (found["colon"] and could_be_name(name)))
     reach = text[:_LABEL_REACH]
-    if (":" in reach or "：" in reach) and (found := _NAME_COLON.match(text)):
+    if (":" in reach or "：" in reach) and (found := _BOLD_NAME.match(text) or _NAME_COLON.match(text)):
         colon = found.end() - 1
         if not _LINK.match(text, colon) and any(map(str.isalnum, found["name"])):
             return _Label(found["name"].strip(), found.end(), doubtful=bool(_BETWEEN_DIGITS.match(text, colon)))

@@ -27,7 +27,9 @@ def may_hold_recordings(path: Path) -> bool:
     if suffix in (".xlsx", ".xlsm") or _NAMES_RECORDINGS.search(head.decode("latin-1")):
         return True
     spellings = (word.encode(codec) for word in _RECORDING_HEADERS for codec in ("utf-8", "cp949", "utf-16-le"))
-    return suffix in (".csv", ".tsv") and any(word.lower() in head[:_HEADER_BYTES].lower() for word in spellings)
+    return suffix in (".csv", ".tsv", ".txt") and any(
+        word.lower() in head[:_HEADER_BYTES].lower() for word in spellings
+    )
 
 
 def side_files_of(path: Path) -> set[Path]:

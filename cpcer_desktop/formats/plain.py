@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from cpcer_desktop.formats.labels import Head, split_heads
-from cpcer_desktop.formats.names import is_numbered
+from cpcer_desktop.formats.names import NUMBERED, is_numbered
 from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import NOTE, Line, Reading
 from cpcer_desktop.formats.tables.headers import role_of
@@ -15,6 +15,7 @@ from cpcer_desktop.i18n import Message
 _CONSOLE_LINE = regex(rf"^\[{TIME} --?> {TIME}\]", re.MULTILINE)
 _CONSOLE_LOG = regex(r"(?:(?:whisper|ggml|output)_\w+|system_info|main):|Detect(?:ed|ing) language\b")
 _CONSOLE_REACH = 8000
+_BARE_NAME = regex(rf"{NUMBERED}\s")
 
 
 def read_typed(reading: Reading) -> str | None:
@@ -25,7 +26,21 @@ def read_typed(reading: Reading) -> str | None:
             "The first line looks like a column header but is scored. If it is one, choose the format “table”."
         )
         reading.notice("header_as_text", text, first.number)
-    return None if add_typed_lines(reading, reading.lines) else "prose"
+    is_typed = add_typed_lines(reading, reading.lines)
+    _notice_bare_names(reading)
+    return None if is_typed else "prose"
+
+
+def _notice_bare_names(reading: Reading) -> None:
+    """“화자1 님이” is speech, so a name that only a space sets off is no label."""
+    named = [head.speech for head in split_heads(reading.opening, speakers=True) if _has_bare_name(head)]
+    if reading.options.speakers and len(named) * 2 > len(reading.opening) > 1:
+        text = Message("Lines start with a speaker’s name but no colon, so it is scored as speech. Write “화자1: …”.")
+        reading.notice("label_without_colon", text, named[0].number)
+
+
+def _has_bare_name(head: Head) -> bool:
+    return head.speaker is None and _BARE_NAME.match(head.speech.text) is not None
 
 
 def read_prose(reading: Reading) -> None:

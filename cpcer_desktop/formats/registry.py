@@ -9,6 +9,7 @@ from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.formats import plain
 from cpcer_desktop.formats.document import COLUMN_ROLES, DEFAULT_OPTIONS, Document, ReadOptions, Source
 from cpcer_desktop.formats.exports import apps, minutes, turns
+from cpcer_desktop.formats.foreign import refuse_foreign
 from cpcer_desktop.formats.json_files.layouts import LAYOUTS
 from cpcer_desktop.formats.json_files.reader import read_json
 from cpcer_desktop.formats.json_files.syntax import is_json
@@ -16,7 +17,7 @@ from cpcer_desktop.formats.loading import load
 from cpcer_desktop.formats.reading import Reading
 from cpcer_desktop.formats.research import id_lists, nist, textgrid
 from cpcer_desktop.formats.subtitles import sami, srt_vtt
-from cpcer_desktop.formats.tables.reader import is_table, read_table
+from cpcer_desktop.formats.tables.reader import is_table, read_table, resembles_table
 from cpcer_desktop.formats.text import clean_text
 from cpcer_desktop.i18n import Message
 
@@ -28,6 +29,8 @@ class Format(NamedTuple):
     """Fills the reading. May return the key of a format that describes the input better."""
     matches: Callable[[Reading], bool] | None = None
     """None if the format is only ever chosen by the user, or by another format's reader."""
+    resembles: Callable[[Reading], bool] | None = None
+    """Whether text that stays prose for want of evidence has this format's shape, which the user is then told."""
 
 
 FORMATS = (
@@ -45,14 +48,14 @@ FORMATS = (
     Format("samsung", Message("Samsung Voice Recorder"), apps.read_samsung, apps.is_samsung),
     Format("adot", Message("A. call"), apps.read_adot, apps.is_adot),
     Format("teams", Message("Teams"), apps.read_teams, apps.is_teams),
-    Format("minutes", Message("Council minutes"), minutes.read_minutes, minutes.is_minutes),
-    Format("stm", Message("NIST STM"), nist.read_stm, nist.is_stm),
-    Format("ctm", Message("NIST CTM"), nist.read_ctm, nist.is_ctm),
+    Format("minutes", Message("Council minutes"), minutes.read_minutes, minutes.is_minutes, minutes.resembles_minutes),
+    Format("stm", Message("NIST STM"), nist.read_stm, nist.is_stm, nist.resembles_stm),
+    Format("ctm", Message("NIST CTM"), nist.read_ctm, nist.is_ctm, nist.resembles_ctm),
     Format("kspon", Message("KsponSpeech"), id_lists.KSPON.read, id_lists.KSPON.matches),
-    Format("headed", Message("Name and time above each turn"), apps.read_headed, turns.has_headings),
-    Format("table", Message("Table"), read_table, is_table),
-    Format("trn", Message("NIST TRN"), id_lists.TRN.read, id_lists.TRN.matches),
-    Format("kaldi", Message("Kaldi text"), id_lists.KALDI.read, id_lists.KALDI.matches),
+    Format("headed", Message("Name and time above each turn"), apps.read_headed, turns.has_headings, turns.resembles),
+    Format("table", Message("Table"), read_table, is_table, resembles_table),
+    Format("trn", Message("NIST TRN"), id_lists.TRN.read, id_lists.TRN.matches, id_lists.TRN.resembles),
+    Format("kaldi", Message("Kaldi text"), id_lists.KALDI.read, id_lists.KALDI.matches, id_lists.KALDI.resembles),
     Format("txt", Message("TXT"), plain.read_typed, lambda reading: True),
     Format("prose", Message("Prose"), plain.read_prose),
 )
@@ -68,9 +71,24 @@ def read_source(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> Docum
         return reading.document(options.format or "prose")
     if options.format:
         format = next(format for format in FORMATS if format.key == options.format)
-    else:
-        format = next(format for format in FORMATS if format.matches and format.matches(reading))
-    return reading.document(format.read(reading) or format.key)
+        return reading.document(format.read(reading) or format.key)
+    refuse_foreign(reading)
+    format = next(format for format in FORMATS if format.matches and format.matches(reading))
+    key = format.read(reading) or format.key
+    if key == "prose":
+        _notice_resemblance(reading)
+    return reading.document(key)
+
+
+def _notice_resemblance(reading: Reading) -> None:
+    if format := next((format for format in FORMATS if format.resembles and format.resembles(reading)), None):
+        text = Message(
+            "Every word is scored as speech, but the lines resemble another format: {name}. "
+            "If they are that, choose it in “View as read”, or with --format {key}.",
+            name=format.name,
+            key=format.key,
+        )
+        reading.notice("resembles_format", text, reading.lines[0].number)
 
 
 def read_file(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Document:

@@ -26,6 +26,8 @@ _TEAMS_EVENT = regex(r".{1,80}\s(?:started|stopped) transcription")
 _TEAMS_KOREAN_EVENT = regex(r".{1,80}(?:기록|전사|받아쓰기)[을를]?\s?(?:시작|중지)(?:됨|함|했습니다\.?)?")
 _TITLE_LINES = 4
 _LONGEST_OWNER = 30
+_FIRST_TURN_SECONDS = 600
+"""A lone line such as “점심 12:30” is more likely speech than the only turn of a recording."""
 
 
 def _position(lines: list[Line], pattern: re.Pattern[str]) -> int | None:
@@ -37,9 +39,8 @@ def _add_speech(reading: Reading, lines: list[Line]) -> None:
     headings = find_headings(lines)
     names = [heading.name for heading in headings]
     heads = split_heads(lines, speakers=True) if not headings or headings[0].position else []
-    opens_with_one = (
-        bool(headings) and headings[0].position < _TITLE_LINES and (len(names) > 1 or headings[0].start < 60)
-    )
+    first = headings[0] if headings and headings[0].position < _TITLE_LINES else None
+    opens_with_one = first and (len(names) > 1 or first.gap != " " or first.start < _FIRST_TURN_SECONDS)
     if opens_with_one or any(map(is_numbered, names)) or len(set(names)) < len(names):
         add_turns(reading, lines, headings)
     elif heads and (

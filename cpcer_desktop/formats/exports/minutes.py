@@ -93,6 +93,11 @@ def is_minutes(reading: Reading) -> bool:
     return len(people) > 1 and max(people.values()) > 1 and spoken * 2 >= len(titled)
 
 
+def resembles_minutes(reading: Reading) -> bool:
+    people = [label.person for label in map(_parse_label, reading.lines) if label]
+    return len(set(people)) < len(people)
+
+
 def read_minutes(reading: Reading) -> None:
     lines = reading.lines
     labels = _settled(list(map(_parse_label, lines)))

@@ -7,14 +7,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cpcer_desktop.formats.labels import has_turns, is_labelled
-from cpcer_desktop.formats.names import could_be_name, is_numbered
+from cpcer_desktop.formats.names import could_be_name, is_numbered, names_a_person
 from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.plain import notice_unlabelled_at
 from cpcer_desktop.formats.reading import Line, Reading
 from cpcer_desktop.formats.times import CLOCK, parse_time
 
 _HEADING = regex(
-    rf"(?P<name>[^\s:：\[][^:：]{{0,79}}?)(?:(?P<gap>\s++)(?P<time>{CLOCK})|\s*+\((?P<bracketed>{CLOCK})\))"
+    rf"(?P<name>[^\s:：\[][^:：]{{0,79}}?)(?:(?P<gap>\s++)(?P<time>{CLOCK})|\s*+[(\[](?P<bracketed>{CLOCK})[)\]])"
 )
 _LONGEST = 120
 _CALL_PARTIES = ("나", "상대방")
@@ -31,7 +31,7 @@ class Heading(NamedTuple):
 
 
 def parse_heading(line: Line, position: int = 0) -> Heading | None:
-    if len(line.text) > _LONGEST or not (line.text[-1].isdigit() or line.text[-1] == ")"):
+    if len(line.text) > _LONGEST or not (line.text[-1].isdigit() or line.text[-1] in ")]"):
         return None
     found = _HEADING.fullmatch(line.text)
     if not found or not any(map(str.isalnum, found["name"])):
@@ -46,6 +46,8 @@ def find_headings(lines: Sequence[Line]) -> list[Heading]:
     spaced = {
         h.position for h in found if h.position == 0 or lines[h.position - 1].number + 1 < lines[h.position].number
     }
+    positions = {heading.position for heading in found}
+    openers = {heading.name for heading in found if heading.position - 1 not in positions}
     blank_lines_used = len(spaced) > 0.7 * len(found)
     bracketed = sum(heading.gap == "(" for heading in found) * 2 > len(found)
 
@@ -67,7 +69,8 @@ def find_headings(lines: Sequence[Line]) -> list[Heading]:
         follows_heading = bool(headings) and headings[-1].position + 1 == heading.position
         set_off = heading.position in spaced or not (blank_lines_used or follows_heading) or not headings
         has_speech = heading.position + 1 < len(lines)
-        if sure[index] or (is_plausible(heading) and in_order and has_speech and (set_off or counts[heading.name] > 1)):
+        known = counts[heading.name] > 1 and heading.name in openers
+        if sure[index] or (is_plausible(heading) and in_order and has_speech and (set_off or known)):
             headings.append(heading)
     return headings
 
@@ -100,4 +103,10 @@ def has_headings(reading: Reading) -> bool:
         return True
     rising = all(earlier.start <= later.start for earlier, later in pairwise(headings))
     early = headings[0].start < _FIRST_TURN_SECONDS
-    return rising and len(names) > 1 and (early or len(set(names)) * 3 <= len(names) * 2)
+    if len(names) == 1:
+        return early and headings[0].position == 0 and names_a_person(names[0])
+    return rising and (early or len(set(names)) * 3 <= len(names) * 2)
+
+
+def resembles(reading: Reading) -> bool:
+    return any(map(parse_heading, reading.opening)) and len(find_headings(reading.lines)) > 1

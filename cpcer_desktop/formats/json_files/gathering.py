@@ -7,17 +7,20 @@ their surroundings know.
 from typing import Any
 
 from cpcer_desktop.formats.json_files.syntax import listed, lookup
+from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.times import parse_time
 
 JOINS_PREVIOUS = "joinsprevious"
 IS_MARKER = "ismarker"
 _WORD_START = "▁"
+_THOUSANDS = regex(r"[1-9]\d?,\d{3}")
 
 
 def seconds(value: Any, per_second: int = 1) -> float | None:
     """A time given as a number, a string, or an object of seconds and nanoseconds."""
     if not isinstance(value, dict):
-        return parse_time(str(value), per_second)
+        written = str(value)
+        return parse_time(written.replace(",", "") if _THOUSANDS.fullmatch(written) else written, per_second)
     whole, nanos = (parse_time(str(value.get(key) or 0)) for key in ("seconds", "nanos"))
     return None if whole is None or nanos is None or value.keys() - {"seconds", "nanos"} else whole + nanos / 1e9
 

@@ -44,9 +44,9 @@ class Layout:
 
 _OWN_KEYS: dict[str, Any] = {
     "text": "text|transcript|content|utterance|sentence|내용|발화|텍스트",
-    "speaker": "speaker|speaker_id|speaker_label|speaker_name|spk|name|화자|발화자",
-    "start": "start|start_time|begin|시작",
-    "end": "end|end_time|끝|종료",
+    "speaker": "speaker|speaker_id|speaker_label|speaker_name|spk|name|role|화자|발화자",
+    "start": "start|start_time|begin|timestamp.0|timestamp|time|시작",
+    "end": "end|end_time|timestamp.1|끝|종료",
     "channel": "",
 }
 _SEGLST: dict[str, Any] = _OWN_KEYS | {"text": "words"}
@@ -88,6 +88,6 @@ LAYOUTS = (
     Layout("nemo", Message("NeMo manifest"), "rows", item_needs="audio_filepath", id="audio_filepath",
            text="text|pred_text", start="", end=""),
     Layout("seglst", Message("SegLST"), "rows|segments|utterances", item_needs="words", **_SEGLST),
-    Layout("json", Message("JSON"), "utterances|segments|rows", **_OWN_KEYS),
+    Layout("json", Message("JSON"), "utterances|segments|chunks|rows", **_OWN_KEYS),
 )
 # fmt: on

@@ -23,6 +23,7 @@ _MEMBER_LINE = regex(r'^[ \t\[{]*+"\w++" ?: ?[\["{\d]', re.MULTILINE)
 _BETWEEN_VALUES = regex(r"(?:\s++|```[a-z]*+)*+")  # JSON copied from a chat keeps its code fence
 _REACH = 1000
 _LONG_LINE = 2000
+_INDEXES = ("0", "1")
 
 
 def is_json(text: str) -> bool:
@@ -58,7 +59,7 @@ def lookup(value: Any, paths: str) -> Any:
             if isinstance(found, dict):
                 found = found.get(step)
             else:
-                found = found[0] if step == "0" and isinstance(found, list) and found else None
+                found = found[int(step)] if isinstance(found, list) and step in _INDEXES[: len(found)] else None
         if found is not None:
             return found
     return None

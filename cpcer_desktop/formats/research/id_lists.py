@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cpcer_desktop.core.transcript import Utterance
 from cpcer_desktop.formats.labels import is_labelled
-from cpcer_desktop.formats.names import is_numbered
+from cpcer_desktop.formats.names import NUMBERED, is_numbered
 from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import Line, Reading
 from cpcer_desktop.i18n import Message
@@ -15,10 +15,12 @@ _EXTENSION = regex(r"\.(?:pcm|wav|flac|mp3|m4a|ogg|opus|sph|txt)$", re.IGNORECAS
 _ID = r"(?P<id>\w[\w.+/\\@#-]{0,250}+)"
 _MADE_BY_A_PROGRAM = regex(
     r"\d.*_|_.*\d|(?<![\d.])0\d\d|[a-z\d]-0\d|\d.*-.*-|-.*-.*\d|(?:utt|seg|sent|clip|sample|audio|file|\bid)[a-z]*-?\d"
-    r"|\.(?:pcm|wav|flac|mp3)$",
+    r"|[a-z]\d+-\d|\.(?:pcm|wav|flac|mp3)$",
     re.IGNORECASE,
 )
 _SPOKEN_NUMBER = regex(r"\d{2,4}[-./]\d\d?(?:[-./]\d\d?)?\.?$|0\d{1,2}-\d{3,4}-\d{4}$|.*[가-힣]$")
+_SHORT_CODE = regex(r"[A-Z]{0,3}\d{3}|\d+|[A-Z]\d-\d")
+_COULD_BE_ID = regex(rf"(?!{NUMBERED}$)(?=.*[A-Za-z])(?=.*[\d_-]).*|\d{{5,}}")
 _MAJORITY = 0.6
 
 
@@ -45,22 +47,46 @@ def looks_like_id(word: str) -> bool:
     return bool(_MADE_BY_A_PROGRAM.search(word)) and not _SPOKEN_NUMBER.match(word) and not is_numbered(word)
 
 
+def _are_distinct(entries: list[re.Match[str]]) -> bool:
+    return len({entry["id"] for entry in entries}) > _MAJORITY * len(entries)
+
+
+def _is_a_series(entries: list[re.Match[str]]) -> bool:
+    """Flights (KE017) and dialling codes (010 1234 5678) are short codes too, but do not number a list."""
+    stems = {re.sub(r"\d", "", entry["id"]) for entry in entries}
+    goes_on = all((entry["text"] or "")[:1].isdecimal() for entry in entries)
+    return len(stems) < len(entries) and not goes_on
+
+
 @dataclass(frozen=True)
 class IdList:
     entry: re.Pattern[str]
     """Matches a line, with the groups `id` and `text`."""
 
     def matches(self, reading: Reading) -> bool:
-        if not mostly(reading, self._is_entry):
+        if not mostly(reading, lambda line: self._has_id(line, looks_like_id)):
             return False
-        ids = [entry["id"] for line in reading.lines if (entry := self.entry.fullmatch(line.text))]
-        if len(ids) == 1 and self is KALDI and not re.search("[A-Za-z_]", ids[0]):
-            return False  # “010 1234 5678” and “007 영화” are speech.
-        return len(set(ids)) > _MAJORITY * len(ids)
+        entries = self._entries(reading)
+        if self is not KSPON and sum(map(is_labelled, reading.lines)) * 2 > len(reading.lines):
+            return False
+        if all(_SHORT_CODE.fullmatch(entry["id"]) for entry in entries) and not _is_a_series(entries):
+            return False
+        return _are_distinct(entries)
 
-    def _is_entry(self, line: Line) -> bool:
+    def resembles(self, reading: Reading) -> bool:
+        """Whether the lines would do as this list, though their ids could be words."""
+        return (
+            len(reading.lines) > 1
+            and mostly(reading, lambda line: self._has_id(line, _COULD_BE_ID.fullmatch))
+            and _are_distinct(self._entries(reading))
+        )
+
+    def _entries(self, reading: Reading) -> list[re.Match[str]]:
+        return [entry for line in reading.lines if (entry := self.entry.fullmatch(line.text))]
+
+    def _has_id(self, line: Line, is_id: Callable[[str], object]) -> bool:
         entry = self.entry.fullmatch(line.text)
-        return entry is not None and looks_like_id(entry["id"]) and (self is KSPON or not is_labelled(line))
+        return entry is not None and bool(is_id(entry["id"]))
 
     def read(self, reading: Reading) -> None:
         lines = reading.lines

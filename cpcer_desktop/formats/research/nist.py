@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.core.transcript import Utterance
+from cpcer_desktop.formats.names import names_a_person
 from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import MARKER, NOTE, Line, Reading
 from cpcer_desktop.formats.research.id_lists import mostly
@@ -21,6 +22,8 @@ CTM_LINE = regex(
     rf"(?:\s++(?:{_SECONDS}|<?NA>?)(?:\s++[a-z-]++\s++(?P<speaker>\S++))?)?"
 )
 _CHANNEL = regex(r"\d\d?|[A-Z]{1,2}")
+_NAMED = regex(r"[A-Za-z].*[\d_]|\d.*[A-Za-z_]")
+_INITIAL = regex("[A-Z]")
 _UNSCORED = "IGNORE_TIME_SEGMENT_IN_SCORING"
 
 
@@ -28,22 +31,46 @@ def _seconds(written: str) -> float:
     return float(written.replace(",", "."))
 
 
-def _fits(reading: Reading, pattern: re.Pattern[str]) -> bool:
-    """A sentence can have numbers in the same places, but not fractions, or the same first words on every line."""
+def _fitting(reading: Reading, pattern: re.Pattern[str]) -> list[re.Match[str]]:
     if not mostly(reading, lambda line: pattern.fullmatch(line.text)):
-        return False
-    entries = [entry for line in reading.lines if (entry := pattern.fullmatch(line.text))]
+        return []
+    return [entry for line in reading.lines if (entry := pattern.fullmatch(line.text))]
+
+
+def _are_entries(entries: list[re.Match[str]], *, segments: bool = False) -> bool:
+    """A sentence can have numbers in the same places, so it takes two signs that a program wrote the lines."""
+    recordings = {entry["recording"] for entry in entries}
+    named = all(_NAMED.search(recording[:100]) for recording in recordings)
     fractions = any(not entry["start"].isdecimal() for entry in entries)
     channels = all(_CHANNEL.fullmatch(entry["channel"]) for entry in entries)
-    recordings = {entry["recording"] for entry in entries}
-    named = all(re.search(r"[A-Za-z].*[\d_]|\d.*[A-Za-z_]", recording[:100]) for recording in recordings)
-    if named or len(recordings) < len(entries):
-        return fractions or channels
-    return fractions and channels and (len(entries) > 1 or pattern is _STM_LINE)
+    if not entries or named:
+        return bool(entries) and (fractions or channels)
+    if fractions:
+        return len(recordings) < len(entries) or (channels and (len(entries) > 1 or segments))
+    return segments and channels and _are_spoken_segments(entries)
+
+
+def _are_spoken_segments(entries: list[re.Match[str]]) -> bool:
+    """With whole seconds and any word for a recording, the other fields have to be what STM says."""
+    if any(_seconds(entry["start"]) > _seconds(entry["end"]) for entry in entries):
+        return False
+    speakers = {entry["speaker"] for entry in entries}
+    if all(_NAMED.search(name[:100]) or _INITIAL.fullmatch(name) or names_a_person(name) for name in speakers):
+        return True
+    sources = {(entry["recording"], entry["channel"]) for entry in entries}
+    return len(sources) < len(entries) and not (entries[0]["speaker"].isdecimal() and len(speakers) == 1)
+
+
+def resembles_stm(reading: Reading) -> bool:
+    return bool(_fitting(reading, _STM_LINE))
+
+
+def resembles_ctm(reading: Reading) -> bool:
+    return bool(_fitting(reading, CTM_LINE))
 
 
 def is_stm(reading: Reading) -> bool:
-    return _fits(reading, _STM_LINE) and not _reads_better_as_ctm(reading)
+    return _are_entries(_fitting(reading, _STM_LINE), segments=True) and not _reads_better_as_ctm(reading)
 
 
 def _reads_better_as_ctm(reading: Reading) -> bool:
@@ -53,7 +80,7 @@ def _reads_better_as_ctm(reading: Reading) -> bool:
 
 
 def is_ctm(reading: Reading) -> bool:
-    return _fits(reading, CTM_LINE)
+    return _are_entries(_fitting(reading, CTM_LINE))
 
 
 def _entries(reading: Reading, pattern: re.Pattern[str], fields: Message) -> Iterator[tuple[Line, re.Match[str]]]:

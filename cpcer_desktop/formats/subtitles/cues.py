@@ -12,7 +12,7 @@ from cpcer_desktop.formats.times import CLOCK, parse_time
 from cpcer_desktop.i18n import Message
 
 TIMING = regex(
-    rf"({CLOCK})\s*+(?:-{{1,3}}|[–—]) ?>\s*+({CLOCK})"
+    rf"({CLOCK})\s*+(?:(?:-{{1,3}}|[–—]) ?>|→|(?<=\.\d{{3}}),)\s*+({CLOCK})"
     r"(?:\s++(?:align|position|line|size|vertical|region|[XY][12]):\S++)*+$"
 )
 TAG = regex(

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from cpcer_desktop.formats.labels import Head, is_labelled, split_heads
+from cpcer_desktop.formats.names import is_numbered
 from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.plain import notice_unlabelled, restore_lone_tags
 from cpcer_desktop.formats.reading import Line, Reading
@@ -22,7 +22,8 @@ _ECHO_SECONDS = 0.02
 
 def is_vtt(reading: Reading) -> bool:
     if any(line.text.startswith("WEBVTT") for line in reading.opening):
-        return reading.lines[0].text.split()[0] == "WEBVTT" or is_srt(reading)
+        first = reading.lines[0].text
+        return first == "WEBVTT" or (first.startswith("WEBVTT") and "-->" in reading.text) or is_srt(reading)
     # Cues copied without the first line still have WebVTT's full stop before the milliseconds.
     return is_srt(reading) and next("." in line.text for line in reading.opening if TIMING.match(line.text))
 
@@ -31,7 +32,8 @@ def is_srt(reading: Reading) -> bool:
     first = next((index for index, line in enumerate(reading.opening) if TIMING.match(line.text)), None)
     if first is None:
         return False
-    return first <= 1 or sum(1 for line in reading.lines if TIMING.match(line.text)) > 1
+    opens_with_a_cue = first <= 1 or reading.lines[first - 1].text == "1"
+    return opens_with_a_cue or sum(1 for line in reading.lines if TIMING.match(line.text)) > 1
 
 
 def read_srt(reading: Reading) -> None:
@@ -141,15 +143,18 @@ def is_older_teams(reading: Reading) -> bool:
     """Unpadded times without cue numbers, each followed by a name and then speech."""
     lines = reading.opening
     timings = [index for index, line in enumerate(lines) if TIMING.match(line.text)]
-    if not timings or reading.text.lstrip().startswith("WEBVTT") or lines[timings[0] - 1].text == "1":
+    if not timings or reading.text.lstrip().startswith("WEBVTT"):
         return False
-    name_and_speech = list(islice(lines, timings[0] + 1, timings[0] + 3))
+    first = timings[0]
+    name_and_speech = lines[first + 1 : first + 3]
+    if len(name_and_speech) < 2 or (first and lines[first - 1].text.isdigit()):
+        return False
+    name = name_and_speech[0]
     return (
         any(_UNPADDED.match(lines[index].text) for index in timings)
-        and len(name_and_speech) == 2
-        and not any(TIMING.match(line.text) or line.text.isdigit() for line in name_and_speech)
-        and not is_labelled(name_and_speech[0])
-        and "<" not in name_and_speech[0].text
+        and not any(TIMING.match(line.text) for line in name_and_speech)
+        and (is_numbered(name.text) or not is_labelled(name))
+        and "<" not in name.text
     )
 
 

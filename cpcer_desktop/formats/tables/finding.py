@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cpcer_desktop.formats.delimited import separators_of
 from cpcer_desktop.formats.document import ReadOptions
 from cpcer_desktop.formats.labels import has_turns, split_heads
+from cpcer_desktop.formats.names import could_be_name
 from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import Line, split_lines
 from cpcer_desktop.formats.research.id_lists import looks_like_id
@@ -103,7 +104,7 @@ def _heads_rows(sheet: Sheet, header: Row, below: list[Row], separator: str, *, 
         return False
     if separator != "\t" and (spaced or has_turns(above)) and _is_typed(sheet, below):
         return False
-    if spaced and None in roles and not all(len(row.cells) == width for row in below):
+    if spaced and not _hold_their_roles(roles, below):
         return False  # a sentence such as “이름, 내용, 시간을 적어 주세요”
     if "speaker" in roles:
         return bool(fitting)
@@ -113,6 +114,19 @@ def _heads_rows(sheet: Sheet, header: Row, below: list[Row], separator: str, *, 
     if separator == "\t" and len(roles) == 2 and not header.value(1) and not fitting:
         return not above  # a single column
     return is_list and bool(fitting) and not has_turns([*above, *outside])
+
+
+def _hold_their_roles(roles: list[str | None], rows: list[Row]) -> bool:
+    """Whether the rows have the header's width, and names and times where it says so."""
+    if None in roles and any(len(row.cells) != len(roles) for row in rows):
+        return False
+    for column, role in enumerate(roles):
+        values = column_values(rows, column)
+        if role in ("speaker", "name") and sum(map(could_be_name, values)) * 2 < len(values):
+            return False
+        if role in ("start", "end") and values and not any(map(is_number_or_time, values)):
+            return False
+    return True
 
 
 def _regular_rows(rows: list[Row]) -> list[Row]:

@@ -29,6 +29,10 @@ def is_table(reading: Reading) -> bool:
     return sheets[0].name is not None or find_table(sheets[0], reading.options) is not None
 
 
+def resembles_table(reading: Reading) -> bool:
+    return len(reading.lines) > 1 and all("\t" in line.text for line in reading.lines)
+
+
 def read_table(reading: Reading) -> None:
     """Each sheet that holds a transcript is a recording."""
     sheets = split_sheets(reading.text)
