@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cpcer_desktop.formats.names import NUMBERED, could_be_name, is_numbered, is_sound
+from cpcer_desktop.formats.names import NUMBERED, could_be_name, is_numbered, is_sound, names_a_person
 from cpcer_desktop.formats.patterns import regex
 from cpcer_desktop.formats.reading import Line
 from cpcer_desktop.formats.times import CLOCK, RANGE_SIGN, TIME, parse_span
@@ -21,6 +21,7 @@ _COLON = r"\s{0,16}[:：]"
 # Round brackets hold a time only if it is a clock's: (3.5) and (3초) are speech.
 _LEADING_STAMP = regex(rf"(?![(（][^:：]{{0,20}}[)）](?<!\ds\))){_STAMP}(?:\s?[-–|:](?=\s))?")
 _LEADING_CLOCK = regex(rf"(?P<time>{_CLOCKS})(?:\s[-–|])?(?=\s|$|\[)")
+_LOOSE_STAMP = regex(r"\[(?P<time>\d[\d\s:.,;/~–시간분초a-zA-Z-]{0,40})\]\s*+")
 _TRAILING_STAMP = regex(rf"\s*+(?=[\[［]|.0){_CLOCK_STAMP}")
 _BRACKETED = regex(
     rf"(?:-\s?|>>\s?)?(?:\[\[?|[［【])(?:(?P<before>{_CLOCKS})\s)?(?P<name>[^\[\]［］【】:：]{{1,50}}?)"
@@ -67,9 +68,9 @@ def has_turns(lines: Sequence[Line], *, share: float = 0.0) -> bool:
 
 def split_heads(lines: Sequence[Line], *, speakers: bool) -> list[Head]:
     """Split each line. What is doubtful on one line is settled by the others."""
-    stamps = [_LEADING_STAMP.match(line.text) or _LEADING_CLOCK.match(line.text) for line in lines]
+    stamps = _find_stamps(lines)
     rests = [line.tail(stamp.end()) if stamp else line for line, stamp in zip(lines, stamps, strict=True)]
-    labels = [_find_label(rest.text) for rest in rests]
+    labels = _names_after_times(stamps, rests) or [_find_label(rest.text) for rest in rests]
     trusted = _trusted_names([label for label in labels if label])
     clocks = [stamp["time"] for stamp in stamps if stamp and _is_bare(stamp)]
     # A recording's clock starts at zero; “10:30 회의” is more likely something said.
@@ -84,6 +85,25 @@ def split_heads(lines: Sequence[Line], *, speakers: bool) -> list[Head]:
         else:
             heads.append(_head(rest, stamp["time"] if stamp else None, label, speakers))
     return heads
+
+
+def _find_stamps(lines: Sequence[Line]) -> list[re.Match[str] | None]:
+    """[83] or [00.01.23] could be a speaker, but is a time in some spelling if labels follow such brackets."""
+    stamps = [_LEADING_STAMP.match(line.text) or _LEADING_CLOCK.match(line.text) for line in lines]
+    loose = [None if stamp else _LOOSE_STAMP.match(line.text) for stamp, line in zip(stamps, lines, strict=True)]
+    found = list(filter(None, loose))
+    labelled = sum(bool((label := _find_label(stamp.string[stamp.end() :])) and not label.doubtful) for stamp in found)
+    if labelled * 2 <= len(found) or (len(found) == 1 and found[0]["time"].isalnum() and not any(stamps)):
+        return stamps
+    return [stamp or other for stamp, other in zip(stamps, loose, strict=True)]
+
+
+def _names_after_times(stamps: list[re.Match[str] | None], rests: list[Line]) -> list[_Label | None]:
+    """The labels of “[00:03] 홍길동” above each turn's speech, if every time is followed by a person's name alone."""
+    names = [rest.text for stamp, rest in zip(stamps, rests, strict=True) if stamp]
+    if len(set(names)) == len(names) or len(names) * 2 > len(rests) or not all(map(names_a_person, names)):
+        return []
+    return [_Label(rest.text, len(rest.text)) if stamp else None for stamp, rest in zip(stamps, rests, strict=True)]
 
 
 def _is_bare(stamp: re.Match[str]) -> bool:

@@ -17,6 +17,7 @@ TIME = (
 RANGE_SIGN = r"\s{0,3}(?:-{1,2}>|[-–—~～→])\s{0,3}"
 
 _CLOCK = regex(rf"(?:\d{{4}}-\d\d-\d\d[ t])?(오[전후])? ?({CLOCK}) ?([ap]m)?")
+_DOTTED = regex(r"0\d?\.[0-5]\d\.[0-5]\d")
 _WITH_UNITS = regex(rf"(?:pt)?{_UNITS}")
 _PLAIN = regex(r"-?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?")
 _GROUPED = regex(r"\d{1,3}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})")
@@ -32,6 +33,8 @@ def parse_time(written: str, per_second: int = 1) -> float | None:
     if len(written) > _LONGEST:
         return None
     written = unicodedata.normalize("NFKC", written)
+    if _DOTTED.fullmatch(written):
+        written = written.replace(".", ":")
     if clock := _CLOCK.fullmatch(written):
         return _clock_seconds(clock[2], clock[1] or clock[3])
     if _GROUPED.fullmatch(written):

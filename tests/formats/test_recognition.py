@@ -128,3 +128,38 @@ def test_a_table_of_recordings_saved_as_txt_is_found(tmp_path):
 
 def test_two_rows_with_tabs_but_no_header_raise_a_notice():
     assert notices("갑\t안녕하세요\n을\t네 반가워요") == ["resembles_format"]
+
+
+@pytest.mark.parametrize("speech", ["네, 이름, 내용", "네,시간,내용", "well, time, text"])
+def test_a_turn_that_lists_header_words_is_speech(speech):
+    assert turns(f"화자1: {speech}") == [("화자1", None, speech)]
+    assert turns(f"화자1: {speech}\n화자2: 예, 그래요, 좋아요")[0] == ("화자1", None, speech)
+    assert turns(speech) == [(None, None, speech)]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "[{start}] {name}: {text}",
+        "[{start} - {end}] {name}: {text}",
+        "[00.00.{start:02}] {name}: {text}",
+        "[2025-03-04 00:00:{start:02}] {name}: {text}",
+        "[00:{start:02}] {name}\n{text}",
+        "00:{start:02} {name}\n{text}\n",
+    ],
+)
+def test_times_in_other_spellings_and_places(template):
+    assert turns(rows(template)) == TURNS
+
+
+def test_a_mistyped_time_keeps_its_speaker():
+    assert turns("[00:01] 갑: 하나\n[00:0x] 을: 둘") == [("갑", 1, "하나"), ("을", None, "둘")]
+
+
+def test_numbers_in_brackets_stay_speakers():
+    assert turns("[1] 결론: 간다\n[2] 네") == [("1", None, "결론: 간다"), ("2", None, "네")]
+    assert turns("[1] 결론: 간다") == [("1", None, "결론: 간다")]
+
+
+def test_a_header_may_hold_a_colon():
+    assert turns(rows("0:{start:02},{name},{text},", header="시작(mm:ss),화자,내용,담당")) == TURNS

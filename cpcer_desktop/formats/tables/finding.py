@@ -93,8 +93,10 @@ def _find_header(sheet: Sheet, rows: list[Row], separator: str, chosen: set[str]
 def _heads_rows(sheet: Sheet, header: Row, below: list[Row], separator: str, *, sure: bool) -> bool:
     roles = [role_of(value) for value in header.values]
     above = split_lines(sheet.text.split("\n", header.line - sheet.line)[:-1])
+    if separator != "\t" and roles[0] is None and _is_typed(sheet, [header]):
+        return False  # “화자1: 네, 이름, 내용”
     if not below:
-        return sure and not above
+        return sure and not above and None not in roles
     width = len(header.cells)
     fitting = [row for row in below if len(row.cells) > 1]
     spaced = separator != "\t" and any(cell.text.startswith(" ") for cell in header.cells)
@@ -117,8 +119,9 @@ def _heads_rows(sheet: Sheet, header: Row, below: list[Row], separator: str, *, 
 
 
 def _hold_their_roles(roles: list[str | None], rows: list[Row]) -> bool:
-    """Whether the rows have the header's width, and names and times where it says so."""
-    if None in roles and any(len(row.cells) != len(roles) for row in rows):
+    """Whether a header is mostly known, and its rows have its width, and names and times where it says so."""
+    unknown = roles.count(None)
+    if unknown * 2 >= len(roles) or (unknown and any(len(row.cells) != len(roles) for row in rows)):
         return False
     for column, role in enumerate(roles):
         values = column_values(rows, column)
