@@ -1,8 +1,9 @@
 """Set up what a command needs, once, and run it. Needs only Python 3.11 or later.
 
-run [REF [HYP]]    open the app
-test [ARGUMENTS]   run the tests; the arguments go to pytest
-check              run ruff, mypy and import-linter
+Commands:
+  run [REF [HYP]]    open the app
+  test [ARGUMENTS]   run the tests; the arguments go to pytest
+  check              run ruff, mypy and import-linter
   build              build and try the bundle for this platform, in dist/
   build-windows      build and try the Windows installer on Linux, through Wine
 """

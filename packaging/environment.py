@@ -11,7 +11,7 @@ import system_packages
 from project import CONSTRAINTS, ROOT, run, say
 
 APP = ("--editable", ".")
-DEVELOPMENT = ("--editable", ".[dev]", "hatchling")
+DEVELOPMENT = ("--editable", ".[dev]")
 ORACLES = ("--editable", ".[oracles]")
 FREEZER = ("--editable", ".", "pyinstaller")
 

@@ -4,9 +4,10 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from cpcer_desktop.batch.keys import name_and_role, name_of
+from cpcer_desktop.batch.keys import key_of, name_and_role, name_of
 from cpcer_desktop.core.problems import InputError, Side
 from cpcer_desktop.formats import AUDIO_SUFFIXES, ReadOptions, read_file
 from cpcer_desktop.formats.document import DEFAULT_OPTIONS
@@ -25,6 +26,10 @@ class Input:
     recording: str | None = None
     sole_id: str | None = field(default=None, compare=False)
     options: ReadOptions = field(default_factory=ReadOptions, compare=False)
+
+    @cached_property
+    def key(self) -> str:
+        return key_of(self.name)
 
     @property
     def label(self) -> str:

@@ -42,7 +42,9 @@ class Rules:
 
     def passes(self, cp: Counts) -> bool | None:
         """Decided on whole numbers, so that a rate shown as 10.00% can still be over 10."""
-        return None if self.threshold is None else cp.errors * 100 <= self.threshold * cp.length
+        if self.threshold is None:
+            return None
+        return cp.errors * 100 * self.threshold.denominator <= self.threshold.numerator * cp.length
 
 
 def parse_percent(text: str) -> Fraction | None:

@@ -69,5 +69,6 @@ class Ledger:
             and outcome.stamps == tuple(self._stamps[item.path] for item in pair.inputs)
         )
         return Entry(
-            outcome if outcome.pair is pair else replace(outcome, pair=pair), "current" if is_current else "stale"
+            outcome if outcome.pair == pair and is_current else replace(outcome, pair=pair),
+            "current" if is_current else "stale",
         )

@@ -103,7 +103,7 @@ class Pairing:
                     rows.append(pair)
 
         take(self.chosen)
-        take(self._by_key(*free, lambda item: key_of(item.name)))
+        take(self._by_key(*free, lambda item: item.key))
         take(self._by_key(*free, lambda item: key_of(item.sole_id or item.name), mark_conflicts=False))
         take(self._guesses(*free))
         rows += [Pair(item.name, item, None, "alone") for item in free[0]]
@@ -129,7 +129,7 @@ class Pairing:
                 yield from (Pair(item.name, None, item, "conflict") for item in hyps)
 
     def _guesses(self, references: Iterable[Input], hypotheses: Iterable[Input]) -> Iterator[Pair]:
-        refs, hyps = ({key_of(item.name): item for item in inputs} for inputs in (references, hypotheses))
+        refs, hyps = ({item.key: item for item in inputs} for inputs in (references, hypotheses))
         links = {(ref, hyp) for hyp, item in hyps.items() for ref in shorter_keys(item.name) if ref in refs}
         links |= {(ref, hyp) for ref, item in refs.items() for hyp in shorter_keys(item.name) if hyp in hyps}
         ref_links, hyp_links = Counter(ref for ref, _ in links), Counter(hyp for _, hyp in links)

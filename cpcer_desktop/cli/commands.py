@@ -122,7 +122,8 @@ def _nothing_scored(batch: Batch) -> InputError:
         )
     text = Message(
         "Nothing could be paired (references: {references:,}, hypotheses: {hypotheses:,}). "
-        "Files pair by name, as S01.ref.txt does with S01.hyp.json; for other names use a pairing list.",
+        "Files pair by name, as S01.ref.txt does with S01.hyp.json; in one folder, the names need such markers. "
+        "For other names use a pairing list.",
         references=sum(outcome.pair.reference is not None for outcome in batch.outcomes),
         hypotheses=sum(outcome.pair.hypothesis is not None for outcome in batch.outcomes),
     )

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+from cpcer_desktop.core.problems import side_name
 from cpcer_desktop.formats import Document
 from cpcer_desktop.i18n import tr
 from cpcer_desktop.reports import json_data, wording
@@ -25,6 +26,11 @@ def warn_about(report: Report) -> None:
     for outcome in report.outcomes:
         name = wording.printable(f"{outcome.pair.inputs[-1].label}: ") if len(report.outcomes) > 1 else ""
         if not outcome.summary:
+            name = (
+                f"{side_name('ref' if outcome.pair.reference else 'hyp')} {name}"
+                if outcome.pair.basis == "conflict"
+                else name
+            )
             warn([f"{name}{wording.status_text(outcome, report.rules)}. {wording.remark_text(outcome)}".strip()])
             continue
         guesses = [tr("Paired by a guess from similar names.")] * (outcome.pair.basis == "guess")
@@ -77,7 +83,9 @@ def _show(lines: Iterable[str], tables: Iterable[Table], most_rows: int | None =
         if table.total:
             shown.add_row(*table.shown(table.total), style="bold")
         console.print(f"\n{table.title}", style="bold")
-        console.print(shown)
+        with console.capture() as drawn:
+            console.print(shown)
+        print(*map(str.rstrip, drawn.get().splitlines()), sep="\n")
         if most_rows and len(rows) > most_rows:
             console.print(tr("… and more; --report and --json have a longer list."), style="dim")
 

@@ -15,7 +15,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 EXAMPLE = [ROOT / "tests" / "data" / f"example.{side}.txt" for side in ("ref", "hyp")]
 HANGUL = re.compile("[가-힣]")
-# With hatchling at hand, which bootstrap.py sees to, nothing is downloaded.
+# With hatchling at hand, from the dev extra, nothing is downloaded.
 OFFLINE = ["--no-build-isolation", "--no-index"] if importlib.util.find_spec("hatchling") else []
 
 

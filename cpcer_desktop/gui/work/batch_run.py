@@ -122,4 +122,7 @@ class BatchRun(QObject):
         if has_ended:
             self._scoring = None
             self._show_timer.stop()
+        started = time.monotonic()
         self.changed.emit()
+        # Showing thousands of rows takes a while, and would starve the thread that feeds the workers.
+        self._show_timer.setInterval(_SHOW_EVERY_MS + round(10_000 * (time.monotonic() - started)))

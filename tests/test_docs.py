@@ -1,0 +1,54 @@
+import doctest
+import re
+from pathlib import Path
+
+import pytest
+
+import cpcer_desktop
+from cpcer_desktop.cli import main
+from tests.helpers import delivery
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def test_the_api_examples_run():
+    failed, attempted = doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False, encoding="utf-8")
+    assert (failed, attempted > 5) == (0, True)
+
+
+def test_every_public_name_is_documented():
+    assert [name for name in cpcer_desktop.__all__ if f"`{name}" not in page("docs/api.md")] == []
+
+
+@pytest.mark.parametrize("command", ["score", "read", "batch", "compare"])
+def test_every_flag_is_documented(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    flags = set(re.findall(r"(?m)^  (--[a-z-]+)", capsys.readouterr().out))
+    assert len(flags) > 10
+    assert [flag for flag in flags if f"`{flag}" not in page("docs/reference.md")] == []
+
+
+def test_every_json_key_is_documented(tmp_path, capsys):
+    references, hypotheses = map(str, delivery(tmp_path))
+    main(["batch", references, hypotheses, "--json", "--timed"])
+    main(["compare", references, hypotheses, references, "--json"])
+    main(["read", f"{references}/a.txt", "--json"])
+    keys = set(re.findall(r'"(\w+)":', re.sub(r'(?s)"settings": \{.*?\}', "", capsys.readouterr().out)))
+    assert len(keys) > 50
+    assert [key for key in keys if not re.search(rf"`{key}(\[\])?`", page("docs/reference.md"))] == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", path.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+def test_the_readme_names_this_releases_installer():
+    assert f"cpcer-desktop-{cpcer_desktop.__version__}-windows" in page("README.md")
