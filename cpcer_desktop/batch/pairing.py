@@ -77,7 +77,7 @@ class Pairing:
 
     def with_options(self, target: Input, options: ReadOptions) -> "Pairing":
         def updated(item: Input) -> Input:
-            return replace(item, options=options) if item.path == target.path else item
+            return replace(item, options=replace(options, speakers=True)) if item.path == target.path else item
 
         chosen = (
             replace(

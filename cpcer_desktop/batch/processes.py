@@ -45,8 +45,8 @@ class ChildProcess:
             _end_with_this_process(self._process.sentinel)
 
     @property
-    def pid(self) -> int | None:
-        return self._process.pid
+    def is_alive(self) -> bool:
+        return self._process.is_alive()
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> None:
         """A dead child is noticed by `receive`."""

@@ -1,10 +1,11 @@
 """A transcript's tokens, each traceable to its utterance and its place in the written text."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from cpcer_desktop.core.limits import MAX_SPEAKERS, MAX_TOKENS
@@ -14,6 +15,8 @@ from cpcer_desktop.core.transcript import UNNAMED, Utterance
 from cpcer_desktop.i18n import Message
 
 Tokens = str | list[str]
+
+_SIGNS, _SIGN_IN_WORD = re.compile(r"[^\w\s]{1,3}"), re.compile(r"\w[^\w\s]{1,3}\w")
 
 
 class Respelling(NamedTuple):
@@ -66,6 +69,7 @@ class Tokenized:
         self.normalizer = normalizer
         self.respellings = respellings or {}
         self._respelled_tokens: dict[int, list[int]] = {}
+        self._joints: dict[int, dict[int, str]] = {}
         self._by_speaker: dict[str, list[int]] = {}
         for index, utterance in enumerate(utterances):
             self._by_speaker.setdefault(utterance.speaker or UNNAMED, []).append(index)
@@ -144,6 +148,15 @@ class Tokenized:
             spans = self.token_spans(index) if replaced else []
             self._respelled_tokens[index] = [n for n, span in enumerate(spans) if span[0] in starts or span[1] in ends]
         return self._respelled_tokens[index]
+
+    def joints(self, index: int) -> dict[int, str]:
+        """By token number, the unscored signs before it within a written word, such as the point of 3.5."""
+        if index not in self._joints:
+            text = self.utterances[index].text
+            spans = self.token_spans(index) if _SIGN_IN_WORD.search(text) else []
+            between = ((number, text[left[1] : right[0]]) for number, (left, right) in enumerate(pairwise(spans), 1))
+            self._joints[index] = {number: signs for number, signs in between if _SIGNS.fullmatch(signs)}
+        return self._joints[index]
 
 
 def _too_long() -> InputError:

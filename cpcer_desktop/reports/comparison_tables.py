@@ -70,7 +70,7 @@ def recordings_table(comparison: Comparison) -> Table:
 
     batches = [system.batch for system in comparison.systems]
     columns = [Column(tr("Name")), Column(tr("Length"), "count")]
-    columns += [*(Column(system.name, "rate") for system in comparison.systems), Column(tr("Gap"), "points")]
+    columns += [*(Column(system.name, "rate") for system in comparison.systems), Column(tr("Widest gap"), "points")]
     rows = [
         row(outcome.pair.name, summary.metrics.cp.length, [batch.summaries[at].metrics.cp.rate for batch in batches])
         for at, (outcome, summary) in enumerate(zip(batches[0].outcomes, batches[0].summaries, strict=True))

@@ -47,7 +47,7 @@ def pair_figures(metrics: Metrics, settings: Settings, wrong_speaker_places: int
     ]
     if metrics.tcp and metrics.der:
         figures.append(rate("tcp", metrics.tcp))
-        figures.append(Figure("DER", wording.percent(metrics.der.rate), (wording.diarization_text(metrics.der),)))
+        figures.append(Figure("DER", wording.percent(metrics.der.rate), wording.diarization_texts(metrics.der)))
     return figures
 
 

@@ -38,6 +38,7 @@ def write(report: Report, path: Path) -> None:
             "map": tr("Speaker map"),
             "reading": tr("In an error, the reference is above and the hypothesis below."),
         },
+        alarming=[tr("Fail"), tr("Unreadable"), tr("No hypothesis"), tr("No reference"), tr("Name conflict")],
         comparison=subject if is_comparison else None,
         ticks=axis_ticks(subject) if isinstance(subject, Comparison) else None,
         histogram=None if isinstance(subject, Comparison) or is_single else subject.histogram(),

@@ -100,13 +100,10 @@ def split_text(counts: Counts) -> str:
     )
 
 
-def diarization_text(der: DiarizationErrors) -> str:
-    return tr(
-        "Missed {missed:,.1f} · False alarm {false_alarm:,.1f} · Confusion {confusion:,.1f} / {total:,.1f} s",
-        missed=der.missed,
-        false_alarm=der.false_alarm,
-        confusion=der.confusion,
-        total=der.total,
+def diarization_texts(der: DiarizationErrors) -> tuple[str, str]:
+    return (
+        tr("Missed {missed:,.1f} · False alarm {false_alarm:,.1f}", missed=der.missed, false_alarm=der.false_alarm),
+        tr("Confusion {confusion:,.1f} / {total:,.1f} s", confusion=der.confusion, total=der.total),
     )
 
 

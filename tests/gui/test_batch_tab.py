@@ -179,3 +179,21 @@ def test_comparing_engines(window, score, until, user, tmp_path):
     trigger(tab.bar, "Web page (HTML)…")
     until(lambda: "Saved" in window.message.text())
     assert "clearly better" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_result_that_is_copied_is_the_visible_tabs(window, tab, score):
+    QGuiApplication.clipboard().setText("")
+    trigger(window, "Copy the result as text")
+    assert QGuiApplication.clipboard().text() == ""
+    score(tab)
+    trigger(window, "Copy the result as text")
+    assert QGuiApplication.clipboard().text().startswith("2 of 4 scored\ncpCER 10.00%")
+
+
+def test_an_edited_pairing_is_not_lost_without_a_question(window, tab, user):
+    assert tab.editor.may_discard()
+    tab.editor.unpair(tab.editor.pairs[:1])
+    user.answers = [None]
+    assert not window.close()
+    press(tab.sources["hyp"], "Clear")
+    assert (cells(tab.files.table, HYPOTHESIS), tab.editor.may_discard()) == ([["(choose…)"]] * 4, True)

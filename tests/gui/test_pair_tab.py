@@ -56,7 +56,7 @@ def test_a_result_looks_stale_until_it_has_caught_up(window, figures):
     assert figures()[0] == "25.00%"
     QTest.keyClicks(window.pair.panes["hyp"].editor, "d")
     assert window.pair.result.cards.cards[0].value.property("stale")
-    assert window.pair.result.as_text() == ""
+    assert window.pair.result.as_lines() == []
     assert figures()[0] == "0.00%"
 
 
@@ -81,7 +81,7 @@ def test_composition_is_scored_and_saved_but_never_disturbed(window, figures, us
         "글",
     )
     user.paths = [tmp_path / "saved"]
-    press(pane, "Save…")
+    press(pane, "Save")
     assert (tmp_path / "saved.txt").read_text(encoding="utf-8") == "A: 😀 한글"
 
 
@@ -210,7 +210,7 @@ def test_a_document_is_editable_and_is_never_overwritten_with_text(window, figur
     compose(pane.editor, "", "산")
     assert figures()[1] == "4.44%"
     user.paths = [document]
-    press(pane, "Save…")
+    press(pane, "Save")
     assert (document.read_bytes(), len(user.warnings)) == (before, 1)
 
 
@@ -243,3 +243,53 @@ def test_real_calls(window, figures, real_data, call):
         assert [text.rsplit(" ", 1)[0] for text in shown] == [
             "Errors {:,} / {:,}".format(*expected[key]) for key in ("cp", "plain")
         ]
+
+
+def test_saving_in_place_keeps_the_files_encoding_and_line_ends(window, figures, user, tmp_path):
+    file = write_files(tmp_path, {"h.txt": HYP.replace("\n", "\r\n").encode("cp949")}) / "h.txt"
+    window.open_paths([REF_FILE, file])
+    figures()
+    editor = window.pair.panes["hyp"].editor
+    assert editor.hasFocus()
+    editor.go_to(3, len("[00:00:09] speaker_1: "))
+    compose(editor, "", "그 ")
+    QTest.keyClick(editor, Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
+    assert file.read_bytes() == HYP.replace("첫번째", "그 첫번째").replace("\n", "\r\n").encode("cp949")
+    compose(editor, "", "😀")
+    trigger(window.menuBar(), "Save")
+    assert "그 😀첫번째" in file.read_text(encoding="utf-8")
+    assert ("(UTF-8)" in window.message.text(), user.questions) == (True, [])
+
+
+def test_saving_spares_the_other_side_and_newer_work_on_disk(window, figures, user, tmp_path):
+    write_files(tmp_path, {"r.txt": REF, "h.txt": HYP})
+    window.open_paths([tmp_path / "r.txt", tmp_path / "h.txt"])
+    figures()
+    compose(window.pair.panes["hyp"].editor, "", "네")
+    write_files(tmp_path, {"h.txt": "newer"})
+    user.paths, user.answers = [tmp_path / "r.txt"], [None]
+    for text in ("Save as…", "Save"):
+        trigger(window.menuBar(), text)
+    assert [(tmp_path / name).read_text(encoding="utf-8") for name in ("r.txt", "h.txt")] == [REF, "newer"]
+    assert ("one of the inputs" in user.warnings[0], "changed on disk" in user.questions[0]) == (True, True)
+
+
+def test_finding_wraps_round(window):
+    paste(window, "", "ab x\ncd x")
+    pane = window.pair.panes["hyp"]
+    pane.editor.setFocus()
+    QTest.keyClick(pane.editor, Qt.Key.Key_F, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClicks(pane.find_bar.words, "x")
+    lines = [pane.editor.textCursor().blockNumber()]
+    for _ in range(2):
+        QTest.keyClick(pane.find_bar.words, Qt.Key.Key_Return)
+        lines.append(pane.editor.textCursor().blockNumber())
+    assert lines == [0, 1, 0]
+
+
+def test_a_file_opens_after_the_idle_process_was_killed(window, figures, until):
+    child = window.services.errands.warm_up()
+    child.kill()
+    until(lambda: not child.is_alive)
+    window.open_paths([REF_FILE, HYP_FILE])
+    assert figures() == EXAMPLE_FIGURES

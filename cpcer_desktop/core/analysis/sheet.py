@@ -22,13 +22,17 @@ _CELL_CHARACTERS = 20
 
 
 class Cell(NamedTuple):
-    """A word, or the part of one that is of one kind. `gap` is true where a word begins."""
+    """A word, or the part of one that is of one kind. `gap` is true where a word begins.
+
+    `joints` are the unscored signs that stand before it in the reference and the hypothesis.
+    """
 
     kind: str
     ref: str
     hyp: str
     gap: bool
     point: Point
+    joints: tuple[str, str] = ("", "")
 
 
 class Row(NamedTuple):
@@ -118,6 +122,7 @@ class Sheet:
         section, by_word = self._sections[row.section], self.evidence.reference.normalizer.by_word
         ref_tokens, hyp_tokens = section.streams.reference.tokens, section.streams.hypothesis.tokens
         forgiven_ref, forgiven_hyp = self._respelled(row, "ref"), self._respelled(row, "hyp")
+        ref_joints, hyp_joints = self._joints(row, "ref"), self._joints(row, "hyp")
         cells: list[Cell] = []
         for run in self._runs(row):
             has_ref, has_hyp = run.kind != INSERTION, run.kind != DELETION
@@ -125,13 +130,14 @@ class Sheet:
                 ref, hyp = run.ref_start + step * has_ref, run.hyp_start + step * has_hyp
                 kind = FORGIVEN if run.kind == CORRECT and (ref in forgiven_ref or hyp in forgiven_hyp) else run.kind
                 ref_text, hyp_text = ref_tokens[ref] if has_ref else "", hyp_tokens[hyp] if has_hyp else ""
-                gap = bool(section.ref_starts[ref] if has_ref else section.hyp_starts[hyp])
+                joints = ref_joints.get(ref, "") * has_ref, hyp_joints.get(hyp, "") * has_hyp
+                gap = bool(section.ref_starts[ref] if has_ref else section.hyp_starts[hyp]) and not joints[not has_ref]
                 last = cells[-1] if step else None
-                joins = last and not (gap or by_word) and last.kind == kind != SUBSTITUTION
+                joins = last and not (gap or by_word or any(joints)) and last.kind == kind != SUBSTITUTION
                 if last and joins and len(last.ref or last.hyp) < _CELL_CHARACTERS:
                     cells[-1] = last._replace(ref=last.ref + ref_text, hyp=last.hyp + hyp_text)
                 else:
-                    cells.append(Cell(kind, ref_text, hyp_text, gap, (ref, hyp)))
+                    cells.append(Cell(kind, ref_text, hyp_text, gap, (ref, hyp), joints))
         return cells
 
     def _side(self, row: Row, side: Side) -> tuple[Tokenized, Stream]:
@@ -140,17 +146,20 @@ class Sheet:
             return self.evidence.reference, streams.reference
         return self.evidence.hypothesis, streams.hypothesis
 
+    def _utterances(self, row: Row, side: Side) -> list[tuple[int, int]]:
+        """The index of each utterance in a row, and the position of its first token."""
+        stream, start, end = self._side(row, side)[1], row.start[side == "hyp"], row.end[side == "hyp"]
+        slots = range(stream.slot_at(start), stream.slot_at(end - 1) + 1) if start < end else ()
+        return [(stream.indexes[slot], stream.offsets[slot]) for slot in slots]
+
     def _respelled(self, row: Row, side: Side) -> set[int]:
         """The positions of a row's tokens that a notation option rewrote."""
-        tokenized, stream = self._side(row, side)
-        start, end = row.start[side == "hyp"], row.end[side == "hyp"]
-        if not tokenized.respellings or start == end:
-            return set()
-        return {
-            stream.offsets[slot] + number
-            for slot in range(stream.slot_at(start), stream.slot_at(end - 1) + 1)
-            for number in tokenized.respelled_tokens(stream.indexes[slot])
-        }
+        respelled = self._side(row, side)[0].respelled_tokens
+        return {first + number for index, first in self._utterances(row, side) for number in respelled(index)}
+
+    def _joints(self, row: Row, side: Side) -> dict[int, str]:
+        joints = self._side(row, side)[0].joints
+        return {first + n: signs for index, first in self._utterances(row, side) for n, signs in joints(index).items()}
 
     def _runs(self, row: Row) -> Iterator[Run]:
         wrong = {span.run.ref_start: span.run for span in self.wrong_speakers(row)}
@@ -213,5 +222,7 @@ def by_speaker(evidence: Evidence) -> Sheet:
 
 
 def cells_text(cells: Sequence[Cell], side: Side) -> str:
-    pieces = ((" " if cell.gap else "") + (cell.ref if side == "ref" else cell.hyp) for cell in cells)
+    pieces = (
+        (cell.joints[side == "hyp"] or " " * cell.gap) + (cell.ref if side == "ref" else cell.hyp) for cell in cells
+    )
     return " ".join("".join(pieces).split())

@@ -65,6 +65,7 @@ def lay_out(cells: Sequence[Cell], notes: Sequence[str], style: Style, right: fl
         x += style.word_gap * bool(pieces)
         word_width = sum(width for _, _, width in measured)
         for number, (cell, texts, width) in enumerate(measured):
+            x += joint_width(cell, style)
             # A word moves to the next line whole, unless it is wider than a line.
             needed = word_width if number == 0 and word_width <= right - style.text_x else width
             if pieces and x + needed > right:
@@ -93,6 +94,10 @@ def _marks(pieces: Sequence[Piece]) -> list[tuple[str, QRectF]]:
 def _words(cells: Sequence[Cell]) -> Iterator[Sequence[Cell]]:
     starts = [number for number, cell in enumerate(cells) if cell.gap or number == 0]
     return (cells[start:end] for start, end in zip(starts, [*starts[1:], len(cells)], strict=True))
+
+
+def joint_width(cell: Cell, style: Style) -> float:
+    return max(map(style.text_metrics.horizontalAdvance, cell.joints)) if any(cell.joints) else 0
 
 
 def _measure(cell: Cell, style: Style) -> tuple[tuple[str, str], float]:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from cpcer_desktop.core.alignment import CORRECT, DELETION, INSERTION, SUBSTITUTION
 from cpcer_desktop.core.analysis.sheet import FORGIVEN, WRONG_SPEAKER
-from cpcer_desktop.gui.alignment.layout import MARGIN, Piece, RowLayout, Style
+from cpcer_desktop.gui.alignment.layout import MARGIN, Piece, RowLayout, Style, joint_width
 from cpcer_desktop.gui.common.theme import bold, colours
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -51,6 +51,11 @@ def draw_gutter(painter: QPainter, layout: RowLayout, style: Style, speaker: str
 def draw_piece(painter: QPainter, piece: Piece, style: Style) -> None:
     kind, theme = piece.cell.kind, colours()
     halves = piece.rect.adjusted(0, 0, 0, -style.line), piece.rect.adjusted(0, style.line, 0, 0)
+    if width := joint_width(piece.cell, style):
+        painter.setFont(style.text)
+        painter.setPen(QColor(theme.muted))
+        for half, signs in zip(halves, piece.cell.joints, strict=True):
+            painter.drawText(QRectF(half.left() - width, half.top(), width, half.height()), _CENTRE, signs)
     for half, text, ink, is_reference in zip(
         halves, piece.texts, (theme.text, theme.muted), (True, False), strict=True
     ):

@@ -51,7 +51,8 @@ class AlignmentPanel(Card):
             button(Message("Zoom out"), self.timeline.zoom_out, "link"),
             button(Message("Zoom in"), self.timeline.zoom_in, "link"),
         )
-        self._zoom = holder(row(label(Message("Timeline"), "small"), *zoom))
+        self._shows_timeline = checkbox(Message("Timeline"), lambda _: self._show_timeline())
+        self._zoom = holder(row(self._shows_timeline, *zoom))
         title = label(Message("Alignment"), "heading")
         bar = row(
             title,
@@ -72,6 +73,8 @@ class AlignmentPanel(Card):
         self.order.chosen.connect(self._change_order)
         self.view.activated.connect(self._on_activated)
         self.timeline.time_picked.connect(self.go_to_time)
+        self._body = body
+        self._shows_timeline.setChecked(True)
         self.clear("")
 
     @property
@@ -84,8 +87,7 @@ class AlignmentPanel(Card):
         self._details = None
         self._show()
         self.view.empty_text = hint
-        self.timeline.hide()
-        self._zoom.hide()
+        self._show_timeline()
 
     def rewind(self) -> None:
         """For another transcript, as opposed to an edit of the same one."""
@@ -101,10 +103,9 @@ class AlignmentPanel(Card):
         self.view.empty_text = Message("No errors.")
         self._legend.shows_forgiven = details.score.strict is not None
         self._legend.update()
-        for part in (self.timeline, self._zoom):
-            part.setVisible(details.score.timing is not None)
         if details.score.timing:
             self.timeline.show_score(details.score)
+        self._show_timeline()
         self._show()
 
     def step(self, direction: int) -> None:
@@ -148,6 +149,14 @@ class AlignmentPanel(Card):
                 (at, path.hyp_position(at, after_insertions=True)) if is_reference else (path.ref_position(at), at)
             )
         self.timeline.set_cursor(seconds)
+
+    def _show_timeline(self) -> None:
+        is_timed, was_hidden = bool(self._details and self._details.score.timing), self.timeline.isHidden()
+        self._zoom.setVisible(is_timed)
+        self.timeline.setVisible(is_timed and self._shows_timeline.isChecked())
+        if was_hidden and not self.timeline.isHidden():
+            height = min(self.timeline.full_height + 2, self._body.height() * 3 // 5)
+            self._body.setSizes([height, self._body.height() - height])
 
     def _set_order(self, order: str) -> None:
         if self.order.current != order:

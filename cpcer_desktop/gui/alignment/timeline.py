@@ -35,7 +35,7 @@ _ERROR_LANES = {
     "confusion": (Message("Speaker confusion"), WRONG_SPEAKER),
 }
 _TAGS = {"ref": Message("Ref"), "hyp": Message("Hyp")}
-_NAMES_WIDTH, _AXIS_HEIGHT, _LANE_HEIGHT, _TICK_SPACING = 132, 20, 15, 70
+_NAMES_WIDTH, _AXIS_HEIGHT, _LANE_HEIGHT, _TICK_SPACING = 132, 18, 14, 70
 _TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 _SHORTEST_SPAN, _ZOOM_STEP, _BAR_STEPS = 4.0, 1.5, 1_000_000
 
@@ -92,6 +92,10 @@ class Timeline(QAbstractScrollArea):
     @property
     def start(self) -> float:
         return self._first + self.horizontalScrollBar().value() / _BAR_STEPS * self._duration
+
+    @property
+    def full_height(self) -> int:
+        return _AXIS_HEIGHT + len(self._lanes) * _LANE_HEIGHT
 
     def show_score(self, score: Score) -> None:
         self._lanes, start = list(_lanes(score)), self.start
@@ -184,7 +188,7 @@ class Timeline(QAbstractScrollArea):
         across.setValue(round(_BAR_STEPS * min(max((start - self._first) / self._duration, 0), 1)))
         down.setPageStep(self.viewport().height())
         down.setSingleStep(_LANE_HEIGHT)
-        down.setRange(0, max(_AXIS_HEIGHT + len(self._lanes) * _LANE_HEIGHT - self.viewport().height(), 0))
+        down.setRange(0, max(self.full_height - self.viewport().height(), 0))
         self.viewport().update()
 
     def _paint_axis(self, painter: QPainter) -> None:

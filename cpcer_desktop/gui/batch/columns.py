@@ -43,6 +43,11 @@ def status_of(entry: Entry, rules: Rules) -> str:
     return tr("Outdated") if entry.state == "stale" else tr("Waiting")
 
 
+def _remarks(entry: Entry) -> list[str]:
+    notices = entry.outcome.summary.notices if entry.outcome.summary else ()
+    return [*filter(None, [wording.remark_text(entry.outcome)]), *map(wording.problem_text, notices)]
+
+
 def batch_fields(entries: Sequence[Entry], rules: Rules) -> list[Field]:
     theme = colours()
     highest = max((e.metrics.cp.rate or 0 for e in entries if e.metrics), default=0) or 1
@@ -76,9 +81,7 @@ def batch_fields(entries: Sequence[Entry], rules: Rules) -> list[Field]:
         return Look(theme.good) if len(entry.pair.inputs) == len(SIDES) else Look(theme.warning, is_bold=True)
 
     def remark_look(entry: Entry) -> Look:
-        notices = map(wording.problem_text, entry.outcome.summary.notices if entry.outcome.summary else ())
-        tooltip = "\n".join([wording.remark_text(entry.outcome), *notices]).strip()
-        return Look(theme.error if entry.outcome.error else theme.warning, tooltip=tooltip)
+        return Look(theme.error if entry.outcome.error else theme.warning, tooltip="\n".join(_remarks(entry)))
 
     def number_field(column: Column, value: Callable[[Metrics], object]) -> Field:
         return Field(column.title, lambda entry: entry.metrics and value(entry.metrics), column.kind, look=number_look)
@@ -90,5 +93,5 @@ def batch_fields(entries: Sequence[Entry], rules: Rules) -> list[Field]:
         *map(file_field, FILE_COLUMNS.values()),
         *numbers,
         Field(tr("Status"), lambda entry: status_of(entry, rules), look=status_look),
-        Field(tr("Remark"), lambda entry: wording.remark_text(entry.outcome), weight=4, look=remark_look),
+        Field(tr("Remark"), lambda entry: " ".join(_remarks(entry)), weight=4, look=remark_look),
     ]

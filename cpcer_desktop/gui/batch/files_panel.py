@@ -10,8 +10,10 @@ from cpcer_desktop.batch.keys import key_of
 from cpcer_desktop.batch.ledger import Entry
 from cpcer_desktop.batch.pairing import Pair
 from cpcer_desktop.core.problems import SIDE_NAMES, SIDES, Side
+from cpcer_desktop.formats import AmbiguousColumnsError
 from cpcer_desktop.gui.batch.columns import FILE_COLUMNS, FILTERS, batch_fields
 from cpcer_desktop.gui.batch.pairing_editor import PairingEditor
+from cpcer_desktop.gui.common.reading_dialog import ENCODING_FAULTS
 from cpcer_desktop.gui.common.table_view import TableView
 from cpcer_desktop.gui.common.widgets import add_action, button, column, combo, holder, line_edit, menu_button, row
 from cpcer_desktop.gui.work.batch_run import BatchRun
@@ -103,8 +105,8 @@ class FilesPanel(QWidget):
         side = FILE_COLUMNS.get(column_number)
         if not can_score(entry.pair) or (side and entry.pair.input(side) is None):
             self._editor.choose_partner(entry.pair)
-        elif error and error.side and entry.state == "current":
-            self._show_reading(error.side)  # It names the cause, beside the overrides that may mend it.
+        elif error and error.side and (isinstance(error, AmbiguousColumnsError) or error.code in ENCODING_FAULTS):
+            self._show_reading(error.side)
         else:
             pairs = [shown.pair for shown in self.table.rows.items if can_score(shown.pair)]
             self.details_wanted.emit(pairs, pairs.index(entry.pair))

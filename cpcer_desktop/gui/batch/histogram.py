@@ -42,7 +42,8 @@ class HistogramChart(QWidget):
             for number, (count, edge) in enumerate(zip(bins, histogram_labels(self._histogram), strict=True)):
                 height = max(floor * count / max(bins), 2) if count else 0
                 painter.fillRect(
-                    QRectF(number * width + 1, floor - height, width - 2, height), tinted(theme.accent, 0.8)
+                    QRectF(number * width + 1, floor - height, width - 2, height),
+                    tinted(theme.accent if self.isEnabled() else theme.faint, 0.8),
                 )
                 if number % every == 0 and number * width + _LABEL_WIDTH - 8 < self.width():
                     rect = QRectF(number * width, floor + 2, _LABEL_WIDTH, _AXIS_HEIGHT)

@@ -12,6 +12,7 @@ from cpcer_desktop.batch.pair_list import read_pair_list, write_pair_list
 from cpcer_desktop.batch.pairing import Pair, Pairing
 from cpcer_desktop.core.problems import InputError, Side
 from cpcer_desktop.formats import ReadOptions
+from cpcer_desktop.formats.document import DEFAULT_OPTIONS
 from cpcer_desktop.gui.batch.partner_dialog import PartnerDialog
 from cpcer_desktop.gui.common import dialogs
 from cpcer_desktop.gui.common.adding import find_inputs
@@ -33,6 +34,7 @@ class PairingEditor(QObject):
         self.pairing = Pairing()
         self.pairs: list[Pair] = []
         self.list_path: Path | None = None
+        self._saved: Pairing | None = None
         self._past: list[Pairing] = []
         self._future: list[Pairing] = []
 
@@ -82,6 +84,22 @@ class PairingEditor(QObject):
     def clear(self) -> None:
         self._edit(Pairing())
 
+    def clear_side(self, side: Side) -> None:
+        self._edit(Pairing(hypotheses=self.pairing.hypotheses) if side == "ref" else Pairing(self.pairing.references))
+
+    def may_discard(self) -> bool:
+        """Asks first if choices would be lost that adding the folders again would not bring back."""
+        pairing = self.pairing
+        has_options = any(item.options != DEFAULT_OPTIONS for pair in self.pairs for item in pair.inputs)
+        if pairing is self._saved or not (self.pairs and (pairing.chosen or pairing.separated or has_options)):
+            return True
+        answer = dialogs.ask(
+            self._widget, tr("The pairing has been edited. Save it as a list?"), tr("Save"), tr("Don’t save")
+        )
+        if answer == 0:
+            self.save_list()
+        return answer == 1 or pairing is self._saved
+
     def undo(self) -> None:
         self._travel(self._past, self._future)
 
@@ -90,7 +108,7 @@ class PairingEditor(QObject):
 
     def open_list(self) -> None:
         def show(pairing: Pairing) -> None:
-            self.list_path = path
+            self.list_path, self._saved = path, pairing
             self._edit(pairing, is_same_allowed=True)
 
         if path := dialogs.choose_file(
@@ -110,7 +128,7 @@ class PairingEditor(QObject):
             except InputError as error:
                 dialogs.warn(self._widget, error)
             else:
-                self.list_path = path
+                self.list_path, self._saved = path, self.pairing
                 self._services.say(tr("Saved “{name}”.", name=path.name))
 
     def _edit(self, pairing: Pairing, is_same_allowed: bool = False) -> None:

@@ -27,6 +27,7 @@ class PartnerDialog(Dialog):
     def __init__(self, parent: QWidget, own: Input, side: Side, pairs: Sequence[Pair]) -> None:
         super().__init__(parent, Message("Choose the partner"), (680, 480))
         partners = {item: pair.name if len(pair.inputs) > 1 else "" for pair in pairs if (item := pair.input(side))}
+        self._partners = partners
         self._candidates = sorted(partners, key=lambda item: bool(partners[item]))
         muted = Look(colours().muted)
         self._fields = [
@@ -48,6 +49,7 @@ class PartnerDialog(Dialog):
         closing = self.closing_row(confirm=Message("Pair them"))
         self.setLayout(column(question, self.search, card, closing, margins=DIALOG_MARGINS, spacing=10, grows=card))
         self.accepted.connect(self._choose)
+        self.table.selectionModel().selectionChanged.connect(self._enable_confirm)
         self._filter("")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -63,5 +65,9 @@ class PartnerDialog(Dialog):
     def _filter(self, text: str) -> None:
         found = [item for item in self._candidates if key_of(text) in key_of(f"{item.path.parent.name}/{item.label}")]
         self.table.show_items(self._fields, found)
-        self.table.select_rows([0] if found else [])
-        self.confirm.setEnabled(bool(found))
+        # Enter alone must not take a file from another row.
+        self.table.select_rows([0] if found and (text or not self._partners[found[0]]) else [])
+        self._enable_confirm()
+
+    def _enable_confirm(self) -> None:
+        self.confirm.setEnabled(self.table.selectionModel().hasSelection())

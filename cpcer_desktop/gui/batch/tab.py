@@ -16,7 +16,7 @@ from cpcer_desktop.gui.batch.files_panel import FilesPanel
 from cpcer_desktop.gui.batch.histogram import HistogramChart
 from cpcer_desktop.gui.batch.pairing_editor import PairingEditor
 from cpcer_desktop.gui.common import dialogs
-from cpcer_desktop.gui.common.adding import SourceCard, source_summary
+from cpcer_desktop.gui.common.adding import SourceCard
 from cpcer_desktop.gui.common.exporting import Exportable
 from cpcer_desktop.gui.common.run_controls import RunBar, RunOptions
 from cpcer_desktop.gui.common.services import Services
@@ -40,7 +40,7 @@ from cpcer_desktop.gui.work.batch_run import BatchRun
 from cpcer_desktop.gui.work.errands import export_batch
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
-from cpcer_desktop.reports.figures import batch_figures
+from cpcer_desktop.reports.figures import batch_figures, figure_line
 
 _LISTED_ERRORS = 200
 
@@ -65,7 +65,7 @@ class BatchTab(QWidget):
         self.cards, self.histogram = Cards(), HistogramChart()
         self.coverage, self.verdict = label(role="pill"), label(role="muted")
         self.files = FilesPanel(self.editor, self.run)
-        self.frequent = FrequentErrors(Message("Click an error to see it in the files that have it."))
+        self.frequent = FrequentErrors(Message("Click an error to see it in the files that have it."), context_weight=9)
         self.pages = QStackedWidget()
         self.tabs = tab_bar(
             Message("Lists"), self.pages, {self.files: Message("Files"), self.frequent: Message("Frequent errors")}
@@ -74,6 +74,7 @@ class BatchTab(QWidget):
         self._lay_out()
         for side, source in self.sources.items():
             source.dropped.connect(partial(self.editor.add_paths, side))
+            source.cleared.connect(partial(self.editor.clear_side, side))
         self.editor.changed.connect(self._update_pairs)
         self.options.changed.connect(self._update_pairs)
         self.run.changed.connect(self._show)
@@ -89,6 +90,12 @@ class BatchTab(QWidget):
             return None
         inputs = [*self.editor.files, *filter(None, [self.editor.list_path])]
         return Exportable(tr("Transcript quality report"), inputs, partial(export_batch, self.batch))
+
+    def result_lines(self) -> list[str]:
+        if self.run.pending or not self.batch.summaries:
+            return []
+        statements = filter(None, (wording.coverage_text(self.batch), wording.verdict_text(self.batch)))
+        return [*statements, *map(figure_line, self.cards.figures), wording.rules_text(self.batch.rules)]
 
     def show_details(self, pairs: Sequence[Pair], first: int, change: Change | None = None) -> None:
         dialog = DetailDialog(self, self._services, pairs, self.run.rules, first, change)
@@ -124,13 +131,14 @@ class BatchTab(QWidget):
     def _show(self) -> None:
         self.batch = batch = Batch(self.run.rules, [entry.counted for entry in self.run.entries])
         for side, source in self.sources.items():
-            source.summary.setText(source_summary(self.editor.pairing.side(side)))
+            source.show_inputs(self.editor.pairing.side(side))
         self.cards.show_figures(batch_figures(batch), is_stale=bool(self.run.pending) or not batch.summaries)
+        self.histogram.setEnabled(not self.run.pending)
         self.histogram.show_histogram(batch.histogram(), batch.rules.threshold)
         self.coverage.setText(wording.coverage_text(batch))
         self.coverage.setVisible(bool(batch.outcomes))
         set_flag(self.coverage, "partial", not batch.is_complete)
-        verdict = wording.verdict_text(batch) if batch.summaries else ""
+        verdict = wording.verdict_text(batch) if batch.summaries and not self.run.pending else ""
         self.verdict.setText(tr("The threshold is not a number.") if self.threshold.property("invalid") else verdict)
         self.files.refresh()
         self._show_page()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.batch.inputs import Input
@@ -21,15 +22,24 @@ from cpcer_desktop.reports.wording import printable
 class SourceCard(DropCard):
     """Where one side's files are dropped or chosen. `dropped` fires for both."""
 
+    cleared = Signal()
+
     def __init__(self, title: Text, add: Text) -> None:
         super().__init__()
         self.summary = ElidedLabel("small")
         self.add_folder = button(add, lambda: self._add(dialogs.choose_folder(self, str(title))))
         self.add_files = button(Message("Add files…"), lambda: self._add(dialogs.choose_files(self, str(title))))
-        buttons = self.add_folder, self.add_files
+        self.clear = button(Message("Clear"), self.cleared.emit)
+        buttons = self.add_folder, self.add_files, self.clear
         self.setLayout(
             row(label(title, "heading"), 4, self.summary, *buttons, margins=(13, 8, 10, 8), grows=self.summary)
         )
+
+    def show_inputs(self, inputs: Sequence[Input], summary: str = "") -> None:
+        folders = ", ".join(list(dict.fromkeys(item.path.parent.name for item in inputs))[:10])
+        summary = summary or tr("{count:,} from {folders}", count=len(inputs), folders=folders)
+        self.summary.setText(printable(summary) if inputs else tr("Drop files or folders here"))
+        self.clear.setVisible(bool(inputs))
 
     def _add(self, paths: list[Path]) -> None:
         if paths:
@@ -51,10 +61,3 @@ def find_inputs(
 
     call = Call(partial(list_inputs, paths, side), deliver, partial(dialogs.warn, parent))
     services.errands.submit(call, call)  # Its own owner, since one addition does not replace another.
-
-
-def source_summary(inputs: Sequence[Input]) -> str:
-    if not inputs:
-        return tr("Drop files or folders here")
-    folders = dict.fromkeys(item.path.parent.name for item in inputs)
-    return printable(f"{tr('Transcripts: {count:,}', count=len(inputs))} · {', '.join(list(folders)[:10])}")

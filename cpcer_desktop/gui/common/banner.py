@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from cpcer_desktop.gui.common.widgets import Margins, Text, button, column, label, on_restyle, row, set_flag
@@ -47,6 +48,16 @@ class Banner(QWidget):
         self.problems = problems
         self._show(shown)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """A splitter does not ask how tall wrapped text is, and would clip it."""
+        self.setMinimumHeight(max(self.heightForWidth(self.width()), 0) if self.isVisible() else 0)
+
     def _apply(self, number: int) -> None:
         self.problems[self._shown].remedies[number].apply()
 
@@ -65,3 +76,4 @@ class Banner(QWidget):
             own.setText(str(problem.remedies[number].text) if number < len(problem.remedies) else "")
         self._next.setVisible(len(self.problems) > 1)
         self._next.setText(tr("{number} of {total} · Next", number=self._shown + 1, total=len(self.problems)))
+        self._fit()

@@ -1,11 +1,10 @@
 """Questions, messages and file choosers."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSettings, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QHBoxLayout, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QHBoxLayout, QMessageBox, QWidget
 
 from cpcer_desktop.formats import SUFFIXES
 from cpcer_desktop.gui.common.widgets import Item, Text, button, row, translated
@@ -60,42 +59,43 @@ def transcript_filter() -> str:
     return f"{tr('Transcripts')} ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;{tr('All files')} (*)"
 
 
-@contextmanager
-def _leaving_no_history() -> Iterator[None]:
-    """Qt records the folders that its choosers visit. `start` stops that where settings are files."""
-    yield
+def _run_chooser(chooser: Callable[[Path], Sequence[str]]) -> list[Path]:
+    """A chooser opens where the last one ended. That is remembered in memory alone."""
+    application = QApplication.instance()
+    assert application
+    paths = [Path(name) for name in chooser(Path(application.property("folder") or Path.home())) if name]
+    if paths:
+        application.setProperty("folder", str(paths[0].parent))
+    # Qt records the folders that its choosers visit. `start` prevents that where settings are files.
     settings = QSettings(QSettings.Scope.UserScope, "QtProject")
     for key in ("FileDialog/history", "FileDialog/lastVisited"):
         settings.remove(key)
+    return paths
 
 
 def choose_file(parent: QWidget, title: str, filters: str) -> Path | None:
-    with _leaving_no_history():
-        name, _ = QFileDialog.getOpenFileName(parent, title, filter=filters)
-    return Path(name) if name else None
+    paths = _run_chooser(lambda folder: QFileDialog.getOpenFileName(parent, title, str(folder), filters)[:1])
+    return paths[0] if paths else None
 
 
 def choose_files(parent: QWidget, title: str) -> list[Path]:
-    with _leaving_no_history():
-        names, _ = QFileDialog.getOpenFileNames(parent, title, filter=transcript_filter())
-    return [Path(name) for name in names]
+    return _run_chooser(lambda folder: QFileDialog.getOpenFileNames(parent, title, str(folder), transcript_filter())[0])
 
 
 def choose_folder(parent: QWidget, title: str) -> list[Path]:
-    with _leaving_no_history():
-        name = QFileDialog.getExistingDirectory(parent, title)
-    return [Path(name)] if name else []
+    return _run_chooser(lambda folder: [QFileDialog.getExistingDirectory(parent, title, str(folder))])
 
 
 def choose_destination(parent: QWidget, title: str, suggestion: Path, *, keep_suffix: bool = True) -> Path | None:
     """With `keep_suffix`, the name always ends like the suggestion's."""
     suffix = suggestion.suffix
     filters = f"{suffix[1:].upper()} (*{suffix})" + ("" if keep_suffix else f";;{tr('All files')} (*)")
-    with _leaving_no_history():
-        name, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), filters)
-    if not name:
+    paths = _run_chooser(
+        lambda folder: QFileDialog.getSaveFileName(parent, title, str(folder / suggestion), filters)[:1]
+    )
+    if not paths:
         return None
-    path = Path(name)
+    path = paths[0]
     if path.suffix.lower() == suffix.lower() or (path.suffix and not keep_suffix):
         return path
     path = path.with_name(path.name + suffix)

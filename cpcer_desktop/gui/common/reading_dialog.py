@@ -42,6 +42,7 @@ from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.document_tables import omitted_table, utterances_table
 
+ENCODING_FAULTS = ("not_text", "wrong_encoding")
 _AUTOMATIC: dict[str, Text] = {"": Message("Automatic")}
 _ROLE_NAMES = dict(
     zip(COLUMN_ROLES, (Message("Text"), Message("Speaker"), Message("Start"), Message("End")), strict=True)
@@ -85,6 +86,7 @@ class ReadingDialog(Dialog):
             *(label(Message("Format"), "muted"), self.format, 8, label(Message("Encoding"), "muted"), self.encoding),
             self._language_row,
             None,
+            label(wording.printable(path.name) if path else "", "heading"),
         )
         closing = self.closing_row(self.summary, confirm=Message("Apply"))
         self.setLayout(

@@ -9,7 +9,16 @@ from cpcer_desktop.batch.jobs import Rules
 from cpcer_desktop.core.problems import SIDE_NAMES, SIDES
 from cpcer_desktop.gui.common.exporting import Exportable, fill_export_menu
 from cpcer_desktop.gui.common.services import Services
-from cpcer_desktop.gui.common.widgets import ElidedLabel, button, checkbox, describe, menu_button, on_restyle, row
+from cpcer_desktop.gui.common.widgets import (
+    ElidedLabel,
+    button,
+    checkbox,
+    describe,
+    menu_button,
+    on_restyle,
+    row,
+    set_flag,
+)
 from cpcer_desktop.gui.work.batch_run import BatchRun
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
@@ -78,6 +87,7 @@ class RunBar(QWidget):
         self.progress.setMaximum(max(run.total, 1))
         self.progress.setValue(run.done)
         self.score.setText(tr("Score again") if stale or (failed and not pending) else tr("Score"))
+        set_flag(self.score, "quiet", not pending)
         self.score.setEnabled(bool(pending or failed) and not run.is_running)
         self.export.setEnabled(not pending and any(entry.metrics for entry in run.entries))
         if run.is_running:

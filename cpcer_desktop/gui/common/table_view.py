@@ -22,6 +22,7 @@ from cpcer_desktop.gui.common.widgets import Text, describe
 from cpcer_desktop.reports.csv_file import inert
 
 _PADDING = 10
+_FALLING = Qt.SortOrder.DescendingOrder
 _MEASURED_ROWS = 40
 _WIDEST_EMS, _NARROWEST_EMS = 16, 7
 _LONGEST_SHOWN = 400
@@ -130,6 +131,9 @@ class TableView(QTableView):
         index = self.currentIndex()
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
+        elif event.key() == Qt.Key.Key_F4 and (header := self.horizontalHeader()).isSortIndicatorShown():
+            is_falling = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (index.column(), _FALLING)
+            header.setSortIndicator(index.column(), Qt.SortOrder.AscendingOrder if is_falling else _FALLING)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and index.isValid():
             item = self.rows.items[index.row()]
             self.picked.emit(item, index.column())
@@ -165,8 +169,9 @@ class TableView(QTableView):
             selection.select(self.rows.index(row, 0), self.rows.index(row, len(self.rows.fields) - 1))
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         if rows:
+            column = max(self.currentIndex().column(), 0)
             self.selectionModel().setCurrentIndex(
-                self.rows.index(rows[0], 0), QItemSelectionModel.SelectionFlag.NoUpdate
+                self.rows.index(rows[0], column), QItemSelectionModel.SelectionFlag.NoUpdate
             )
 
     def _fit_columns(self) -> None:

@@ -38,6 +38,7 @@ class IntervalChart(QWidget):
             return
         systems, ticks, theme = self._comparison.systems, axis_ticks(self._comparison), colours()
         height = min((self.height() - _AXIS_HEIGHT) / len(systems), _TALLEST_ROW)
+        is_winner = all(own.is_clear for own in self._comparison.differences if own.a == systems[0].name)
         left = _NAME_WIDTH + _VALUE_WIDTH
         plot = QRectF(left, 0, max(self.width() - left - _RANGE_WIDTH - 24, 10), height * len(systems))
         with QPainter(self) as painter:
@@ -51,7 +52,9 @@ class IntervalChart(QWidget):
                 )
             for rank, system in enumerate(systems):
                 band = QRectF(plot.left(), rank * height, plot.width(), height)
-                self._paint_system(painter, system, band, ticks[-1] / 100, theme.accent if rank == 0 else theme.muted)
+                self._paint_system(
+                    painter, system, band, ticks[-1] / 100, theme.accent if is_winner and rank == 0 else theme.muted
+                )
 
     def _paint_system(self, painter: QPainter, system: System, band: QRectF, highest: float, ink: str) -> None:
         def point(rate: float) -> QPointF:

@@ -66,15 +66,16 @@ class ComparisonResult(QWidget):
         chart = Card(column(self._chart_title, self.chart, margins=margins, spacing=4, grows=self.chart))
         verdict = Card(column(label(Message("Verdict"), "caption"), words, margins=margins, spacing=7, grows=words))
         self._top = splitter("", Qt.Orientation.Horizontal, {chart: 56, verdict: 44})
-        hint = label(Message("Double-click a rate to see its alignment."), "small")
-        self.tabs.currentChanged.connect(lambda number: hint.setVisible(number == 0))
-        lists = Card(column(row(self.tabs, None, hint, margins=(4, 5, 13, 0)), rule(), pages, 4, grows=pages))
+        self._tip = label(Message("Double-click a rate to see its alignment."), "small")
+        self.tabs.currentChanged.connect(self._show_tip)
+        lists = Card(column(row(self.tabs, None, self._tip, margins=(4, 5, 13, 0)), rule(), pages, 4, grows=pages))
         self.setLayout(column(splitter("compare", Qt.Orientation.Vertical, {self._top: 36, lists: 64})))
 
     def show_comparison(self, comparison: Comparison | None, hint: Text = "") -> None:
         self.comparison = comparison
         self.chart.show_comparison(comparison)
         self._top.setVisible(comparison is not None)
+        self._show_tip()
         for number, (view, (title, make, growing)) in enumerate(zip(self.tables, _TABLES, strict=True)):
             view.empty_text = hint
             table = make(comparison).for_reading() if comparison else None
@@ -89,6 +90,9 @@ class ComparisonResult(QWidget):
             self.scope.setText("\n".join(wording.comparison_scope(comparison)))
             set_flag(self.scope, "partial", not comparison.is_complete or comparison.has_too_few)
             self.verdicts.setText("\n\n".join(wording.difference_text(d, comparison) for d in comparison.differences))
+
+    def _show_tip(self) -> None:
+        self._tip.setVisible(self.comparison is not None and self.tabs.currentIndex() == 0)
 
     def _open(self, item: Sequence[Any], column_number: int) -> None:
         """Previous and next then go through this recording's engines, and on to the next recording."""

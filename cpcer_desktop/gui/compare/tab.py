@@ -12,8 +12,8 @@ from cpcer_desktop.batch.comparison import compare, system_names
 from cpcer_desktop.batch.inputs import Input
 from cpcer_desktop.batch.pairing import Pair, Pairing
 from cpcer_desktop.batch.totals import Batch
-from cpcer_desktop.core.problems import SIDE_NAMES, Side
-from cpcer_desktop.gui.common.adding import SourceCard, find_inputs, source_summary
+from cpcer_desktop.core.problems import SIDE_NAMES, InputError, Side
+from cpcer_desktop.gui.common.adding import SourceCard, find_inputs
 from cpcer_desktop.gui.common.exporting import Exportable
 from cpcer_desktop.gui.common.run_controls import RunBar, RunOptions
 from cpcer_desktop.gui.common.services import Services
@@ -25,6 +25,7 @@ from cpcer_desktop.gui.work.batch_run import BatchRun
 from cpcer_desktop.gui.work.errands import export_comparison
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
+from cpcer_desktop.reports.report import comparison_report
 
 _START_HINT = Message(
     "Add the folder of references, and one folder of results for each engine, two or more.\n"
@@ -41,13 +42,14 @@ class CompareTab(QWidget):
         self._references: list[Input] = []
         self._engines: dict[Path, list[Input]] = {}
         self._sizes: dict[str, int] = {}
+        self._labels: dict[Path, str] = {}
         self.references = SourceCard(SIDE_NAMES["ref"], Message("Add folder…"))
-        self.engines = SourceCard(Message("Engines"), Message("Add an engine’s folder…"))
+        self.engines = SourceCard(Message("Engines"), Message("Add folder…"))
         self.options = RunOptions(services)
         self.run = BatchRun(self, self.options.rules)
         self.result = ComparisonResult()
         self.bar = RunBar(self.run, services, self.exportable)
-        self.remove, self._remove_menu = menu_button(Message("Remove"))
+        self.remove, self._remove_menu = menu_button(Message("Remove an engine"))
         sources = row(spacing=11)
         for source in (self.references, self.engines):
             sources.addWidget(source, 1)
@@ -58,7 +60,10 @@ class CompareTab(QWidget):
         self.options.changed.connect(self._update_pairs)
         self.run.changed.connect(self._compare)
         self.result.details_wanted.connect(self._show_details)
-        on_restyle(self, self._update_pairs)
+        self.references.cleared.connect(self._clear_references)
+        self.engines.cleared.connect(lambda: self._remove_engines(*self._engines))
+        on_restyle(self, self._show_sources)
+        on_restyle(self, self._compare)
         self._update_pairs()
 
     def add_references(self, paths: Sequence[Path]) -> None:
@@ -86,53 +91,69 @@ class CompareTab(QWidget):
         inputs = {item.path for entry in self.run.entries for item in entry.pair.inputs}
         return Exportable(tr("Engine comparison"), inputs, partial(export_comparison, self.result.comparison))
 
-    def _remove(self, engine: Path | None) -> None:
-        if engine is None:
-            self._references = []
-        else:
-            del self._engines[engine]
+    def result_lines(self) -> list[str]:
+        if (comparison := self.result.comparison) is None:
+            return []
+        report = comparison_report(comparison)
+        table = report.overview.for_reading()
+        rows = [[column.title for column in table.columns], *map(table.shown, table.rows())]
+        return [*report.statements, *map("\t".join, rows), wording.rules_text(report.rules)]
+
+    def _clear_references(self) -> None:
+        self._references = []
+        self._update_pairs()
+
+    def _remove_engines(self, *engines: Path) -> None:
+        self._engines = {path: inputs for path, inputs in self._engines.items() if path not in engines}
         self._update_pairs()
 
     def _update_pairs(self) -> None:
+        self.run.cancel()
         names = dict(zip(self._engines, system_names(list(self._engines)), strict=True))
-        counted = [wording.printable(f"{name} ({len(self._engines[path]):,})") for path, name in names.items()]
-        self.references.summary.setText(source_summary(self._references))
-        self.engines.summary.setText(" · ".join(counted) or source_summary([]))
-        for action in self._remove_menu.actions():
-            self._remove_menu.removeAction(action)
-            action.deleteLater()
-        add_action(self._remove_menu, Message("All references"), partial(self._remove, None)).setEnabled(
-            bool(self._references)
-        )
-        for path, text in zip(names, counted, strict=True):
-            add_action(self._remove_menu, text.replace("&", "&&"), partial(self._remove, path))
-        self.remove.setEnabled(bool(self._references or self._engines))
-        is_ready = self._references and len(self._engines) > 1
+        is_ready = self._references and len(names) > 1
         sets = {
             name: Pairing().add(self._references, self._engines[path]).pairs()
             for path, name in names.items()
             if is_ready
         }
-        self.run.cancel()
         self._sizes = {name: len(pairs) for name, pairs in sets.items()}
+        self._labels = {path: f"{name} ({len(self._engines[path]):,})" for path, name in names.items()}
+        self._show_sources()
         self.run.set_pairs([pair for pairs in sets.values() for pair in pairs], self.options.rules)
+
+    def _show_sources(self) -> None:
+        self.references.show_inputs(self._references)
+        self.engines.show_inputs(
+            [item for own in self._engines.values() for item in own], " · ".join(self._labels.values())
+        )
+        self._remove_menu.clear()
+        for path, text in self._labels.items():
+            add_action(
+                self._remove_menu, wording.printable(text).replace("&", "&&"), partial(self._remove_engines, path)
+            )
+        self.remove.setVisible(bool(self._engines))
 
     def _compare(self) -> None:
         self._services.errands.forget(self)
-        if not self.run.entries or self.run.pending:
-            self.result.show_comparison(
-                None, Message("Choose “Score” to compare.") if self.run.entries else _START_HINT
+        self.result.show_comparison(None, self._hint())
+        if self.run.entries and not self.run.pending:
+            outcomes = (entry.outcome for entry in self.run.entries)
+            batches = {name: Batch(self.run.rules, list(islice(outcomes, size))) for name, size in self._sizes.items()}
+            self._services.errands.submit(
+                self, Call(partial(compare, batches), self.result.show_comparison, self._fail)
             )
-            return
-        self.result.show_comparison(None, Message("Counting…"))
-        outcomes = (entry.outcome for entry in self.run.entries)
-        batches = {name: Batch(self.run.rules, list(islice(outcomes, size))) for name, size in self._sizes.items()}
-        call = Call(
-            partial(compare, batches),
-            self.result.show_comparison,
-            lambda error: self.result.show_comparison(None, error.text),
+
+    def _fail(self, error: InputError) -> None:
+        self.result.show_comparison(None, error.text)
+
+    def _hint(self) -> Message:
+        if not self.run.entries:
+            return Message("Add at least one more engine.") if self._references and self._engines else _START_HINT
+        return (
+            Message("Choose “Score” to compare.")
+            if self.run.pending and not self.run.is_running
+            else Message("Counting…")
         )
-        self._services.errands.submit(self, call)
 
     def _show_details(self, pairs: Sequence[Pair], first: int) -> None:
         dialog = DetailDialog(self, self._services, pairs, self.run.rules, first)

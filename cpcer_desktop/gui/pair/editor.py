@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QMimeData, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
+    QFocusEvent,
     QGuiApplication,
     QInputMethodEvent,
     QKeyEvent,
@@ -55,6 +56,7 @@ class Editor(QPlainTextEdit):
 
     edited = Signal()
     files_dropped = Signal(list)
+    focus_changed = Signal(bool)
 
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True)
@@ -99,8 +101,7 @@ class Editor(QPlainTextEdit):
         cursor = QTextCursor(block)
         cursor.setPosition(block.position() + utf16_length(block.text()[:column]))
         self.setTextCursor(cursor)
-        if not self.viewport().rect().contains(self.cursorRect()):
-            self.centerCursor()
+        self.centerCursor()
         whole_line, character = QTextEdit.ExtraSelection(), QTextEdit.ExtraSelection()
         whole_line.cursor = QTextCursor(cursor)
         whole_line.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
@@ -151,6 +152,14 @@ class Editor(QPlainTextEdit):
         else:
             self.insertPlainText(editable_text(clean_text(source.text())))
             self.ensureCursorVisible()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.focus_changed.emit(True)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.focus_changed.emit(False)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -1,7 +1,6 @@
 """One side's text, where it came from, and how it was read."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,11 +10,11 @@ from PySide6.QtCore import Signal
 from cpcer_desktop.core.problems import SIDE_NAMES, InputError, Side
 from cpcer_desktop.core.settings import Settings
 from cpcer_desktop.core.transcript import Utterance
-from cpcer_desktop.formats import ReadOptions, Source, clean_text, locate
+from cpcer_desktop.formats import ReadOptions, Source, clean_text, encoding_name, locate
 from cpcer_desktop.gui.common import dialogs
 from cpcer_desktop.gui.common.banner import Banner, Problem, Remedy
 from cpcer_desktop.gui.common.drop_card import DropCard
-from cpcer_desktop.gui.common.reading_dialog import ReadingDialog
+from cpcer_desktop.gui.common.reading_dialog import ENCODING_FAULTS, ReadingDialog
 from cpcer_desktop.gui.common.services import Services
 from cpcer_desktop.gui.common.widgets import (
     BAR_MARGINS,
@@ -28,21 +27,22 @@ from cpcer_desktop.gui.common.widgets import (
     on_restyle,
     row,
     rule,
+    set_flag,
     translated,
 )
 from cpcer_desktop.gui.pair.editor import Editor
+from cpcer_desktop.gui.pair.find_bar import FindBar
+from cpcer_desktop.gui.pair.text_file import has_changed_on_disk, save_text
 from cpcer_desktop.gui.work.background import Call
 from cpcer_desktop.gui.work.errands import load_for_editing
 from cpcer_desktop.gui.work.live import PaneInput, SideStatus
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
-from cpcer_desktop.reports.saving import refuse_input, save
 
 _HINTS = {
     "ref": Message("Type or paste the correct transcript, or drop a file here."),
     "hyp": Message("Type or paste the recognition result, or drop a file here."),
 }
-_ENCODING_FAULTS = ("not_text", "wrong_encoding")
 _NOTHING = Source("")
 
 
@@ -53,9 +53,9 @@ class InputPane(DropCard):
     replaced = Signal()
     several_dropped = Signal(list)
 
-    def __init__(self, side: Side, services: Services) -> None:
+    def __init__(self, side: Side, services: Services, other_file: Callable[[], Path | None]) -> None:
         super().__init__()
-        self.side, self._services = side, services
+        self.side, self._services, self.other_file = side, services, other_file
         self.path: Path | None = None
         self.recording: str | None = None
         self._source, self._options = _NOTHING, ReadOptions()
@@ -66,7 +66,8 @@ class InputPane(DropCard):
         self.name, self.status = ElidedLabel("small"), ElidedLabel("small")
         self.no_speakers = checkbox(Message("No speakers"), lambda _: self.changed.emit())
         self.reading_link = button(Message("View as read"), self.show_reading, "link")
-        self.save_button = button(Message("Save…"), self.save)
+        self.save_button = button(Message("Save"), self.save)
+        self.find_bar = FindBar(self.editor)
         title = SIDE_NAMES[side]
         describe(self.editor, title)
         describe(
@@ -80,10 +81,11 @@ class InputPane(DropCard):
             label(title, "heading"), 4, self.name, self.no_speakers, 6, *buttons, margins=BAR_MARGINS, grows=self.name
         )
         foot = row(self.status, self.reading_link, margins=(13, 3, 9, 3), grows=self.status)
-        self.setLayout(column(bar, rule(), self.editor, self.banner, rule(), foot, grows=self.editor))
+        self.setLayout(column(bar, rule(), self.editor, self.find_bar, self.banner, rule(), foot, grows=self.editor))
         self.editor.edited.connect(self.changed)
         self.editor.document().modificationChanged.connect(self._show_state)
         self.editor.files_dropped.connect(self._open_dropped)
+        self.editor.focus_changed.connect(partial(set_flag, self, "focused"))
         self.dropped.connect(self._open_dropped)
         on_restyle(self, self._show_state)
         self._show_state()
@@ -109,8 +111,8 @@ class InputPane(DropCard):
         self.editor.commit_input()
         if not self.is_edited:
             return True
-        question = tr("{side}: the text has been edited and is not saved.", side=SIDE_NAMES[self.side])
-        answer = dialogs.ask(self, question, tr("Save…"), tr("Don’t save"))
+        name = f"{SIDE_NAMES[self.side]} ({self.path.name})" if self.path else SIDE_NAMES[self.side]
+        answer = dialogs.ask(self, tr("{name} has been edited. Save it?", name=name), tr("Save"), tr("Don’t save"))
         return answer == 1 or (answer == 0 and self.save())
 
     def choose_file(self) -> None:
@@ -143,28 +145,28 @@ class InputPane(DropCard):
         if self.may_discard():
             self.show_source(_NOTHING)
 
-    def save(self) -> bool:
+    def save(self, *, elsewhere: bool = False) -> bool:
+        """Into the text file that was opened. A document, or text without a file, needs a name."""
         self.editor.commit_input()
-        suggestion = self.path or Path(f"{SIDE_NAMES[self.side]}.txt")
-        if self._source.container:
-            suggestion = suggestion.with_suffix(".txt")
-        path = dialogs.choose_destination(self, tr("Save the text"), suggestion, keep_suffix=False)
+        own_file = None if self._source.container else self.path
+        if elsewhere or own_file is None:
+            suggestion = own_file or (self.path or Path(str(SIDE_NAMES[self.side]))).with_suffix(".txt")
+            path = dialogs.choose_destination(self, tr("Save the text"), suggestion, keep_suffix=False)
+        elif has_changed_on_disk(path := own_file, self._source):
+            question = tr("“{name}” has changed on disk since it was opened. Replace it?", name=own_file.name)
+            path = None if dialogs.ask(self, question, tr("Replace")) is None else own_file
         if path is None:
             return False
-        text = self.editor.text()
-        # Excel needs the byte order mark to see that a table is UTF-8.
-        data = text.encode("utf-8-sig" if path.suffix.lower() in (".csv", ".tsv") else "utf-8", "replace")
+        protected = [file for file in (self.path, self.other_file()) if file and file != own_file]
         try:
-            refuse_input(path, [self.path] if self.path and self._source.container else [])
-            save(path, lambda draft: draft.write_bytes(data))
+            self._source = save_text(self.editor.text(), path, self._source, self.path, protected)
         except InputError as error:
             dialogs.warn(self, error)
             return False
-        sha256 = hashlib.sha256(data).hexdigest()
-        self._source = replace(self._source, text=text, encoding="utf_8", container=None, sha256=sha256)
         self.path, self._options = path, replace(self._options, encoding=None)
         self.editor.document().setModified(False)
-        self._services.say(tr("Saved “{name}”.", name=path.name))
+        name = f"{path.name} ({encoding_name(self._source.encoding or '')})"
+        self._services.say(tr("Saved “{name}”.", name=name))
         self._show_state()
         self.changed.emit()
         return True
@@ -209,7 +211,7 @@ class InputPane(DropCard):
             dialog.options_chosen.connect(partial(self.open, path))
             dialog.open()
 
-        remedies = [Remedy(Message("Choose encoding…"), choose_encoding)] * (error.code in _ENCODING_FAULTS)
+        remedies = [Remedy(Message("Choose encoding…"), choose_encoding)] * (error.code in ENCODING_FAULTS)
         text = Message("“{name}” was not opened. {cause}", name=path.name, cause=error)
         self._file_problem = Problem(text, True, [*remedies, Remedy(Message("Close"), self._dismiss)])
         self._show_state()

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from cpcer_desktop.batch.inputs import Input
@@ -31,6 +30,7 @@ from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
 
 _DEBOUNCE_MS, _SLOW_MS = 80, 700
+_PANE_SHARE, _LONG_TEXT_SHARE, _LONG_TEXT = 31, 41, 1_500
 _LABEL_FAULTS = ("sentence_label", "many_speakers", "too_many_speakers")
 _START_HINT = Message(
     "Put a transcript in each pane above, and the score appears at once.\nTo try it, choose “Load example”."
@@ -47,7 +47,9 @@ class PairTab(QWidget):
         super().__init__()
         self._services = services
         self.scorer = Background(self)
-        self.panes = {side: InputPane(side, services) for side in SIDES}
+        self.panes: dict[Side, InputPane] = {
+            side: InputPane(side, services, partial(self._other_file, side)) for side in SIDES
+        }
         self.result = ResultArea(services.preferences.settings)
         self._has_just_crashed = False
         self._just_opened: set[Side] = set()
@@ -62,8 +64,9 @@ class PairTab(QWidget):
         self._slow = QTimer(self, singleShot=True, interval=_SLOW_MS)
         self._slow.timeout.connect(self._progress.show)
         inputs = splitter("panes", Qt.Orientation.Horizontal, dict.fromkeys(self.panes.values(), 50))
-        body = splitter("pair", Qt.Orientation.Vertical, {inputs: 31, self.result: 69})
-        self.setLayout(column(body, self._progress, grows=body))
+        self._body = splitter("pair", Qt.Orientation.Vertical, {inputs: _PANE_SHARE, self.result: 100 - _PANE_SHARE})
+        self.setLayout(column(self._body, self._progress, grows=self._body))
+        self.scorer.restarted.connect(self._tell_of_restart)
         for side, pane in self.panes.items():
             pane.changed.connect(self._schedule)
             pane.replaced.connect(partial(self._on_replaced, side))
@@ -100,10 +103,14 @@ class PairTab(QWidget):
                 pane.open(item.path, item.options, item.recording)
         return True
 
-    def copy_result(self) -> None:
-        if text := self.result.as_text():
-            QGuiApplication.clipboard().setText(f"{text}\n{wording.rules_text(self._rules())}\n")
-        self._services.say(tr("The result was copied.") if text else tr("There is no current result."))
+    @property
+    def focused_pane(self) -> InputPane:
+        """The hypothesis, unless the user is in the reference."""
+        return self.panes["ref" if self.panes["ref"].isAncestorOf(self.window().focusWidget() or self) else "hyp"]
+
+    def result_lines(self) -> list[str]:
+        lines = self.result.as_lines()
+        return lines and [*lines, wording.rules_text(self._rules())]
 
     def exportable(self) -> Exportable | None:
         for pane in self.panes.values():
@@ -118,6 +125,9 @@ class PairTab(QWidget):
         pair = Pair(name, reference, hypothesis, "manual")
         return Exportable(name, paths, partial(export_panes, pair, list(inputs.values()), self._rules()))
 
+    def _other_file(self, side: Side) -> Path | None:
+        return self.panes["hyp" if side == "ref" else "ref"].path
+
     def _rules(self) -> Rules:
         no_speakers = frozenset(side for side, pane in self.panes.items() if pane.no_speakers.isChecked())
         return Rules(self._services.preferences.settings, no_speakers)
@@ -127,6 +137,12 @@ class PairTab(QWidget):
 
     def _on_replaced(self, side: Side) -> None:
         self._just_opened.add(side)
+        editor = self.panes[side].editor
+        # Corrections go into the hypothesis unless the user chooses otherwise.
+        (editor if editor.document().isEmpty() else self.panes["hyp"].editor).setFocus()
+        share = 100 * self._body.sizes()[0] / max(sum(self._body.sizes()), 1)
+        if editor.document().characterCount() > _LONG_TEXT and abs(share - _PANE_SHARE) < 2:
+            self._body.setSizes([100 * _LONG_TEXT_SHARE, 100 * (100 - _LONG_TEXT_SHARE)])
         self.result.alignment.rewind()
         self._schedule()
 
@@ -175,6 +191,8 @@ class PairTab(QWidget):
             pane = self.panes[problem.side]
             if problem.code in _LABEL_FAULTS:
                 remedies.append(Remedy(Message("No speakers"), partial(pane.no_speakers.setChecked, True)))
+            elif problem.code in ("resembles_format", "header_as_text"):
+                remedies.append(Remedy(Message("Choose the format…"), pane.show_reading))
             elif isinstance(problem, AmbiguousColumnsError):
                 remedies.append(Remedy(Message("Choose columns…"), pane.show_reading))
             elif problem.code == "several_recordings" and pane.path:
@@ -186,11 +204,14 @@ class PairTab(QWidget):
 
     def _fail(self, error: InputError) -> None:
         if error.code == PROCESS_DIED and not self._has_just_crashed:
-            self._services.say(tr("The scoring process stopped and was restarted. Your text is safe."))
+            self._tell_of_restart()
             self._schedule()
             self._has_just_crashed = True
         else:
             self._stop(Problem(error, True))
+
+    def _tell_of_restart(self) -> None:
+        self._services.say(tr("The scoring process stopped and was restarted. Your text is safe."))
 
     def _cancel(self) -> None:
         self._debounce.stop()

@@ -59,10 +59,10 @@ class ResultArea(QWidget):
         self.alignment.show_details(details)
         self._show_all()
 
-    def as_text(self) -> str:
+    def as_lines(self) -> list[str]:
         """The current result for pasting into a message; empty if there is none."""
         if self.numbers is None or self.is_stale:
-            return ""
+            return []
         settings = self.numbers.settings
         pairs = [
             f"{wording.speaker_pair_text(pair)}: {wording.percent(pair.counts.rate)} "
@@ -70,7 +70,7 @@ class ResultArea(QWidget):
             for pair in self.numbers.speakers
         ]
         notices = map(wording.problem_text, self.numbers.notices)
-        return "\n".join([*map(figure_line, self.cards.figures), *pairs, *notices])
+        return [*map(figure_line, self.cards.figures), *pairs, *notices]
 
     def _show_all(self) -> None:
         self.findings.show_numbers(self.numbers)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from cpcer_desktop.gui.common.widgets import Card, ElidedLabel, column, label, row, set_flag
+from cpcer_desktop.gui.common.widgets import Card, ElidedLabel, column, label, plain_tooltip, row, set_flag
 from cpcer_desktop.reports.figures import Figure, figure_line
 
 _MOST_FIGURES = 5
+_MARGINS, _GAP = (14, 9, 12, 9), "    "
 # On a screen lower than this, such as 1366×768 at 125%, the numbers leave more room for the text.
 _ROOMY_HEIGHT = 680
 
@@ -16,18 +18,38 @@ _ROOMY_HEIGHT = 680
 class FigureCard(Card):
     def __init__(self) -> None:
         super().__init__()
+        self._figure = Figure("")
         self.title, self.value = label(role="caption"), label(role="figure")
-        self.aside, self.details = ElidedLabel("small"), ElidedLabel("small")
+        self.aside, self.details, self._overflow = (ElidedLabel("small") for _ in range(3))
         self.value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         heading = row(self.title, None, self.aside)
-        self.setLayout(column(heading, self.value, self.details, margins=(14, 9, 12, 9), spacing=3))
+        self.setLayout(column(heading, self.value, self.details, self._overflow, None, margins=_MARGINS, spacing=3))
 
-    def show_figure(self, figure: Figure) -> None:
+    def show_figure(self, figure: Figure, is_stale: bool) -> None:
+        self._figure = figure
         self.title.setText(figure.title)
         self.value.setText(figure.value)
         self.aside.setText(figure.aside)
-        self.details.setText("    ".join(figure.details))
         self.setAccessibleName(figure_line(figure))
+        self.setToolTip(plain_tooltip(figure_line(figure)))
+        set_flag(self.value, "stale", is_stale)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """A count that is cut short reads as another number, so what does not fit moves down or is left out."""
+        is_compact = self.screen().availableGeometry().height() < _ROOMY_HEIGHT
+        first = list(self._figure.details)
+        rest: list[str] = []
+        room = self.width() - _MARGINS[0] - _MARGINS[2] - 2
+        while len(first) > 1 and self.details.fontMetrics().horizontalAdvance(_GAP.join(first)) > room:
+            rest.insert(0, first.pop())
+        self.details.setText(_GAP.join(first))
+        self._overflow.setText("".join(rest[:1]))
+        self._overflow.setVisible(bool(rest) and not is_compact)
+        set_flag(self.value, "compact", is_compact)
 
 
 class Cards(QWidget):
@@ -48,8 +70,6 @@ class Cards(QWidget):
     def show_figures(self, figures: Sequence[Figure], is_stale: bool) -> None:
         self.figures, self.is_stale = figures, is_stale
         for card, figure in zip(self.cards, figures, strict=False):
-            card.show_figure(figure)
+            card.show_figure(figure, is_stale)
         for number, card in enumerate(self.cards):
             card.setVisible(number < len(figures))
-            set_flag(card.value, "stale", is_stale)
-            set_flag(card.value, "compact", self.screen().availableGeometry().height() < _ROOMY_HEIGHT)

@@ -21,10 +21,10 @@ class FrequentErrors(QWidget):
 
     picked = Signal(object)
 
-    def __init__(self, hint: Text) -> None:
+    def __init__(self, hint: Text, context_weight: int = 1) -> None:
         super().__init__()
         self._errors: Sequence[Any] = ()
-        self._hint = hint
+        self._hint, self._context_weight = hint, context_weight
         self.table = TableView(Message("Frequent errors"), key=lambda error: error.change)
         self.table.picked.connect(lambda error, _: self.picked.emit(error))
         kinds = {kind: wording.KIND_NAMES[kind] for kind in (SUBSTITUTION, DELETION, INSERTION)}
@@ -46,7 +46,12 @@ class FrequentErrors(QWidget):
                 look=lambda error: Look(theme.marks[kind_of(error.change)][0]),
             ),
             Field(tr("Count"), lambda error: error.total, "count"),
-            Field(tr("Context"), lambda error: error.context, weight=1, look=lambda _: Look(theme.muted)),
+            Field(
+                tr("Context"),
+                lambda error: error.context,
+                weight=self._context_weight,
+                look=lambda _: Look(theme.muted),
+            ),
         ]
         self.table.show_items(fields, [error for error in errors if kind in ("", kind_of(error.change))])
         self.status.setText(str(self._hint) if errors else "")

@@ -7,13 +7,13 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 from cpcer_desktop.core.problems import Side
-from cpcer_desktop.gui.common.exporting import Exportable, fill_export_menu
+from cpcer_desktop.gui.common.exporting import fill_export_menu
 from cpcer_desktop.gui.common.preferences import TEXT_SIZES, THEMES
 from cpcer_desktop.gui.common.widgets import add_action, add_choices, add_menu
 from cpcer_desktop.gui.shell.about import AboutDialog
 from cpcer_desktop.gui.shell.help import show_help
 from cpcer_desktop.gui.shell.list_dialogs import FillerDialog
-from cpcer_desktop.i18n import LANGUAGES, Message, current_language
+from cpcer_desktop.i18n import LANGUAGES, Message, current_language, tr
 
 if TYPE_CHECKING:
     from cpcer_desktop.gui.shell.window import MainWindow
@@ -35,24 +35,21 @@ def _fill_file(menu: QMenu, window: "MainWindow") -> None:
     panes = window.pair.panes
 
     def open_side(side: Side) -> None:
-        page = window.pages.currentWidget()
-        if page is window.pair:
+        if window.tab is window.pair:
             panes[side].choose_file()
-        elif page is window.batch:
+        elif window.tab is window.batch:
             window.batch.sources[side].add_folder.click()
         else:
             (window.compare.references if side == "ref" else window.compare.engines).add_folder.click()
 
-    def save_focused() -> None:
-        if window.pages.currentWidget() is window.batch:
+    def save(elsewhere: bool) -> None:
+        if window.tab is window.batch:
             window.batch.editor.save_list()
-        elif window.pages.currentWidget() is window.pair:
-            focused = [pane for pane in panes.values() if pane.editor.hasFocus()]
-            for pane in focused or [pane for pane in panes.values() if pane.is_edited]:
-                pane.save()
-
-    def exportable() -> Exportable | None:
-        return (window.pair, window.batch, window.compare)[window.tabs.currentIndex()].exportable()
+        elif window.tab is window.pair:
+            edited = [] if elsewhere else [pane for pane in panes.values() if pane.is_edited]
+            focused = window.pair.focused_pane
+            for pane in [focused] if elsewhere or focused in edited else edited:
+                pane.save(elsewhere=elsewhere)
 
     def open_list() -> None:
         window.show_tab(window.batch)
@@ -69,8 +66,9 @@ def _fill_file(menu: QMenu, window: "MainWindow") -> None:
     add_action(menu, Message("Load example"), window.load_example)
     menu.addSeparator()
     add_action(menu, Message("Score the list"), score, "F5")
-    add_action(menu, Message("Save…"), save_focused, "Ctrl+S")
-    fill_export_menu(add_menu(menu, Message("Export report")), window.services, exportable)
+    add_action(menu, Message("Save"), partial(save, False), "Ctrl+S")
+    add_action(menu, Message("Save as…"), partial(save, True), "Ctrl+Shift+S")
+    fill_export_menu(add_menu(menu, Message("Export report")), window.services, lambda: window.tab.exportable())
     menu.addSeparator()
     add_action(menu, Message("Quit"), window.close, "Ctrl+Q")
 
@@ -82,6 +80,17 @@ def _fill_edit(menu: QMenu, window: "MainWindow") -> None:
         for target in [target for target in targets if hasattr(target, method)][:1]:
             getattr(target, method)()
 
+    def find() -> None:
+        if window.tab is window.pair:
+            window.pair.focused_pane.find_bar.begin()
+        elif window.tab is window.batch:
+            window.batch.files.search.setFocus()
+
+    def copy_result() -> None:
+        if lines := window.tab.result_lines():
+            QApplication.clipboard().setText("".join(f"{line}\n" for line in lines))
+        window.say(tr("The result was copied.") if lines else tr("There is no current result."))
+
     for text, method, key in (
         (Message("Undo"), "undo", _Key.Undo),
         (Message("Redo"), "redo", _Key.Redo),
@@ -91,7 +100,8 @@ def _fill_edit(menu: QMenu, window: "MainWindow") -> None:
     ):
         add_action(menu, text, partial(forward, method), key)
     menu.addSeparator()
-    add_action(menu, Message("Copy the result as text"), window.pair.copy_result, "Ctrl+Shift+C")
+    add_action(menu, Message("Find…"), find, "Ctrl+F")
+    add_action(menu, Message("Copy the result as text"), copy_result, "Ctrl+Shift+C")
     menu.addSeparator()
     add_action(menu, Message("Filler list…"), lambda: FillerDialog(window, window.preferences).open())
     add_action(menu, Message("Edit equivalent spellings…"), window.settings_bar.edit_equivalents)

@@ -74,6 +74,10 @@ class MainWindow(QMainWindow):
         self._show_foot()
         self._focus_page(0)
 
+    @property
+    def tab(self) -> PairTab | BatchTab | CompareTab:
+        return (self.pair, self.batch, self.compare)[self.tabs.currentIndex()]
+
     def say(self, text: str) -> None:
         self.message.setText(wording.printable(text))
         set_flag(self.message, "speaking", True)
@@ -110,7 +114,7 @@ class MainWindow(QMainWindow):
             worker.close_down()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.pair.may_discard():
+        if not (self.pair.may_discard() and self.batch.editor.may_discard()):
             event.ignore()
             return
         states = {name: own.saveState() for name, own in self._splitters().items()} | {"window": self.saveGeometry()}
@@ -121,7 +125,8 @@ class MainWindow(QMainWindow):
 
     def _focus_page(self, number: int) -> None:
         if not self.tabs.hasFocus():
-            (self.pair.panes["ref"].editor, self.batch.files.table, self.compare.result.tables[0])[number].setFocus()
+            editor = self.pair.panes["ref" if self.pair.panes["ref"].editor.document().isEmpty() else "hyp"].editor
+            (editor, self.batch.files.table, self.compare.result.tables[0])[number].setFocus()
 
     def _splitters(self) -> dict[str, QSplitter]:
         return {

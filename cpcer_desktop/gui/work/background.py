@@ -28,6 +28,7 @@ class Call:
 class Background(QObject):
     """Runs calls in turn. An owner has one call at most: a newer one replaces it, and old answers are dropped."""
 
+    restarted = Signal()
     _replied = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -42,6 +43,10 @@ class Background(QObject):
         self._replied.connect(self._deliver)
 
     def warm_up(self) -> ChildProcess:
+        if self.child and self._running is None and not self.child.is_alive:
+            self.child.close()
+            self.child = None
+            self.restarted.emit()
         self.child = self.child or ChildProcess()
         return self.child
 
@@ -82,8 +87,9 @@ class Background(QObject):
 
     def _start_next(self) -> None:
         if self._running is None and self._wanted:
+            child = self.warm_up()
             self._running, self._started = next(iter(self._wanted.items())), time.monotonic()
-            self._thread = threading.Thread(target=self._converse, args=(self.warm_up(), *self._running), daemon=True)
+            self._thread = threading.Thread(target=self._converse, args=(child, *self._running), daemon=True)
             self._thread.start()
 
     def _converse(self, child: ChildProcess, owner: object, call: Call) -> None:

@@ -41,3 +41,13 @@ def test_forgiven_places_are_marked():
     sheet, _ = sheets(score("사과 3개 주세요", "사과 세 개 주세요", Settings(numbers=True)))
     assert [cell.ref for cell in sheet.cells(sheet.rows[0]) if cell.kind == FORGIVEN] == ["세"]
     assert sheet.stop_kinds == ""
+
+
+@pytest.mark.parametrize("unit", ["char", "word"])
+def test_signs_inside_a_word_are_shown_though_not_scored(unit):
+    sheet, _ = sheets(score("금리 3.5%, 값 35,000원", "금리 3·5%, 값 35,000원", Settings(unit=unit)))
+    assert [cells_text(sheet.cells(sheet.rows[0]), side) for side in ("ref", "hyp")] == [
+        "금리 3.5 값 35,000원",
+        "금리 3·5 값 35,000원",
+    ]
+    assert sheet.stop_kinds == ""
