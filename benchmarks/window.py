@@ -15,7 +15,6 @@ from PySide6.QtTest import QTest
 from benchmarks.inputs import Language, Turns, as_text, write_pair
 from cpcer_desktop.formats import Source
 from cpcer_desktop.gui.common.preferences import PreferenceStore
-from cpcer_desktop.gui.shell.look import apply_look
 from cpcer_desktop.gui.shell.start import make_application
 from cpcer_desktop.gui.shell.window import MainWindow
 
@@ -72,7 +71,6 @@ def measure(language: Language, folder: Path) -> Iterator[tuple[str, float]]:
     small, large, huge = language.meeting(40_000, 4), language.meeting(200_000, 8), language.meeting(900_000, 8)
     make_application()
     preferences = PreferenceStore(None)
-    apply_look(preferences)
     window = MainWindow(preferences)
     window.resize(1280, 800)
     window.show()

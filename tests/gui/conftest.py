@@ -3,7 +3,6 @@ from PySide6.QtWidgets import QFileDialog
 
 from cpcer_desktop.gui.common import dialogs
 from cpcer_desktop.gui.common.preferences import PreferenceStore
-from cpcer_desktop.gui.shell.look import apply_look
 from cpcer_desktop.gui.shell.start import make_application
 from cpcer_desktop.gui.shell.window import MainWindow
 
@@ -41,7 +40,7 @@ def application(qapp):
 @pytest.fixture
 def window(application, qtbot, user, tmp_path):
     preferences = PreferenceStore(tmp_path / "config" / "settings.json")
-    apply_look(preferences)
+    application.setStyleSheet("")  # as at start-up
     window = MainWindow(preferences)
     window.resize(1280, 800)
     with qtbot.waitActive(window):

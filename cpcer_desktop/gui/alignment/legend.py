@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from cpcer_desktop.core.alignment import DELETION
 from cpcer_desktop.core.analysis.sheet import FORGIVEN
 from cpcer_desktop.gui.alignment.painting import cue_font, draw_mark
-from cpcer_desktop.gui.common.widgets import describe
+from cpcer_desktop.gui.common.captions import describe
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.reports.wording import KIND_NAMES
 

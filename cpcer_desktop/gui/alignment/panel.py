@@ -10,21 +10,9 @@ from cpcer_desktop.core.problems import SIDES, Side
 from cpcer_desktop.gui.alignment.legend import Legend
 from cpcer_desktop.gui.alignment.timeline import Timeline
 from cpcer_desktop.gui.alignment.view import AlignmentView, Spot
-from cpcer_desktop.gui.common.widgets import (
-    BAR_MARGINS,
-    Card,
-    Segmented,
-    Text,
-    button,
-    checkbox,
-    column,
-    describe,
-    holder,
-    label,
-    row,
-    rule,
-    splitter,
-)
+from cpcer_desktop.gui.common.captions import Text, describe
+from cpcer_desktop.gui.common.layouts import BAR_MARGINS, Card, column, holder, row, rule, splitter
+from cpcer_desktop.gui.common.widgets import Segmented, button, checkbox, label
 from cpcer_desktop.gui.work.live import Details
 from cpcer_desktop.i18n import Message
 

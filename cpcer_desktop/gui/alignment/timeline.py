@@ -24,8 +24,8 @@ from cpcer_desktop.core.problems import SIDES, Side
 from cpcer_desktop.core.result import Score
 from cpcer_desktop.gui.alignment.layout import MARGIN
 from cpcer_desktop.gui.alignment.painting import LEFT, draw_elided
+from cpcer_desktop.gui.common.captions import describe, plain_tooltip
 from cpcer_desktop.gui.common.theme import colours, tinted
-from cpcer_desktop.gui.common.widgets import describe, plain_tooltip
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.reports import wording
 

@@ -23,8 +23,9 @@ from cpcer_desktop.gui.alignment import painting
 from cpcer_desktop.gui.alignment.layout import MARGIN, Piece, RowLayout, Style, lay_out
 from cpcer_desktop.gui.alignment.scrolling import RowScroller
 from cpcer_desktop.gui.alignment.shown_rows import ShownRows
+from cpcer_desktop.gui.common.actions import add_action
+from cpcer_desktop.gui.common.captions import Text, describe, on_restyle
 from cpcer_desktop.gui.common.theme import bold, colours, speaker_numbers, tinted
-from cpcer_desktop.gui.common.widgets import Text, add_action, describe, on_restyle
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.reports import wording
 

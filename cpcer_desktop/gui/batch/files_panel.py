@@ -13,9 +13,11 @@ from cpcer_desktop.core.problems import SIDE_NAMES, SIDES, Side
 from cpcer_desktop.formats import AmbiguousColumnsError
 from cpcer_desktop.gui.batch.columns import FILE_COLUMNS, FILTERS, batch_fields
 from cpcer_desktop.gui.batch.pairing_editor import PairingEditor
+from cpcer_desktop.gui.common.actions import add_action
+from cpcer_desktop.gui.common.layouts import column, holder, row
 from cpcer_desktop.gui.common.reading_dialog import ENCODING_FAULTS
 from cpcer_desktop.gui.common.table_view import TableView
-from cpcer_desktop.gui.common.widgets import add_action, button, column, combo, holder, line_edit, menu_button, row
+from cpcer_desktop.gui.common.widgets import button, combo, line_edit, menu_button
 from cpcer_desktop.gui.work.batch_run import BatchRun
 from cpcer_desktop.i18n import Message
 

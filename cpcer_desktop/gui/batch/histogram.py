@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.batch.totals import Histogram
+from cpcer_desktop.gui.common.captions import describe, plain_tooltip
 from cpcer_desktop.gui.common.theme import colours, scaled, tinted
-from cpcer_desktop.gui.common.widgets import describe, plain_tooltip
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.reports.charts import histogram_labels
 

@@ -11,10 +11,11 @@ from cpcer_desktop.batch.keys import key_of
 from cpcer_desktop.batch.pairing import Pair
 from cpcer_desktop.core.problems import Side, side_name
 from cpcer_desktop.gui.common.dialogs import Dialog
+from cpcer_desktop.gui.common.layouts import DIALOG_MARGINS, Card, column
 from cpcer_desktop.gui.common.table_model import Field, Look
 from cpcer_desktop.gui.common.table_view import TableView
 from cpcer_desktop.gui.common.theme import colours
-from cpcer_desktop.gui.common.widgets import DIALOG_MARGINS, Card, column, label, line_edit
+from cpcer_desktop.gui.common.widgets import label, line_edit
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports.wording import printable
 

@@ -17,21 +17,12 @@ from cpcer_desktop.gui.batch.histogram import HistogramChart
 from cpcer_desktop.gui.batch.pairing_editor import PairingEditor
 from cpcer_desktop.gui.common import dialogs
 from cpcer_desktop.gui.common.adding import SourceCard
+from cpcer_desktop.gui.common.captions import describe, on_restyle, set_flag
 from cpcer_desktop.gui.common.exporting import Exportable
+from cpcer_desktop.gui.common.layouts import Card, column, row, rule
 from cpcer_desktop.gui.common.run_controls import RunBar, RunOptions
 from cpcer_desktop.gui.common.services import Services
-from cpcer_desktop.gui.common.widgets import (
-    Card,
-    column,
-    describe,
-    label,
-    line_edit,
-    on_restyle,
-    row,
-    rule,
-    set_flag,
-    tab_bar,
-)
+from cpcer_desktop.gui.common.widgets import label, line_edit, tab_bar
 from cpcer_desktop.gui.result.cards import Cards
 from cpcer_desktop.gui.result.detail_dialog import DetailDialog
 from cpcer_desktop.gui.result.frequent import FrequentErrors

@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QWidget
 from cpcer_desktop.batch.inputs import Input
 from cpcer_desktop.core.problems import Side
 from cpcer_desktop.gui.common import dialogs
+from cpcer_desktop.gui.common.captions import Text
 from cpcer_desktop.gui.common.drop_card import DropCard
+from cpcer_desktop.gui.common.layouts import row
 from cpcer_desktop.gui.common.services import Services
-from cpcer_desktop.gui.common.widgets import ElidedLabel, Text, button, label, row
+from cpcer_desktop.gui.common.widgets import ElidedLabel, button, label
 from cpcer_desktop.gui.work.background import Call
 from cpcer_desktop.gui.work.errands import list_inputs
 from cpcer_desktop.i18n import Message, tr

@@ -7,7 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from cpcer_desktop.gui.common.widgets import Margins, Text, button, column, label, on_restyle, row, set_flag
+from cpcer_desktop.gui.common.captions import Text, on_restyle, set_flag
+from cpcer_desktop.gui.common.layouts import Margins, column, row
+from cpcer_desktop.gui.common.widgets import button, label
 from cpcer_desktop.i18n import tr
 from cpcer_desktop.reports.wording import printable
 

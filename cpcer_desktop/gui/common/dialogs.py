@@ -7,7 +7,9 @@ from PySide6.QtCore import QMimeData, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QHBoxLayout, QMessageBox, QWidget
 
 from cpcer_desktop.formats import SUFFIXES
-from cpcer_desktop.gui.common.widgets import Item, Text, button, row, translated
+from cpcer_desktop.gui.common.captions import Text, translated
+from cpcer_desktop.gui.common.layouts import Item, row
+from cpcer_desktop.gui.common.widgets import button
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports.wording import printable
 

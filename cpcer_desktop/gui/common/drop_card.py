@@ -3,8 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDropEvent
 
+from cpcer_desktop.gui.common.captions import set_flag
 from cpcer_desktop.gui.common.dialogs import dropped_paths
-from cpcer_desktop.gui.common.widgets import Card, set_flag
+from cpcer_desktop.gui.common.layouts import Card
 
 
 class DropCard(Card):

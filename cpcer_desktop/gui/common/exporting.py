@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
 
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.gui.common import dialogs
+from cpcer_desktop.gui.common.actions import add_action, add_menu
+from cpcer_desktop.gui.common.layouts import DIALOG_MARGINS, column, row
 from cpcer_desktop.gui.common.services import Services
-from cpcer_desktop.gui.common.widgets import DIALOG_MARGINS, add_action, add_menu, button, column, label, row
+from cpcer_desktop.gui.common.widgets import button, label
 from cpcer_desktop.gui.work.background import Call
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports.saving import refuse_input, staging_folder

@@ -19,23 +19,13 @@ from cpcer_desktop.formats import (
     Source,
 )
 from cpcer_desktop.gui.common.banner import Banner, Problem
+from cpcer_desktop.gui.common.captions import Text
 from cpcer_desktop.gui.common.dialogs import Dialog
+from cpcer_desktop.gui.common.layouts import BAR_MARGINS, DIALOG_MARGINS, Card, column, holder, row, splitter
 from cpcer_desktop.gui.common.services import Services
 from cpcer_desktop.gui.common.table_model import fields_of
 from cpcer_desktop.gui.common.table_view import TableView
-from cpcer_desktop.gui.common.widgets import (
-    BAR_MARGINS,
-    DIALOG_MARGINS,
-    Card,
-    Text,
-    column,
-    combo,
-    holder,
-    label,
-    row,
-    set_choices,
-    splitter,
-)
+from cpcer_desktop.gui.common.widgets import combo, label, set_choices
 from cpcer_desktop.gui.work.background import Call
 from cpcer_desktop.gui.work.errands import preview
 from cpcer_desktop.i18n import Message, tr

@@ -7,18 +7,11 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from cpcer_desktop.batch.jobs import Rules
 from cpcer_desktop.core.problems import SIDE_NAMES, SIDES
+from cpcer_desktop.gui.common.captions import describe, on_restyle, set_flag
 from cpcer_desktop.gui.common.exporting import Exportable, fill_export_menu
+from cpcer_desktop.gui.common.layouts import row
 from cpcer_desktop.gui.common.services import Services
-from cpcer_desktop.gui.common.widgets import (
-    ElidedLabel,
-    button,
-    checkbox,
-    describe,
-    menu_button,
-    on_restyle,
-    row,
-    set_flag,
-)
+from cpcer_desktop.gui.common.widgets import ElidedLabel, button, checkbox, menu_button
 from cpcer_desktop.gui.work.batch_run import BatchRun
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording

@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 
 from cpcer_desktop.batch.pairing import natural_order
-from cpcer_desktop.gui.common.widgets import plain_tooltip
+from cpcer_desktop.gui.common.captions import plain_tooltip
 from cpcer_desktop.reports.table import Kind, Table, display
 
 Index = QModelIndex | QPersistentModelIndex

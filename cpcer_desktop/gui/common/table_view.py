@@ -16,9 +16,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from cpcer_desktop.gui.common.captions import Text, describe
 from cpcer_desktop.gui.common.table_model import Field, Index, TableModel
 from cpcer_desktop.gui.common.theme import bold, colours, tinted
-from cpcer_desktop.gui.common.widgets import Text, describe
 from cpcer_desktop.reports.csv_file import inert
 
 _PADDING = 10

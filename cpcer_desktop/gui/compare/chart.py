@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.batch.comparison import Comparison, System
 from cpcer_desktop.gui.alignment.painting import draw_elided
+from cpcer_desktop.gui.common.captions import describe
 from cpcer_desktop.gui.common.theme import bold, colours, scaled, tinted
-from cpcer_desktop.gui.common.widgets import describe
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.charts import axis_ticks

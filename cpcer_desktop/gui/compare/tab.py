@@ -13,11 +13,14 @@ from cpcer_desktop.batch.inputs import Input
 from cpcer_desktop.batch.pairing import Pair, Pairing
 from cpcer_desktop.batch.totals import Batch
 from cpcer_desktop.core.problems import SIDE_NAMES, InputError, Side
+from cpcer_desktop.gui.common.actions import add_action
 from cpcer_desktop.gui.common.adding import SourceCard, find_inputs
+from cpcer_desktop.gui.common.captions import on_restyle
 from cpcer_desktop.gui.common.exporting import Exportable
+from cpcer_desktop.gui.common.layouts import column, row
 from cpcer_desktop.gui.common.run_controls import RunBar, RunOptions
 from cpcer_desktop.gui.common.services import Services
-from cpcer_desktop.gui.common.widgets import add_action, column, menu_button, on_restyle, row
+from cpcer_desktop.gui.common.widgets import menu_button
 from cpcer_desktop.gui.compare.result import ComparisonResult
 from cpcer_desktop.gui.result.detail_dialog import DetailDialog
 from cpcer_desktop.gui.work.background import Call

@@ -164,6 +164,7 @@ class Editor(QPlainTextEdit):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_numbers()
+        self._colour_soon.start()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -13,23 +13,12 @@ from cpcer_desktop.core.transcript import Utterance
 from cpcer_desktop.formats import ReadOptions, Source, clean_text, encoding_name, locate
 from cpcer_desktop.gui.common import dialogs
 from cpcer_desktop.gui.common.banner import Banner, Problem, Remedy
+from cpcer_desktop.gui.common.captions import describe, on_restyle, set_flag, translated
 from cpcer_desktop.gui.common.drop_card import DropCard
+from cpcer_desktop.gui.common.layouts import BAR_MARGINS, column, row, rule
 from cpcer_desktop.gui.common.reading_dialog import ENCODING_FAULTS, ReadingDialog
 from cpcer_desktop.gui.common.services import Services
-from cpcer_desktop.gui.common.widgets import (
-    BAR_MARGINS,
-    ElidedLabel,
-    button,
-    checkbox,
-    column,
-    describe,
-    label,
-    on_restyle,
-    row,
-    rule,
-    set_flag,
-    translated,
-)
+from cpcer_desktop.gui.common.widgets import ElidedLabel, button, checkbox, label
 from cpcer_desktop.gui.pair.editor import Editor
 from cpcer_desktop.gui.pair.find_bar import FindBar
 from cpcer_desktop.gui.pair.text_file import has_changed_on_disk, save_text

@@ -16,10 +16,11 @@ from cpcer_desktop.core.transcript import Utterance
 from cpcer_desktop.formats import AmbiguousColumnsError, Source
 from cpcer_desktop.gui.common.banner import Problem, Remedy
 from cpcer_desktop.gui.common.exporting import Exportable
+from cpcer_desktop.gui.common.layouts import column, holder, row, splitter
 from cpcer_desktop.gui.common.remedies import setting_remedies
 from cpcer_desktop.gui.common.services import Services
 from cpcer_desktop.gui.common.theme import speaker_numbers
-from cpcer_desktop.gui.common.widgets import button, column, holder, label, row, splitter
+from cpcer_desktop.gui.common.widgets import button, label
 from cpcer_desktop.gui.pair.example import EXAMPLE
 from cpcer_desktop.gui.pair.pane import InputPane
 from cpcer_desktop.gui.result.area import ResultArea

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QWidget
 from cpcer_desktop.core.settings import Settings
 from cpcer_desktop.gui.alignment.panel import AlignmentPanel
 from cpcer_desktop.gui.common.banner import Banner
-from cpcer_desktop.gui.common.widgets import Text, column, on_restyle, splitter
+from cpcer_desktop.gui.common.captions import Text, on_restyle
+from cpcer_desktop.gui.common.layouts import column, splitter
 from cpcer_desktop.gui.result.cards import Cards
 from cpcer_desktop.gui.result.findings import FindingsPanel
 from cpcer_desktop.gui.work.live import Details, Numbers

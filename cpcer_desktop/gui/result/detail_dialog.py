@@ -11,20 +11,14 @@ from cpcer_desktop.batch.jobs import Rules
 from cpcer_desktop.batch.pairing import Pair
 from cpcer_desktop.core.analysis.frequent import Change
 from cpcer_desktop.core.problems import InputError
+from cpcer_desktop.gui.common.actions import add_action
 from cpcer_desktop.gui.common.banner import Problem
+from cpcer_desktop.gui.common.captions import describe
 from cpcer_desktop.gui.common.dialogs import Dialog
+from cpcer_desktop.gui.common.layouts import DIALOG_MARGINS, column, row
 from cpcer_desktop.gui.common.remedies import setting_remedies
 from cpcer_desktop.gui.common.services import Services
-from cpcer_desktop.gui.common.widgets import (
-    DIALOG_MARGINS,
-    ElidedLabel,
-    add_action,
-    button,
-    column,
-    describe,
-    label,
-    row,
-)
+from cpcer_desktop.gui.common.widgets import ElidedLabel, button, label
 from cpcer_desktop.gui.result.area import ResultArea
 from cpcer_desktop.gui.work.background import Call
 from cpcer_desktop.gui.work.errands import inspect_pair

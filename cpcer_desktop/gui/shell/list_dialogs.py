@@ -12,8 +12,10 @@ from cpcer_desktop.core.settings import DEFAULT_FILLERS, parse_fillers
 from cpcer_desktop.formats import clean_text
 from cpcer_desktop.gui.common import dialogs
 from cpcer_desktop.gui.common.banner import Banner, Problem
+from cpcer_desktop.gui.common.captions import describe
+from cpcer_desktop.gui.common.layouts import DIALOG_MARGINS, Item, column
 from cpcer_desktop.gui.common.preferences import PreferenceStore
-from cpcer_desktop.gui.common.widgets import DIALOG_MARGINS, Item, button, column, describe, label
+from cpcer_desktop.gui.common.widgets import button, label
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports.saving import save
 

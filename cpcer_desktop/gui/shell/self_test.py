@@ -19,7 +19,6 @@ from cpcer_desktop.gui.common.exporting import REPORT_FORMATS
 from cpcer_desktop.gui.common.preferences import PreferenceStore
 from cpcer_desktop.gui.common.theme import GUI_FOLDER, has_hangul_font
 from cpcer_desktop.gui.shell.help import help_sections
-from cpcer_desktop.gui.shell.look import apply_look
 from cpcer_desktop.gui.shell.self_test_files import write_example_files
 from cpcer_desktop.gui.shell.window import MainWindow
 from cpcer_desktop.gui.work.background import Call
@@ -170,7 +169,6 @@ _CHECKS = {
 def self_test() -> tuple[list[str], bool]:
     """A line for each check, and whether all passed. The user's settings are neither read nor written."""
     preferences = PreferenceStore(None)
-    apply_look(preferences)
     window = MainWindow(preferences)
     window.show()
     lines: list[str] = []

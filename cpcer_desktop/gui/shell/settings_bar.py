@@ -3,23 +3,11 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget, QWidgetAction
 
+from cpcer_desktop.gui.common.actions import add_action, add_choices, add_menu
+from cpcer_desktop.gui.common.captions import describe, set_flag
+from cpcer_desktop.gui.common.layouts import holder, row
 from cpcer_desktop.gui.common.preferences import PreferenceStore
-from cpcer_desktop.gui.common.widgets import (
-    Segmented,
-    SpareLabel,
-    add_action,
-    add_choices,
-    add_menu,
-    button,
-    checkbox,
-    combo,
-    describe,
-    holder,
-    label,
-    menu_button,
-    row,
-    set_flag,
-)
+from cpcer_desktop.gui.common.widgets import Segmented, SpareLabel, button, checkbox, combo, label, menu_button
 from cpcer_desktop.gui.shell.list_dialogs import EquivalentsDialog, FillerDialog
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.reports import wording

@@ -18,7 +18,6 @@ from cpcer_desktop.gui.common.dialogs import APPLICATION_NAME, message_box
 from cpcer_desktop.gui.common.preferences import PreferenceStore
 from cpcer_desktop.gui.common.theme import GUI_FOLDER, install_fonts
 from cpcer_desktop.gui.shell.faults import FaultReporter
-from cpcer_desktop.gui.shell.look import apply_look
 from cpcer_desktop.gui.shell.window import MainWindow
 from cpcer_desktop.i18n import LANGUAGES, set_language, system_language, tr
 from cpcer_desktop.version import __version__
@@ -48,7 +47,6 @@ def start(argv: Sequence[str] | None) -> int:
     folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppConfigLocation)
     preferences = PreferenceStore(Path(folder) / "settings.json")
     preferences.language_override = arguments.lang
-    apply_look(preferences)
     window = MainWindow(preferences)
     window.show()
     QTimer.singleShot(0, window.warm_up)

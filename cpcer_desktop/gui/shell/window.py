@@ -12,11 +12,13 @@ from cpcer_desktop.batch.pairing import Pair
 from cpcer_desktop.core.problems import SIDES, Side
 from cpcer_desktop.gui.batch.tab import BatchTab
 from cpcer_desktop.gui.common.banner import Banner, Problem
+from cpcer_desktop.gui.common.captions import restyle, set_flag
 from cpcer_desktop.gui.common.dialogs import APPLICATION_NAME
+from cpcer_desktop.gui.common.layouts import column, holder, row
 from cpcer_desktop.gui.common.preferences import PreferenceStore
 from cpcer_desktop.gui.common.services import Services
 from cpcer_desktop.gui.common.theme import has_hangul_font
-from cpcer_desktop.gui.common.widgets import ElidedLabel, button, column, holder, restyle, row, set_flag, tab_bar
+from cpcer_desktop.gui.common.widgets import ElidedLabel, button, tab_bar
 from cpcer_desktop.gui.compare.tab import CompareTab
 from cpcer_desktop.gui.pair.tab import PairTab
 from cpcer_desktop.gui.shell.look import apply_look
@@ -70,8 +72,8 @@ class MainWindow(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         problems = [preferences.load_problem, None if has_hangul_font() else _NO_HANGUL_FONT]
         self.banner.show_problems([Problem(problem) for problem in problems if problem])
+        self._restyle()  # Last, because widgets are put together far more slowly under a style sheet.
         self._restore_layout()
-        self._show_foot()
         self._focus_page(0)
 
     @property
