@@ -16,6 +16,7 @@ from cpcer_desktop.core.result import Metrics
 
 _BIN_PERCENTS = (1, 2, 5, 10)
 _MOST_BINS = 20
+_MOST_TALLIED = 40_000
 
 
 class BatchError(NamedTuple):
@@ -81,25 +82,29 @@ class Batch:
         return Histogram(step, [tally[index] for index in range(size)], highest >= 100)
 
     def frequent_errors(self, listed: int) -> list[BatchError]:
-        """Two passes, so that only one file's findings are unpacked at a time."""
-        totals: Counter[str] = Counter()
+        """Two passes, so that memory stays flat: one finds the candidates, and one counts them exactly."""
+        tally: Counter[Change] = Counter()
         for summary in self.summaries:
-            totals.update({"\n".join(change): count for change, count in summary.findings.error_counts.items()})
-        commonest = {(key.partition("\n")[0], key.partition("\n")[2]): n for key, n in totals.most_common(listed)}
-        files: dict[Change, list[tuple[int, int]]] = {change: [] for change in commonest}
+            tally.update(summary.findings.error_counts)
+            if len(tally) > _MOST_TALLIED:
+                tally = Counter(dict(tally.most_common(_MOST_TALLIED // 4)))
+        files: dict[Change, list[tuple[int, int]]] = {change: [] for change, _ in tally.most_common(2 * listed)}
         contexts: dict[Change, str] = {}
         for index, outcome in enumerate(self.outcomes):
             if outcome.summary:
                 findings = outcome.summary.findings
-                for change in commonest.keys() & findings.error_counts.keys():
+                for change in files.keys() & findings.error_counts.keys():
                     files[change].append((index, findings.error_counts[change]))
-                for error in findings.frequent:
-                    if error.change in commonest:
-                        contexts.setdefault(error.change, error.context)
-        return [
-            BatchError(change, total, contexts.get(change, ""), tuple(sorted(files[change], key=lambda f: -f[1])))
-            for change, total in commonest.items()
+                contexts = {
+                    error.change: error.context for error in findings.frequent if error.change in files
+                } | contexts
+        errors = [
+            BatchError(
+                change, sum(n for _, n in own), contexts.get(change, ""), tuple(sorted(own, key=lambda f: -f[1]))
+            )
+            for change, own in files.items()
         ]
+        return sorted(errors, key=lambda error: -error.total)[:listed]
 
 
 def _mean_rate(counts: Iterable[Counts]) -> float | None:

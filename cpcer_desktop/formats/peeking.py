@@ -8,9 +8,8 @@ from cpcer_desktop.core.limits import MAX_FILE_BYTES
 from cpcer_desktop.formats.patterns import regex
 
 _HEAD_BYTES, _HEADER_BYTES = 16_384, 2_048
-_NAMES_RECORDINGS = regex(
-    r'(?im)session.?id|recording.?id|"document"|^=== Sheet:|^\S+[ \t]+\S+[ \t]+(?:\S+[ \t]+)?\d[\d.,]*[ \t]+\d[\d.,]*\s'
-)
+_RECORDING_KEYS = (b"session", b"recording", b'"document"', b"=== sheet:")
+_NIST_LINE = regex(r"\n *+\S++[ \t]++\S++[ \t]++(?:\S++[ \t]++)?\d[\d.,]*+[ \t]++\d[\d.,]*+\s", re.ASCII)
 _RECORDING_HEADERS = ("session", "recording", "file", "audio", "wav", "path", "파일", "세션")
 
 
@@ -23,13 +22,13 @@ def _head(path: Path, size: int = _HEAD_BYTES) -> bytes:
 
 def may_hold_recordings(path: Path) -> bool:
     """A file with several that slips through is refused when it is scored, never joined."""
-    head, suffix = _head(path), path.suffix.lower()
-    if suffix in (".xlsx", ".xlsm") or _NAMES_RECORDINGS.search(head.decode("latin-1")):
+    head, suffix = _head(path).lower(), path.suffix.lower()
+    if suffix in (".xlsx", ".xlsm") or any(key in head for key in _RECORDING_KEYS):
         return True
     spellings = (word.encode(codec) for word in _RECORDING_HEADERS for codec in ("utf-8", "cp949", "utf-16-le"))
-    return suffix in (".csv", ".tsv", ".txt") and any(
-        word.lower() in head[:_HEADER_BYTES].lower() for word in spellings
-    )
+    if suffix in (".csv", ".tsv", ".txt") and any(word.lower() in head[:_HEADER_BYTES] for word in spellings):
+        return True
+    return _NIST_LINE.search("\n" + head.decode("latin-1").replace("\r", "\n")) is not None
 
 
 def side_files_of(path: Path) -> set[Path]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from cpcer_desktop.batch.comparison import RESAMPLES, SEED, Comparison
@@ -24,19 +25,16 @@ _KINDS = {SUBSTITUTION: "substitution", DELETION: "deletion", INSERTION: "insert
 
 
 def encode(data: Data) -> Iterator[str]:
-    """A value that is an iterator is written item by item, so that a large batch takes little memory."""
-
-    def dump(value: Any, depth: int) -> str:
-        return json.dumps(value, ensure_ascii=False, indent=2, allow_nan=False).replace("\n", "\n" + "  " * depth)
-
+    """A value that is an iterator is written an item a line, so that a large batch takes little time and memory."""
+    dump = partial(json.dumps, ensure_ascii=False, allow_nan=False)
     for number, (key, value) in enumerate(data.items()):
         yield f'{"," if number else "{"}\n  "{key}": '
         if isinstance(value, Iterator):
             yield "["
-            yield from (f"{',' if index else ''}\n    {dump(item, 2)}" for index, item in enumerate(value))
+            yield from (f"{',' if index else ''}\n    {dump(item)}" for index, item in enumerate(value))
             yield "\n  ]"
         else:
-            yield dump(value, 1)
+            yield dump(value, indent=2).replace("\n", "\n  ")
     yield "\n}\n"
 
 
@@ -191,8 +189,8 @@ def read_data(document: Document, notices: Iterable[Notice], rules: Rules) -> Da
         "container": document.container,
         "notices": [_problem(notice) for notice in notices],
         "omitted": [{"line": item.line, "reason": str(item.reason), "text": item.text} for item in document.omitted],
-        "recordings": (
+        "recordings": [
             {"id": recording.id, "utterances": [{key: getattr(u, key) for key in keys} for u in recording.utterances]}
             for recording in document.recordings
-        ),
+        ],
     }

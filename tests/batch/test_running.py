@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from cpcer_desktop import Counts, Settings
+from cpcer_desktop.batch import totals
 from cpcer_desktop.batch.comparison import compare, system_names
 from cpcer_desktop.batch.inputs import collect
 from cpcer_desktop.batch.jobs import Rules, outcome_of, parse_percent, stamp_of
@@ -136,3 +137,15 @@ def test_engines_are_ranked_on_shared_recordings_alone(tmp_path):
 
 def test_engines_whose_folders_share_a_name_are_told_apart(tmp_path):
     assert system_names([tmp_path / "a/out", tmp_path / "b/out", tmp_path / "c"]) == ["a/out", "b/out", "c"]
+
+
+def test_frequent_errors_are_counted_exactly_when_rare_ones_are_forgotten(tmp_path, monkeypatch):
+    monkeypatch.setattr(totals, "_MOST_TALLIED", 4)
+    write_files(tmp_path, {f"r/{n}.txt": f"a{n} 네 b{n} 네 예산 네 예산 네 c{n} 네 d{n}" for n in range(6)})
+    write_files(
+        tmp_path, {f"h/{n}.txt": f"x{n} 네 y{n} 네 예상 네 {'예상' if n else '예산'} 네 z{n} 네 w{n}" for n in range(6)}
+    )
+    batch = Batch(RULES, [outcome_of(pair, RULES) for pair in pairs_of(tmp_path / "r", tmp_path / "h")])
+    assert [(error.change, error.total, len(error.files)) for error in batch.frequent_errors(1)] == [
+        (("예산", "예상"), 11, 6)
+    ]

@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QFileDialog
 
 from cpcer_desktop.gui.common import dialogs
@@ -49,7 +50,9 @@ def window(application, qtbot, user, tmp_path):
     yield window
     window.stop_work()
     window.hide()
+    # Now: a window that the garbage collector frees while Qt restyles the next one crashes it.
     window.deleteLater()
+    application.sendPostedEvents(window, QEvent.Type.DeferredDelete)
 
 
 @pytest.fixture

@@ -151,6 +151,8 @@ def install_fonts() -> None:
     font = QApplication.font()
     font.setFamilies([*filter(QFontDatabase.hasFamily, _KOREAN_FAMILIES), font.family()])
     font.setPixelSize(13)
+    if font.families()[0] == "NanumGothic":
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # Its hints distort small digits.
     QApplication.setFont(font)
 
 
