@@ -2,7 +2,7 @@
 
 import pickle
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, cast
 
 from cpcer_desktop.batch.pairing import Pair
@@ -29,18 +29,26 @@ class Summary:
     wrong_speaker_places: int
     changed_numbers: int
     packed_findings: bytes = field(repr=False)
+    packed_changes: bytes = field(repr=False)
 
     @classmethod
     def of(cls, score: Score) -> "Summary":
         findings = analyse(score, REPORTED_ERRORS)
+        changes = "".join(f"{ref}\t{hyp}\n" * count for (ref, hyp), count in findings.error_counts.items())
         return cls(
             metrics=score.metrics,
             speakers=score.speakers,
             notices=score.notices,
             wrong_speaker_places=len(by_turn(findings.misattributed)),
             changed_numbers=len(findings.changed_numbers),
-            packed_findings=pack(findings),
+            packed_findings=pack(replace(findings, error_counts={})),
+            packed_changes=zlib.compress(changes.encode(), 1),
         )
+
+    @property
+    def changes(self) -> list[str]:
+        """Every error, as its reference and hypothesis words with a tab between. Strings are quick to tally."""
+        return zlib.decompress(self.packed_changes).decode().split("\n")[:-1]
 
     @property
     def findings(self) -> Findings:

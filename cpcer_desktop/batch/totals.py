@@ -17,6 +17,7 @@ from cpcer_desktop.core.result import Metrics
 _BIN_PERCENTS = (1, 2, 5, 10)
 _MOST_BINS = 20
 _MOST_TALLIED = 40_000
+_CONTEXT_FILES = 5
 
 
 class BatchError(NamedTuple):
@@ -83,28 +84,24 @@ class Batch:
 
     def frequent_errors(self, listed: int) -> list[BatchError]:
         """Two passes, so that memory stays flat: one finds the candidates, and one counts them exactly."""
-        tally: Counter[Change] = Counter()
+        tally: Counter[str] = Counter()
         for summary in self.summaries:
-            tally.update(summary.findings.error_counts)
+            tally.update(summary.changes)
             if len(tally) > _MOST_TALLIED:
-                tally = Counter(dict(tally.most_common(_MOST_TALLIED // 4)))
-        files: dict[Change, list[tuple[int, int]]] = {change: [] for change, _ in tally.most_common(2 * listed)}
-        contexts: dict[Change, str] = {}
+                tally = Counter(dict(tally.most_common(_MOST_TALLIED // 20 + 1)))
+        files: dict[str, Counter[int]] = {change: Counter() for change, _ in tally.most_common(2 * listed)}
         for index, outcome in enumerate(self.outcomes):
-            if outcome.summary:
-                findings = outcome.summary.findings
-                for change in files.keys() & findings.error_counts.keys():
-                    files[change].append((index, findings.error_counts[change]))
-                contexts = {
-                    error.change: error.context for error in findings.frequent if error.change in files
-                } | contexts
-        errors = [
-            BatchError(
-                change, sum(n for _, n in own), contexts.get(change, ""), tuple(sorted(own, key=lambda f: -f[1]))
-            )
-            for change, own in files.items()
-        ]
-        return sorted(errors, key=lambda error: -error.total)[:listed]
+            for change in filter(files.__contains__, outcome.summary.changes if outcome.summary else ()):
+                files[change][index] += 1
+        commonest = sorted(files, key=lambda change: -files[change].total())[:listed]
+        return [self._batch_error(change, files[change]) for change in commonest]
+
+    def _batch_error(self, words: str, files: Counter[int]) -> BatchError:
+        reference, _, hypothesis = words.partition("\t")
+        change, ranked = (reference, hypothesis), tuple(files.most_common())
+        summaries = (self.outcomes[index].summary for index, _ in ranked[:_CONTEXT_FILES])
+        contexts = (e.context for own in summaries if own for e in own.findings.frequent if e.change == change)
+        return BatchError(change, files.total(), next(contexts, ""), ranked)
 
 
 def _mean_rate(counts: Iterable[Counts]) -> float | None:
