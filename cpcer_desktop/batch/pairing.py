@@ -75,9 +75,12 @@ class Pairing:
             chosen=chosen,
         )
 
-    def with_options(self, target: Input, options: ReadOptions) -> "Pairing":
+    def with_options(self, targets: Iterable[Input], options: ReadOptions) -> "Pairing":
+        """For every recording of the targets' files. Whether there are speakers is the batch's rule, not a file's."""
+        paths, options = {target.path for target in targets}, replace(options, speakers=True)
+
         def updated(item: Input) -> Input:
-            return replace(item, options=replace(options, speakers=True)) if item.path == target.path else item
+            return replace(item, options=options) if item.path in paths else item
 
         chosen = (
             replace(

@@ -29,7 +29,8 @@ _FORMATS = {
 }
 _MOST_ROWS, _MOST_CHARACTERS = 1_048_576, 32_767
 _SECONDS_A_DAY = 86_400
-_BOLD, _TITLE, _WARNING = Font(bold=True), Font(bold=True, size=14), Font(bold=True, color="B42318")
+_BOLD, _TITLE = Font("Calibri", 11, bold=True), Font("Calibri", 14, bold=True)
+_WARNING = Font("Calibri", 11, bold=True, color="B42318")
 _HEADER_FILL = PatternFill("solid", fgColor="E6EDFB")
 
 

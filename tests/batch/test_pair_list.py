@@ -43,7 +43,7 @@ def test_a_saved_list_moves_with_its_folder_and_holds_no_formula(tmp_path):
     first = write_files(tmp_path / "first", {"=1+1.txt": "네", "h/x, y.txt": "네", "alone.txt": "네"})
     pairing = Pairing().add(collect([first / "=1+1.txt", first / "alone.txt"], "ref"), collect([first / "h"], "hyp"))
     options = ReadOptions(format="csv", encoding="cp949", columns=(("text", "내용, 수정"),))
-    pairing = pairing.choose(pairing.references[0], pairing.hypotheses[0]).with_options(pairing.hypotheses[0], options)
+    pairing = pairing.choose(pairing.references[0], pairing.hypotheses[0]).with_options(pairing.hypotheses, options)
     saved = write_pair_list(pairing.pairs(), first)
     moved = first.rename(tmp_path / "second")
     assert read(moved, saved) == [("=1+1", "=1+1.txt", "h/x, y.txt"), ("alone", "alone.txt", None)]

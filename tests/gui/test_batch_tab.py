@@ -197,3 +197,13 @@ def test_an_edited_pairing_is_not_lost_without_a_question(window, tab, user):
     assert not window.close()
     press(tab.sources["hyp"], "Clear")
     assert (cells(tab.files.table, HYPOTHESIS), tab.editor.may_discard()) == ([["(choose…)"]] * 4, True)
+
+
+def test_an_override_applies_to_every_selected_row(window, tab, until):
+    tab.files.table.selectAll()
+    trigger(tab.files.table, "Hypothesis: view as read")
+    dialog = dialog_of(window, ReadingDialog)
+    choose(dialog.format, "prose")
+    press(dialog, "Apply to the 3 selected rows")
+    pairing = tab.editor.pairing
+    assert [item.options.format for item in (*pairing.references, *pairing.hypotheses)] == [None] * 4 + ["prose"] * 3

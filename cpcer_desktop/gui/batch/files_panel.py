@@ -98,9 +98,8 @@ class FilesPanel(QWidget):
             self._editor.choose_partner(pair)
 
     def _show_reading(self, side: Side) -> None:
-        for pair in self._selected()[:1]:
-            if item := pair.input(side):
-                self._editor.show_reading(item, self._run.rules.read_options(item, side))
+        if items := [item for pair in self._selected() if (item := pair.input(side))]:
+            self._editor.show_reading(items, self._run.rules.read_options(items[0], side))
 
     def _open(self, entry: Entry, column_number: int) -> None:
         can_score, error = self._run.rules.can_score, entry.outcome.error

@@ -68,11 +68,16 @@ class PairingEditor(QObject):
         dialog.chosen.connect(choose)
         dialog.open()
 
-    def show_reading(self, item: Input, options: ReadOptions) -> None:
-        dialog = ReadingDialog(self._widget, self._services, options, item.path)
-        dialog.options_chosen.connect(
-            lambda chosen: self._edit(self.pairing.with_options(item, chosen), is_same_allowed=True)
-        )
+    def show_reading(self, items: Sequence[Input], options: ReadOptions) -> None:
+        """Shows the first. What the user chooses applies to all, since a delivery's files are usually alike."""
+
+        def apply(chosen: ReadOptions) -> None:
+            self._edit(self.pairing.with_options(items, chosen), is_same_allowed=True)
+
+        dialog = ReadingDialog(self._widget, self._services, options, items[0].path)
+        if len(items) > 1:
+            dialog.confirm.setText(tr("Apply to the {count:,} selected rows", count=len(items)))
+        dialog.options_chosen.connect(apply)
         dialog.open()
 
     def unpair(self, pairs: Sequence[Pair]) -> None:

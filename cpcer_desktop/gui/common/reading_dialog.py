@@ -84,7 +84,7 @@ class ReadingDialog(Dialog):
                 choices, self._column_row, self.banner, body, closing, margins=DIALOG_MARGINS, spacing=10, grows=body
             )
         )
-        self.accepted.connect(lambda: self.options_chosen.emit(self.options) if self.options != self._first else None)
+        self.accepted.connect(lambda: self.options_chosen.emit(self.options))
         self.finished.connect(lambda: self._errands.forget(self))
         self._change()
 

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from types import FunctionType
 
@@ -121,6 +122,11 @@ def _check_formats_in_a_batch(window: MainWindow, folder: Path) -> None:
     _expect(wrong, {})
 
 
+def _check_hwp_libraries(window: MainWindow, folder: Path) -> None:
+    """Nothing here can write an HWP file to read back."""
+    _expect(all(map(import_module, ("olefile", "cpcer_desktop.formats.office.hwp"))), True)
+
+
 def _check_reports(window: MainWindow, folder: Path) -> None:
     subject = window.batch.exportable()
     if subject is None:
@@ -160,6 +166,7 @@ _CHECKS = {
     "notation options": _check_notation,
     "tcpCER and DER": _check_timing,
     "a batch reads each family of formats": _check_formats_in_a_batch,
+    "the HWP reader's libraries load": _check_hwp_libraries,
     "each report is written": _check_reports,
     "engines are compared": _check_comparison,
     "the window loads neither scipy nor Qt's network library": _check_lightness,
