@@ -52,8 +52,13 @@ def draw_piece(painter: QPainter, piece: Piece, style: Style) -> None:
     kind, theme = piece.cell.kind, colours()
     halves = piece.rect.adjusted(0, 0, 0, -style.line), piece.rect.adjusted(0, style.line, 0, 0)
     if width := joint_width(piece.cell, style):
-        painter.setFont(style.text)
-        painter.setPen(QColor(theme.muted))
+        # 3.5 against 35 is no error in the score, but is one to the reader.
+        alters_number = piece.cell.ref[:1].isdigit() and piece.cell.joints in ((".", ""), ("", "."))
+        if alters_number:
+            box = QRectF(piece.rect.left() - width, piece.rect.top(), width, piece.rect.height())
+            painter.fillRect(box, QColor(theme.marks[SUBSTITUTION][1]))
+        painter.setFont(style.marked if alters_number else style.text)
+        painter.setPen(QColor(theme.warning if alters_number else theme.text))
         for half, signs in zip(halves, piece.cell.joints, strict=True):
             painter.drawText(QRectF(half.left() - width, half.top(), width, half.height()), _CENTRE, signs)
     for half, text, ink, is_reference in zip(

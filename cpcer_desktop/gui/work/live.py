@@ -76,7 +76,7 @@ class Answer:
     numbers: Numbers | None
 
 
-class _Session:
+class _Memory:
     def __init__(self) -> None:
         self.scorer = Scorer()
         self.score: Score | None = None
@@ -97,7 +97,7 @@ class _Session:
         )
 
 
-_session = _Session()
+_memory = _Memory()
 
 
 def score_panes(panes: dict[Side, PaneInput], settings: Settings) -> Answer:
@@ -106,17 +106,17 @@ def score_panes(panes: dict[Side, PaneInput], settings: Settings) -> Answer:
     for side in SIDES:
         if side in panes:
             try:
-                transcript, sides[side] = _session.read(side, panes[side], settings)
+                transcript, sides[side] = _memory.read(side, panes[side], settings)
                 transcripts.append(transcript)
             except InputError as error:
                 sides[side] = error
     if len(transcripts) < len(SIDES):
         return Answer(sides, None)
-    _session.score = _session.scorer.score(transcripts[0], transcripts[1], settings, send_progress)
-    return Answer(sides, Numbers.of(_session.score))
+    _memory.score = _memory.scorer.score(transcripts[0], transcripts[1], settings, send_progress)
+    return Answer(sides, Numbers.of(_memory.score))
 
 
 def last_details() -> Details:
     """Asked for apart from the numbers, and only once the typing has paused."""
-    assert _session.score
-    return Details.of(_session.score)
+    assert _memory.score
+    return Details.of(_memory.score)
