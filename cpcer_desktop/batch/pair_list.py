@@ -47,6 +47,8 @@ def read_pair_list(path: Path) -> Pairing:
     text = read_user_text(path).replace("\r\n", "\n").replace("\r", "\n")
     try:
         pairs = [pair for line, row in _records(text) for pair in _pairs(row, line, path.absolute().parent)]
+        if not pairs:
+            raise InputError("empty_list", Message("The list names no files below its header."))
     except InputError as error:
         raise in_file(path, error) from None
     references = [pair.reference for pair in pairs if pair.reference]

@@ -33,6 +33,8 @@ def read_equivalents(path: Path) -> tuple[tuple[str, ...], ...]:
 
     text = clean_text(read_user_text(path))
     try:
-        return parse_equivalents(text)
+        if groups := parse_equivalents(text):
+            return groups
+        raise InputError("no_equivalents", Message("The file lists no spellings."))
     except InputError as error:
         raise in_file(path, error) from None

@@ -33,7 +33,10 @@ def test_a_list_opens_as_people_save_it(tmp_path, content):
     assert read(tmp_path, content) == [("회의", "정답/가.txt", "결과/나.txt")]
 
 
-@pytest.mark.parametrize(("content", "cause"), [("a.txt,b.txt\n", "header"), (CLEAN + "x,a,b,c.txt\n", "Line 3")])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("a.txt,b.txt\n", "header"), ("reference,hypothesis\n", "no files"), (CLEAN + "x,a,b,c.txt\n", "Line 3")],
+)
 def test_a_faulty_list_names_the_cause(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause):
         read(tmp_path, content)

@@ -106,3 +106,9 @@ def test_a_short_command_loads_no_heavy_library():
         [sys.executable, "-c", code, "score", REF_FILE, HYP_FILE, "--json"], capture_output=True, check=True
     )
     assert not {"PySide6", "scipy", "numpy", "openpyxl", "jinja2", "rich", "docx"} & set(done.stderr.decode().split())
+
+
+@pytest.mark.parametrize(("content", "status"), [("sep=;\r\nOK;오케이\r\n", 0), ("# nothing yet\n", 2)])
+def test_an_equivalents_file_may_come_from_excel_but_not_be_empty(cpcer, tmp_path, content, status):
+    write_files(tmp_path, {"same.csv": content})
+    assert cpcer("score", REF_FILE, HYP_FILE, "--equivalents", tmp_path / "same.csv").status == status

@@ -15,6 +15,7 @@ _FULL_WIDTH = str.maketrans("，、；＝｜", ",,;=|")
 _QUOTED = re.compile(r'("(?:[^"]|"")*")')
 # Excel quotes a comment that contains a comma.
 _COMMENT = re.compile(r'\s*(?:#|"#(?:[^"]|"")*"[,;\s]*$)')
+_EXCEL_HINT = re.compile(r"(?i)sep=.")
 _THOUSANDS = re.compile(r"(?<!\d)\d{1,3}(?:,\d{3})+(?!\d)")
 _NEEDS_QUOTES = re.compile(r'[,;=|，、；＝｜\t"]|^#')
 
@@ -23,7 +24,7 @@ def parse_equivalents(text: str) -> Groups:
     """Blank lines, empty cells and lines that begin with # are passed over."""
     groups = []
     for number, line in enumerate(unicodedata.normalize("NFC", text).removeprefix("\ufeff").splitlines(), 1):
-        if _COMMENT.match(line):
+        if _COMMENT.match(line) or (number == 1 and _EXCEL_HINT.fullmatch(line)):
             continue
         cells = [cell for cell in map(str.strip, _cells(line, number)) if cell]
         members = tuple(dict.fromkeys(cells))
