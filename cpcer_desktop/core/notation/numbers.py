@@ -18,7 +18,15 @@ from cpcer_desktop.core.notation.numerals import (
     sino,
 )
 from cpcer_desktop.core.notation.spans import GAP, JOINT, OneOf, Span, Spellings, jointed
-from cpcer_desktop.core.notation.symbols import CURRENCIES, DAY_COUNTS, ENGLISH_NUMERALS, LINKS, SIGNS, UNITS
+from cpcer_desktop.core.notation.symbols import (
+    CURRENCIES,
+    DAY_COUNTS,
+    DAY_RANGES,
+    ENGLISH_NUMERALS,
+    LINKS,
+    SIGNS,
+    UNITS,
+)
 
 _CONTEXT = 12
 _INTEGER = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,5}(?!\d)|\d{1,20})"
@@ -128,12 +136,16 @@ def _read_slashed(match: re.Match[str], before: str, after: str) -> Spellings:
 
 
 def _read_rough_range(match: re.Match[str], before: str, after: str) -> Spellings | None:
-    low, link, high, places = match.groups()
+    low, link, high, counter = match.groups()
     if not (readings := rough_range(int(low), int(high))):
         return None
     between = _link(link, LINKS.get(link.strip(), []))
-    in_full = (_integer(low, after=places + after), between, _integer(high, after=places + after))
-    return jointed(OneOf(*readings, in_full), *places)
+    in_full = (_integer(low, after=counter + after), between, _integer(high, after=counter + after))
+    in_numbers = jointed(OneOf(*readings, in_full), *counter)
+    if counter != "일":
+        return in_numbers
+    in_days = (DAY_COUNTS[int(low)], OneOf(JOINT, between), DAY_COUNTS[int(high)])
+    return OneOf(in_numbers, in_days, *DAY_RANGES.get(int(low), ()))
 
 
 def _read_link(match: re.Match[str], before: str, after: str) -> Spellings | None:
@@ -173,6 +185,7 @@ _READERS: list[tuple[re.Pattern[str], _Reader]] = [
         (rf"{_ALONE}((?:19|20)?\d\d)([-./]) ?(1[0-2]|0?[1-9])\2 ?([0-3]?\d){_ENDS}", _read_date),
         (rf"{_ALONE}([0-2]?\d):([0-5]\d)(?::([0-5]\d))?(?!:?\d)", _read_clock),
         (rf"{_ALONE}(\d\d?)/(\d\d?){_ENDS}", _read_slashed),
+        (rf"{_ALONE}([1-9])({_RANGE_LINK})([1-9]) ?(일)", _read_rough_range),
         (rf"{_ALONE}{_RANGE_END}({_RANGE_LINK}){_RANGE_END}(?![-.,]?\d)({_PLACE_WORDS})", _read_rough_range),
         (r"30 ?분", _read_half_past),
         (rf"(?<!\d)({'|'.join(map(str, DAY_COUNTS))}) ?일", _read_days),
