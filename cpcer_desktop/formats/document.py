@@ -26,6 +26,15 @@ class ReadOptions:
 DEFAULT_OPTIONS = ReadOptions()
 
 
+class Omission(NamedTuple):
+    """Text that is not speech, and why."""
+
+    line: int | None
+    """`None` for what stands outside a document's body, such as a footnote."""
+    reason: Message
+    text: str
+
+
 @dataclass(frozen=True)
 class Source:
     """An input as editable text. Every line number refers to this text."""
@@ -38,14 +47,7 @@ class Source:
     """The folder of the file that the text came from."""
     sha256: str | None = None
     notices: tuple[Notice, ...] = ()
-
-
-class Omission(NamedTuple):
-    """Text that is not speech, and why."""
-
-    line: int
-    reason: Message
-    text: str
+    omitted: tuple[Omission, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A file to editable text."""
 
 import re
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -49,7 +50,7 @@ def load(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Source:
         from cpcer_desktop.formats.office.extraction import extract
 
         source = extract(data)
-        return Source(clean_text(source.text), None, source.container, folder, sha256, source.notices)
+        return replace(source, text=clean_text(source.text), folder=folder, sha256=sha256)
     text, encoding = _decoded(data, options.encoding)
     text = with_side_texts(text, folder, lambda beside: _decoded(_read_bytes(beside), None)[0])
     return Source(text, encoding, None, folder, sha256)

@@ -52,7 +52,7 @@ class Reading:
         self.recording: str | None = None
         """Where utterances go that name no recording of their own."""
         self._recordings: dict[str | None, list[Utterance]] = {}
-        self._omitted: list[Omission] = []
+        self._omitted = list(source.omitted)
         self._notices = {notice.code: notice for notice in source.notices}
 
     @cached_property
@@ -137,7 +137,7 @@ class Reading:
             tuple(Transcript(tuple(utterances), id, notices) for id, utterances in recordings.items()),
             self.source.encoding,
             self.source.container,
-            tuple(sorted(self._omitted, key=lambda omission: omission.line)),
+            tuple(sorted(self._omitted, key=lambda omission: omission.line or 0)),
             self.columns,
             self.subtitle_languages,
         )

@@ -97,9 +97,16 @@ def _hwp_block(block):
     return _hwp_control(b"tbl ") + _record(77, 2, struct.pack("<4x2H", len(block), len(block[0]))) + b"".join(cells)
 
 
-def write_hwp(path, blocks, flags=0):
-    body = _hwp_control(b"head") + _record(72, 2, bytes(16)) + _hwp_paragraph("머리말", 2)
-    body += b"".join(map(_hwp_block, blocks))
+def hwp_aside(name, text):
+    return _hwp_control(name) + _record(72, 2, bytes(16)) + _hwp_paragraph(text, 2)
+
+
+def hwp_memo(text):
+    return _record(93, 1, bytes(4)) + _record(72, 1, bytes(16)) + _hwp_paragraph(text, 1)
+
+
+def write_hwp(path, blocks, flags=0, last_records=b""):
+    body = hwp_aside(b"head", "머리말") + b"".join(map(_hwp_block, blocks)) + last_records
     header = b"HWP Document File".ljust(32, b"\0") + struct.pack("<II", 0x05000300, 1 | flags)
     return write_compound_file(path, {"FileHeader": header, "BodyText": {"Section0": zlib.compress(body, wbits=-15)}})
 

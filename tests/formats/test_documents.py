@@ -10,6 +10,8 @@ from docx.oxml.ns import nsdecls
 from cpcer_desktop.formats import load, loading, locate
 from cpcer_desktop.formats.office import extraction
 from tests.formats.builders import (
+    hwp_aside,
+    hwp_memo,
     hwpx_block,
     hwpx_section,
     write_compound_file,
@@ -92,6 +94,44 @@ def test_hwpx_sections_are_in_numeric_order_and_deletions_are_gone(tmp_path):
     deleted = "<hp:p><hp:run><hp:t>끝<hp:deleteBegin/>지움<hp:deleteEnd/>남</hp:t></hp:run></hp:p>"
     entries = {"Contents/section10.xml": hwpx_section(deleted), "Contents/section2.xml": hwpx_section(hwpx_block("앞"))}
     assert load(write_zip(tmp_path / "d", entries)).text == "앞\n끝남"
+
+
+def asides(path):
+    return [(str(left.reason), left.text) for left in read(path).omitted if left.line is None]
+
+
+@every_writer
+def test_page_header_is_listed_as_left_out(write, tmp_path):
+    assert asides(write(tmp_path / "d", TYPED)) == [("Page header", "머리말")]
+
+
+def test_word_lists_each_aside_once(tmp_path):
+    def part(root, kind, text):
+        return f"<w:{root} {nsdecls('w')}><w:{kind}><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:{kind}></w:{root}>"
+
+    path = write_docx(tmp_path / "d", TYPED)
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("word/footer8.xml", part("ftr", "sdt", "꼬리말"))
+        archive.writestr("word/footer9.xml", part("ftr", "sdt", "꼬리말"))
+        archive.writestr("word/footnotes.xml", part("footnotes", "footnote", "각주"))
+        archive.writestr("word/comments.xml", part("comments", "comment", "메모"))
+    assert turns(path) == TURNS
+    assert asides(path)[1:] == [("Page footer", "꼬리말"), ("Footnote or endnote", "각주"), ("Comment", "메모")]
+
+
+def test_hwpx_lists_a_footnote_and_a_memo_within_a_sentence(tmp_path):
+    note, memo = (
+        f"<hp:ctrl><hp:{kind}><hp:subList>{hwpx_block(text)}</hp:subList></hp:{kind}></hp:ctrl>"
+        for kind, text in (("footNote", "각주"), ("fieldBegin", "메모"))
+    )
+    body = f"<hp:p><hp:run><hp:t>예</hp:t>{note}{memo}<hp:t>산</hp:t></hp:run></hp:p>"
+    path = write_zip(tmp_path / "d", {"Contents/section0.xml": hwpx_section(body)})
+    assert (load(path).text, asides(path)) == ("예산", [("Footnote or endnote", "각주"), ("Comment", "메모")])
+
+
+def test_hwp_lists_a_footnote_and_a_memo(tmp_path):
+    path = write_hwp(tmp_path / "d", TYPED, last_records=hwp_aside(b"fn  ", "각주") + hwp_memo("메모"))
+    assert (turns(path), asides(path)[1:]) == (TURNS, [("Footnote or endnote", "각주"), ("Comment", "메모")])
 
 
 def test_hwp_that_tracks_changes_says_so(tmp_path):

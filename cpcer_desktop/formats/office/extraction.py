@@ -1,6 +1,7 @@
 """Telling the kinds of document apart by their content, and getting their text."""
 
 import re
+from dataclasses import replace
 from io import BytesIO
 from xml.etree import ElementTree
 from zipfile import ZipFile
@@ -9,10 +10,11 @@ from cpcer_desktop.core.limits import MAX_UNPACKED_BYTES
 from cpcer_desktop.core.problems import InputError, Notice
 from cpcer_desktop.formats.document import Source
 from cpcer_desktop.formats.office import markup, refusals
-from cpcer_desktop.formats.office.layout import blocks_text
+from cpcer_desktop.formats.office.layout import document_source
 from cpcer_desktop.i18n import Message
 
 _HWPX_SECTION = re.compile(r"Contents/section(\d+)\.xml", re.IGNORECASE)
+_DOCX_ASIDE = re.compile(r"word/(?:header|footer|footnotes|endnotes|comments)\d*\.xml")
 _ZIP_ENCRYPTED = 1
 _HWP_FLAGS = slice(36, 40)
 _HWP_PROTECTED = 1 << 1 | 1 << 4 | 1 << 8 | 1 << 10  # password, DRM, certificate, certificate DRM
@@ -40,7 +42,7 @@ def _from_zip(data: bytes) -> Source:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise refusals.too_large()
         if any(name.startswith("word/") for name in names):
-            return _from_docx(data)
+            return _from_docx(data, archive)
         if "xl/workbook.xml" in names:
             from cpcer_desktop.formats.office.workbook import read_workbook
 
@@ -50,10 +52,12 @@ def _from_zip(data: bytes) -> Source:
     raise refusals.unsupported() if names & {"mimetype", "[Content_Types].xml"} else refusals.archive()
 
 
-def _from_docx(data: bytes) -> Source:
+def _from_docx(data: bytes, archive: ZipFile) -> Source:
     import docx
 
-    return Source(blocks_text(markup.read_blocks(docx.Document(BytesIO(data)).element.body)), None, "docx")
+    body = markup.read_blocks(docx.Document(BytesIO(data)).element.body)
+    parts = (ElementTree.fromstring(archive.read(name)) for name in archive.namelist() if _DOCX_ASIDE.fullmatch(name))
+    return document_source("docx", body, (aside for part in parts for aside in markup.read_asides(part)))
 
 
 def _from_hwpx(archive: ZipFile) -> Source:
@@ -63,8 +67,9 @@ def _from_hwpx(archive: ZipFile) -> Source:
     sections = sorted((int(found[1]), found[0]) for found in map(_HWPX_SECTION.fullmatch, names) if found)
     if not sections:
         raise refusals.damaged()
-    roots = (ElementTree.fromstring(archive.read(name)) for _, name in sections)
-    return Source(blocks_text(block for root in roots for block in markup.read_blocks(root)), None, "hwpx")
+    body = ElementTree.Element("body")
+    body.extend([ElementTree.fromstring(archive.read(name)) for _, name in sections])
+    return document_source("hwpx", markup.read_blocks(body), markup.read_asides(body))
 
 
 def _from_compound_file(data: bytes) -> Source:
@@ -90,4 +95,4 @@ def _from_compound_file(data: bytes) -> Source:
             raise refusals.damaged()
     text = Message("This document tracks changes, so deleted text may have been read. Accept the changes and save it.")
     notices = (Notice("tracked_changes", text),) if flags & _HWP_TRACKS_CHANGES else ()
-    return Source(blocks_text(hwp.read_blocks(data)), None, "hwp", notices=notices)
+    return replace(hwp.read_source(data), notices=notices)

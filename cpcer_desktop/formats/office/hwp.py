@@ -13,33 +13,59 @@ from typing import Any
 
 from syhwp import _hwp5 as hwp5
 
-from cpcer_desktop.formats.office.layout import Block, Row, Table, blocks_text
+from cpcer_desktop.formats.document import Source
+from cpcer_desktop.formats.office import layout
+from cpcer_desktop.formats.office.layout import Aside, Block, Row, Table, blocks_text
 
-# Control ids are stored backwards: page header, page footer, footnote, endnote, hidden comment, section settings.
-_NOT_BODY_TEXT = {name[::-1] for name in (b"head", b"foot", b"fn  ", b"en  ", b"tcmt", b"secd")}
+_ASIDES = {
+    b"head": layout.PAGE_HEADER,
+    b"foot": layout.PAGE_FOOTER,
+    b"fn  ": layout.FOOTNOTE,
+    b"en  ": layout.FOOTNOTE,
+    b"tcmt": layout.COMMENT,
+}
+_NOT_BODY_TEXT = {*_ASIDES, b"secd"}  # section settings
 _CONTROL = re.compile(r"[\x01-\x09\x0b\x0c\x0e-\x17].{7}|[\x00-\x1f]", re.DOTALL)
 _CHARACTERS = {"\t": "\t", "\n": "\n", "\x18": "-", "\x1e": " ", "\x1f": " "}
 _LENGTH_BITS = 0x7FFFFFFF
 _MEMO_LIST = 93
 
 
-def read_blocks(data: bytes) -> list[Block]:
+def read_source(data: bytes) -> Source:
     _, sections = hwp5._read_hwp5(BytesIO(data))
     if not sections:
         raise ValueError("no body")
-    return [block for records in sections for block in _blocks(hwp5._build_tree(records).children)]
+    trees = [hwp5._build_tree(records).children for records in sections]
+    body = (block for tree in trees for block in _blocks(tree))
+    return layout.document_source("hwp", body, (aside for tree in trees for aside in _asides(tree)))
+
+
+def _control(record: Any) -> bytes:
+    """A control's id, which is stored backwards."""
+    return bytes(record.payload[3::-1]) if record.tag == hwp5.HWPTAG_CTRL_HEADER else b""
+
+
+def _asides(records: list[Any]) -> Iterator[Aside]:
+    after_memo_list = False
+    for record in records:
+        after_memo_list |= record.tag == _MEMO_LIST
+        if after_memo_list:
+            yield layout.COMMENT, list(_blocks(record.children if record.tag == _MEMO_LIST else [record]))
+            continue
+        if reason := _ASIDES.get(_control(record)):
+            yield reason, list(_blocks(record.children))
+        yield from _asides(record.children)
 
 
 def _blocks(records: list[Any]) -> Iterator[Block]:
     for record in records:
-        control = record.payload[:4] if record.tag == hwp5.HWPTAG_CTRL_HEADER else b""
         if record.tag == _MEMO_LIST:  # reviewers' memos follow the body
             return
         if record.tag == hwp5.HWPTAG_PARA_HEADER:
             yield _text(record)
-        if hwp5.is_table_control(control):
+        if _control(record) == b"tbl ":
             yield from _table(record.children)
-        elif control not in _NOT_BODY_TEXT:
+        elif _control(record) not in _NOT_BODY_TEXT:
             yield from _blocks(record.children)
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from cpcer_desktop.formats.document import Omission, Source
 from cpcer_desktop.formats.labels import is_labelled
 from cpcer_desktop.formats.reading import Line
 from cpcer_desktop.formats.text import clean_text
+from cpcer_desktop.i18n import Message
 
 Row = dict[int, str]
 """Cells by column. A merged cell is in its first row and column only."""
@@ -16,6 +18,20 @@ class Table(NamedTuple):
 
 
 Block = str | Table
+Aside = tuple[Message, list[Block]]
+"""Text outside the body, with what it is."""
+
+PAGE_HEADER = Message("Page header")
+PAGE_FOOTER = Message("Page footer")
+FOOTNOTE = Message("Footnote or endnote")
+COMMENT = Message("Comment")
+
+
+def document_source(container: str, body: Iterable[Block], asides: Iterable[Aside]) -> Source:
+    """The body as text. Asides are listed as left out, each wording once."""
+    texts = ((reason, clean_text(blocks_text(blocks)).strip()) for reason, blocks in asides)
+    omitted = dict.fromkeys(Omission(None, reason, text) for reason, text in texts if text)
+    return Source(blocks_text(body), container=container, omitted=tuple(omitted))
 
 
 def blocks_text(blocks: Iterable[Block]) -> str:

@@ -7,7 +7,8 @@ and syhwp joins lines, mixes in page headers and drops what follows a line break
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from cpcer_desktop.formats.office.layout import Block, Row, Table, blocks_text
+from cpcer_desktop.formats.office import layout
+from cpcer_desktop.formats.office.layout import Aside, Block, Row, Table, blocks_text
 
 _CHARACTERS = {
     **dict.fromkeys(("br", "cr", "lineBreak"), "\n"),
@@ -15,8 +16,15 @@ _CHARACTERS = {
     **dict.fromkeys(("nbSpace", "fwSpace"), " "),
     **dict.fromkeys(("noBreakHyphen", "hyphen"), "-"),
 }
+_ASIDES = {
+    **dict.fromkeys(("hdr", "header"), layout.PAGE_HEADER),
+    **dict.fromkeys(("ftr", "footer"), layout.PAGE_FOOTER),
+    **dict.fromkeys(("footnote", "endnote", "footNote", "endNote"), layout.FOOTNOTE),
+    **dict.fromkeys(("comment", "hiddenComment", "fieldBegin"), layout.COMMENT),  # 한글 keeps a memo in a field
+}
 _NOT_BODY_TEXT = {
-    *("header", "footer", "footNote", "endNote", "hiddenComment", "fieldBegin", "secPr", "rt"),
+    *_ASIDES,
+    *("secPr", "rt"),
     *("del", "moveFrom"),  # tracked changes
     "pPr",  # its tab stops are called `tab` too
     "Fallback",  # a second copy of a text box, for older programs
@@ -25,6 +33,10 @@ _NOT_BODY_TEXT = {
 
 def read_blocks(parent: Element) -> list[Block]:
     return _Walker().blocks(parent)
+
+
+def read_asides(root: Element) -> list[Aside]:
+    return [(reason, read_blocks(element)) for element in root.iter() if (reason := _ASIDES.get(_name(element)))]
 
 
 def _name(element: Element) -> str:
