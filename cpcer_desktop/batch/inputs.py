@@ -69,6 +69,15 @@ def recordings_of(path: Path, name: str, options: ReadOptions = DEFAULT_OPTIONS)
     return [Input(path, name, sole_id=recordings[0].id if recordings else None, options=options)]
 
 
+def recordings_by_file(items: Iterable[Input]) -> dict[Path, list[Input]]:
+    """What the items' files hold when read with the items' own options."""
+    files = {item.path: item for item in items}
+    return {
+        path: recordings_of(path, item.name if item.recording is None else name_of(path) or path.stem, item.options)
+        for path, item in files.items()
+    }
+
+
 def _absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 

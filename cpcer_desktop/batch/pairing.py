@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from cpcer_desktop.batch.inputs import Input
@@ -91,6 +92,21 @@ class Pairing:
         return Pairing(
             tuple(map(updated, self.references)), tuple(map(updated, self.hypotheses)), tuple(chosen), self.separated
         )
+
+    def with_recordings(self, found: Mapping[Path, list[Input]]) -> "Pairing":
+        """An input that its file does not hold under the same options gives way to those that it does."""
+
+        def is_outdated(item: Input) -> bool:
+            held = found.get(item.path)
+            return held is not None and held[0].options == item.options and item not in held
+
+        def renewed(items: tuple[Input, ...]) -> tuple[Input, ...]:
+            return tuple(
+                dict.fromkeys(new for old in items for new in (found[old.path] if is_outdated(old) else [old]))
+            )
+
+        chosen = tuple(pair for pair in self.chosen if not any(map(is_outdated, pair.inputs)))
+        return Pairing(renewed(self.references), renewed(self.hypotheses), chosen, self.separated)
 
     def pairs(self) -> list[Pair]:
         """A row for every input, in natural order of name."""

@@ -3,9 +3,10 @@ from pathlib import PurePath
 
 import pytest
 
-from cpcer_desktop.batch.inputs import collect
+from cpcer_desktop.batch.inputs import collect, recordings_by_file
 from cpcer_desktop.batch.keys import key_of, name_and_role
 from cpcer_desktop.batch.pairing import Pairing
+from cpcer_desktop.formats import ReadOptions
 from tests.helpers import write_files
 
 
@@ -110,3 +111,18 @@ def test_the_text_files_of_a_corpus_are_not_inputs_of_their_own(tmp_path):
     turns = '{"dataSet": {"dialogs": [{"speaker": "1", "textPath": "D50/S1/0001.txt"}]}}'
     write_files(tmp_path, {"S1/S1.json": turns, "S1/0001.txt": "네", "S1/other.txt": "네"})
     assert [item.label for item in collect([tmp_path], "ref")] == ["S1.json", "other.txt"]
+
+
+def test_another_reading_changes_a_files_rows_only_when_its_recordings_change(tmp_path):
+    write_files(tmp_path, {"all.stm": "x 1 A 0 1 하나\ny 1 A 0 1 둘\n"})
+    pairing = Pairing().add(collect([tmp_path], "ref"))
+    pairing = pairing.remove(pairing.pairs()[:1])
+
+    def read_as(format):
+        changed = pairing.with_options(pairing.references, ReadOptions(format=format))
+        return changed, recordings_by_file(changed.references)
+
+    assert rows(Pairing.with_recordings(*read_as("stm"))) == [("all.stm · y", None, "alone")]
+    assert rows(Pairing.with_recordings(*read_as("prose"))) == [("all.stm", None, "alone")]
+    # An answer that arrives after the change was undone.
+    assert pairing.with_recordings(read_as("prose")[1]) == pairing

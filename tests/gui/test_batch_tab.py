@@ -137,6 +137,25 @@ def test_a_rows_reading_can_be_overridden(window, tab, score, until, tmp_path):
     assert cells(tab.files.table, CP, STATUS)[3] == ["0.00%", "Scored"]
 
 
+def test_a_table_is_split_into_recordings_once_its_columns_are_chosen(window, tab, score, until, tmp_path):
+    table = "파일,화자,원문,수정\nx,A,아니요,하나\nx,A,글쎄요,둘\ny,A,그건요,셋\ny,A,아마도,넷\n"
+    write_files(tmp_path / "more", {"ref/x.txt": "A: 하나 둘", "ref/y.txt": "A: 셋 넷", "hyp/all.csv": table})
+    tab.editor.clear()
+    tab.editor.add_paths("ref", [tmp_path / "more"])
+    until(lambda: cells(tab.files.table, NAME) == [["all"], ["x"], ["y"]])
+    click_cell(tab.files.table, 0)
+    trigger(tab.files.table, "Hypothesis: view as read")
+    dialog = dialog_of(window, ReadingDialog)
+    until(dialog.columns["text"].isVisible)
+    choose(dialog.columns["text"], "4")
+    press(dialog, "Apply")
+    until(lambda: cells(tab.files.table, NAME) == [["x"], ["y"]])
+    score(tab)
+    assert cells(tab.files.table, CP, STATUS) == [["0.00%", "Scored"]] * 2
+    press(tab, "Undo")
+    assert cells(tab.files.table, NAME) == [["all"], ["x"], ["y"]]
+
+
 def test_a_frequent_error_leads_to_its_files(window, tab, score, until):
     score(tab)
     tab.tabs.setCurrentIndex(1)

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from cpcer_desktop.batch.inputs import Input
+from cpcer_desktop.batch.inputs import Input, recordings_by_file
 from cpcer_desktop.batch.pair_list import read_pair_list, write_pair_list
 from cpcer_desktop.batch.pairing import Pair, Pairing
 from cpcer_desktop.core.problems import InputError, Side
@@ -73,6 +73,7 @@ class PairingEditor(QObject):
 
         def apply(chosen: ReadOptions) -> None:
             self._edit(self.pairing.with_options(items, chosen), is_same_allowed=True)
+            self._find_recordings({item.path for item in items})
 
         dialog = ReadingDialog(self._widget, self._services, options, items[0].path)
         if len(items) > 1:
@@ -135,6 +136,17 @@ class PairingEditor(QObject):
             else:
                 self.list_path, self._saved = path, self.pairing
                 self._services.say(tr("Saved “{name}”.", name=path.name))
+
+    def _find_recordings(self, files: set[Path]) -> None:
+        """Another reading can split a file into recordings. That belongs to the same step of undo."""
+
+        def amend(found: dict[Path, list[Input]]) -> None:
+            if (pairing := self.pairing.with_recordings(found)) != self.pairing:
+                self._show(pairing)
+
+        items = [item for pair in self.pairs for item in pair.inputs if item.path in files]
+        call = Call(partial(recordings_by_file, items), amend, partial(dialogs.warn, self._widget))
+        self._services.errands.submit(call, call)
 
     def _edit(self, pairing: Pairing, is_same_allowed: bool = False) -> None:
         """Reading options take no part in equality, so a change of them alone needs `is_same_allowed`."""
