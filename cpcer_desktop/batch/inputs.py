@@ -73,7 +73,7 @@ def recordings_by_file(items: Iterable[Input]) -> dict[Path, list[Input]]:
     """What the items' files hold when read with the items' own options."""
     files = {item.path: item for item in items}
     return {
-        path: recordings_of(path, item.name if item.recording is None else name_of(path) or path.stem, item.options)
+        path: recordings_of(path, item.name if item.recording is None else name_of(path), item.options)
         for path, item in files.items()
     }
 
