@@ -13,7 +13,7 @@ from cpcer_desktop.core.normalization import Normalizer
 from cpcer_desktop.core.ordering import JOINED_UTTERANCES, lists_ids, order_by_id, pair_utterances
 from cpcer_desktop.core.problems import InputError, Notice, Side
 from cpcer_desktop.core.result import Metrics, Score
-from cpcer_desktop.core.settings import Settings
+from cpcer_desktop.core.settings import Markup, Settings
 from cpcer_desktop.core.timing import Timing, check_times, score_timing
 from cpcer_desktop.core.tokens import Tokenized
 from cpcer_desktop.core.transcript import Transcript, Utterance
@@ -94,31 +94,51 @@ class Scorer:
         score = strict = self._meter.measure(reference, hypothesis, settings, progress, partners={})
         if settings.speakers_by_name:
             score = self._meter.measure(reference, hypothesis, settings)
-        if settings.ignore_spacing and settings.unit == "word":
-            from cpcer_desktop.core.spacing import ignore_spacing
-
-            score = ignore_spacing(score, self._meter, partial(_adjust, meter=self._meter))
-        else:
-            score = _adjust(score, self._meter)
+        unadjusted, score = score, self._with_options(score)
         if settings.has_strict:
             score = replace(score, strict=strict.metrics)
         if settings.timed:
             sides = score.evidence.reference, score.evidence.hypothesis
             lacking = [*check_times(sides[0], "ref"), *check_times(sides[1], "hyp")]
-            timing = None if lacking else self._timing(score, strict)
+            timing = None if lacking else self._timing(score, unadjusted)
             score = replace(score, timing=timing, notices=(*lacking, *score.notices))
         return score
 
-    def _timing(self, score: Score, strict: Score) -> Timing:
-        """A longer spelling moves the estimated times in its utterance. Where that costs more, tcp forgives nothing."""
+    def _with_options(self, score: Score) -> Score:
+        """Apply the notation and spacing options of a score's settings to it."""
+        if score.settings.ignore_spacing and score.settings.unit == "word":
+            from cpcer_desktop.core.spacing import ignore_spacing
+
+            return ignore_spacing(score, self._meter, partial(_adjust, meter=self._meter))
+        return _adjust(score, self._meter)
+
+    def _timing(self, score: Score, unadjusted: Score) -> Timing:
+        """Return the best timing among the score's spellings and those of the less forgiving settings.
+
+        Another spelling moves the estimated times in its utterance, which can cost more than it forgives.
+        """
         settings = score.settings
-        marks_only = replace(settings, numbers=False, foreign_words=False, equivalents=(), ignore_spacing=False)
-        scores = (
-            [score] if settings == marks_only else [score, _adjust(replace(strict, settings=marks_only), self._meter)]
-        )
-        sides = dict.fromkeys((own.evidence.reference, own.evidence.hypothesis) for own in scores)
         named = namesakes(score.evidence.reference, score.evidence.hypothesis) if settings.speakers_by_name else {}
-        return min((score_timing(*own, settings.collar, named) for own in sides), key=lambda timing: timing.tcp.errors)
+        best = score_timing(score.evidence.reference, score.evidence.hypothesis, settings.collar, named)
+        for stricter in _stricter_settings(unadjusted) if best.tcp.errors else ():
+            other = self._with_options(replace(unadjusted, settings=stricter))
+            if other.cp.errors < best.tcp.errors:  # Times can only add errors.
+                timing = score_timing(other.evidence.reference, other.evidence.hypothesis, settings.collar, named)
+                best = timing if timing.tcp.errors < best.tcp.errors else best
+        return best
+
+
+def _stricter_settings(score: Score) -> list[Settings]:
+    """Return the score's settings without their alternative spellings, and with each fixed half of dual marks."""
+    settings = score.settings
+    variants = [settings, replace(settings, numbers=False, foreign_words=False, equivalents=(), ignore_spacing=False)]
+    if settings.markup == "either":
+        from cpcer_desktop.core.notation.marks import has_dual
+
+        if has_dual(score.evidence.reference.written) or has_dual(score.evidence.hypothesis.written):
+            halves: tuple[Markup, ...] = "written", "spoken"
+            variants += [replace(variant, markup=half) for variant in variants for half in halves]
+    return [variant for variant in dict.fromkeys(variants) if variant != settings]
 
 
 def _is_met_by_excerpt(notice: Notice, score: Score) -> bool:
