@@ -271,3 +271,35 @@ def test_a_match_far_from_the_references_time_is_noticed(time, is_moved):
 def test_an_omission_line_at_the_top_raises_nothing(time):
     result = score("(중략)\n" + "\n".join(time + line for line in CALL.splitlines()[1:3]), CALL, EXCERPT)
     assert (result.cp.errors, codes(result)) == (0, [])
+
+
+def invented(letters):
+    rng = random.Random(letters)
+    return " ".join("".join(rng.choices("쿄튜퓨햐캬댜뮤쵸", k=3)) for _ in range(letters // 3))
+
+
+@pytest.mark.parametrize("options", [{}, {"numbers": True}, {"unit": "word"}])
+@pytest.mark.parametrize("letters", [9, 18, 30, 300])
+@pytest.mark.parametrize("places", [[2], [4], [4, 2]])
+def test_invented_speech_inside_the_first_or_last_line_of_the_sample_counts_in_full(places, letters, options):
+    lines = CALL.splitlines()
+    sample = "\n".join(lines[1:5])
+    for place in places:
+        lines.insert(place, "고객: " + invented(letters))
+    result = score(sample, "\n".join(lines), replace(EXCERPT, **options))
+    whole = score(sample, "\n".join(lines[1:-1]), Settings(**options))
+    assert result.plain.errors == whole.plain.errors == len(places) * letters // (3 if "unit" in options else 1)
+
+
+def test_a_first_line_with_a_misheard_letter_still_anchors_the_cut():
+    lines = CALL.splitlines()
+    hypothesis = [lines[0], lines[1].replace("요금", "요즘"), "고객: " + invented(300), *lines[2:]]
+    assert score("\n".join(lines[1:5]), "\n".join(hypothesis), EXCERPT).plain.errors == 301
+
+
+@pytest.mark.parametrize(("first", "repeats"), [("네 맞습니다", 1), ("잠시만 기다려 주시겠습니까", 2)])
+def test_a_lost_first_line_is_not_looked_for_in_a_short_or_recurring_phrase(first, repeats):
+    lines = CALL.splitlines()
+    hypothesis = [f"고객: {first} {invented(90)}"] * repeats + lines[1:]
+    result = score("\n".join([f"고객: {first}", *lines[1:]]), "\n".join(hypothesis), EXCERPT)
+    assert result.plain.errors == len(first.replace(" ", ""))

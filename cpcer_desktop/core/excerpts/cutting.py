@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from cpcer_desktop.core.excerpts.anchors import anchor_runs
 from cpcer_desktop.core.excerpts.doubts import check_cut
 from cpcer_desktop.core.excerpts.rows import Codes, encode
 from cpcer_desktop.core.excerpts.search import Found, Wanted, find_runs, match_near
@@ -45,7 +46,10 @@ class Runs:
 
 
 def find_cut(reference: Tokenized, parts: Sequence[Part], hypothesis: Tokenized) -> Runs:
-    """The least distance decides, unless the same words also stand where the reference's times point."""
+    """The least distance decides, unless the same words also stand where the reference's times point.
+
+    The cut also takes in the reference's first and last words wherever they clearly match.
+    """
     needles, haystack = _encode(reference, parts, hypothesis)
     is_timed = _is_in_time_order(hypothesis.utterances)
     wanted = [
@@ -57,9 +61,11 @@ def find_cut(reference: Tokenized, parts: Sequence[Part], hypothesis: Tokenized)
     timely = [_timely(*own, hypothesis, haystack) for own in zip(wanted, found, parts, strict=True)]
     notices: tuple[Notice, ...] = ()
     if passed_over := [run for run, own in zip(found, timely, strict=True) if own]:
-        found = find_runs([own or free for own, free in zip(timely, wanted, strict=True)], haystack, edges)
+        wanted = [held or free for held, free in zip(timely, wanted, strict=True)]
+        found = find_runs(wanted, haystack, edges)
         text = Message("The reference also matches here. Its times point to another place, which was scored.")
         notices = (Notice("excerpt_repeated", text, line_of(hypothesis, passed_over[0].start), "hyp"),)
+    found = anchor_runs(wanted, found, haystack, _token_bytes(reference, parts))
     return Runs(
         hypothesis, [run[:2] for run in found], (*notices, *check_cut(reference, parts, hypothesis, found, is_timed))
     )
@@ -85,7 +91,15 @@ def narrow_cut(reference: Tokenized, parts: Sequence[Part], hypothesis: Tokenize
     for tokens, utterances in zip(needles, wide, strict=True):
         first, index = hypothesis.joined.start_of(index), index + len(utterances)
         wanted.append(Wanted(tokens, first, hypothesis.joined.start_of(index)))
-    return Runs(hypothesis, [run[:2] for run in find_runs(wanted, haystack, _Edges(hypothesis))])
+    found = find_runs(wanted, haystack, _Edges(hypothesis))
+    return Runs(hypothesis, [run[:2] for run in anchor_runs(wanted, found, haystack, _token_bytes(reference, parts))])
+
+
+def _token_bytes(reference: Tokenized, parts: Sequence[Part]) -> list[float]:
+    """Return the mean UTF-8 size of each stretch's tokens."""
+    stream = reference.joined
+    texts = (stream.tokens[stream.start_of(part.indexes.start) : stream.start_of(part.indexes.stop)] for part in parts)
+    return [len("".join(tokens).encode(errors="replace")) / len(tokens) if tokens else 1 for tokens in texts]
 
 
 def _encode(reference: Tokenized, parts: Sequence[Part], hypothesis: Tokenized) -> tuple[list[Codes], Codes]:
