@@ -25,7 +25,7 @@ def state(work):
 
 
 def figures(totals):
-    return [own.summary and own.summary.in_brief() for own in totals.outcomes]
+    return [summary and replace(summary, packed_findings=b"") for summary in (item.summary for item in totals.outcomes)]
 
 
 def changes(work, folder, rng):

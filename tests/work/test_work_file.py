@@ -10,6 +10,7 @@ import pytest
 
 from cpcer_desktop import InputError, ReadOptions, Settings
 from cpcer_desktop.core.review.times import Mark
+from cpcer_desktop.version import __version__
 from cpcer_desktop.work.groups import grouping_by
 from cpcer_desktop.work.outcome import Detail
 from cpcer_desktop.work.pair import Listening
@@ -63,6 +64,8 @@ def test_everything_comes_back_after_the_folder_has_moved_and_the_sources_have_g
     shutil.rmtree(folder)
 
     again = read_work(moved / "w.cpcer")
+    assert again.state == "waiting"
+    rescore(again)
     for name in ("judgements", "rules", "about", "place", "progress", "state"):
         assert getattr(again, name) == getattr(pair, name)
     assert again.listening == replace(pair.listening, recording=moved / "소리" / "a.mp3")
@@ -90,7 +93,7 @@ def test_undo_reaches_the_file(kept):
     assert kept.flush() and read_work(kept.path).judgements == {}
 
 
-def test_a_delivery_shows_its_table_without_scoring_and_reports_the_same(tmp_path):
+def test_a_delivery_is_scored_again_and_reports_the_same(tmp_path):
     files = {f"{side}/{name}.txt": text for name in ("a", "b") for side, text in (("ref", REF), ("hyp/갑", HYP))}
     work = delivery_of(write_files(tmp_path, files | {"ref/c.txt": "빠짐"}))
     work.set_grouping(grouping_by("folder"))
@@ -101,7 +104,8 @@ def test_a_delivery_shows_its_table_without_scoring_and_reports_the_same(tmp_pat
     shutil.rmtree(tmp_path / "hyp")
 
     again = read_work(tmp_path / "w.cpcer")
-    assert again.pending == []
+    assert (len(again.pending), again.totals().summaries) == (2, [])
+    score_work(again)
     assert [(p.name, p.match, p.progress) for p in again.pairs] == [(p.name, p.match, p.progress) for p in work.pairs]
     before, after = (in_detail(own.totals(), Detail.ERRORS) for own in (work, again))
     assert after.summaries == before.summaries
@@ -307,6 +311,18 @@ def test_a_delivery_of_format_1_opens_whole(tmp_path):
         tmp_path / "sound",
     )
     assert ([group.name for group in work.totals().groups], work.rules.as_accuracy) == (["갑", "을"], True)
+
+
+def test_figures_that_an_earlier_release_stored_are_ignored_and_leave_at_the_next_change(tmp_path):
+    path = shutil.copy(DATA / "stored" / "pair-1.cpcer", tmp_path / "w.cpcer")
+    change(path, "UPDATE results SET version = ?, summary = json_set(summary, '$.note', '저장된 수치')", __version__)
+    assert "저장된 수치".encode() in path.read_bytes()
+    file = WorkFile.open(path)
+    assert (file.work.outcome, file.work.totals().result) == (None, "undecided")
+    assert counts(rescore(file.work).metrics) == (3, 5, 45)
+    file.work.set_about(reviewer="다른 검수자")
+    file.close()
+    assert "저장된 수치".encode() not in path.read_bytes()
 
 
 def test_a_stored_text_is_not_given_up_for_a_file_that_is_gone(kept, folder):

@@ -16,6 +16,7 @@ _TABLES = (
     "CREATE TABLE sources (id TEXT PRIMARY KEY, details TEXT NOT NULL, text TEXT NOT NULL, data BLOB)",
     "CREATE TABLE judgements (pair INTEGER, error TEXT, verdict TEXT, note TEXT NOT NULL, anchors TEXT NOT NULL, "
     "PRIMARY KEY (pair, error))",
+    # Format 1 has this table. It stays empty, since figures that came in a file cannot be trusted.
     "CREATE TABLE results (pair INTEGER PRIMARY KEY, version TEXT NOT NULL, summary TEXT NOT NULL)",
 )
 _PATIENCE_SECONDS, _CLAIM_MS = 5, 200

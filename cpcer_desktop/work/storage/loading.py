@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,12 @@ from msgspec.structs import asdict
 from cpcer_desktop.core.problems import InputError, Notice
 from cpcer_desktop.core.review.times import Mark
 from cpcer_desktop.formats import Omission, ReadOptions, Source
-from cpcer_desktop.version import __version__
 from cpcer_desktop.work import rules_file
 from cpcer_desktop.work.about import About
 from cpcer_desktop.work.base import Shared
 from cpcer_desktop.work.delivery import Delivery, keyed
 from cpcer_desktop.work.groups import Grouping, grouping_by
 from cpcer_desktop.work.job import Judgement
-from cpcer_desktop.work.outcome import Outcome, Summary
 from cpcer_desktop.work.pair import Listening, Pair
 from cpcer_desktop.work.pairing.inputs import Input
 from cpcer_desktop.work.pairing.matching import Match, Pairing
@@ -49,7 +46,6 @@ class Loader:
         shared.withheld = frozenset(path for written, path in self._paths.items() if not is_local(written))
         shared.withheld |= self._reaching_out(work, list(pairs.values()))
         shared.protect(self._paths.values())
-        self._add_results(pairs)
         return work, {pair: number for number, pair in pairs.items()}
 
     def _reaching_out(self, work: Pair | Delivery, pairs: list[Pair]) -> set[Path]:
@@ -121,16 +117,6 @@ class Loader:
         delivery.sample = (sample := self._value("sample", records.Sample | None)) and Sample(**asdict(sample))
         delivery.refresh("pairing")
         return delivery
-
-    def _add_results(self, pairs: dict[int, Pair]) -> None:
-        """They only spare the table a new scoring. Another version may have counted wrongly, so its are left out."""
-        for number, text in self._database.execute(
-            "SELECT pair, summary FROM results WHERE version = ?", (__version__,)
-        ):
-            with suppress(msgspec.DecodeError):
-                job, summary = pairs[number].job(), records.decode(text, Summary).in_brief()
-                reference, hypothesis = (None if own.is_blank else own.current_source().sha256 for own in job.sides)
-                pairs[number].outcome = Outcome(job, summary, hashes=(reference, hypothesis))
 
     def _match(self, match: records.Match) -> Match:
         reference, hypothesis = (self._input(item) if item else None for item in (match.reference, match.hypothesis))

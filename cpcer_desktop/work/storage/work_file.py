@@ -183,6 +183,8 @@ def _revision_of(connection: sqlite3.Connection) -> str:
 def _commit(connection: sqlite3.Connection, writes: Writes, revision: str) -> None:
     for write in writes.values():
         write(connection)
+    # Figures that release 1.1.0 stored would now be out of date, and may quote text that has been removed.
+    connection.execute("DELETE FROM results")
     connection.execute("REPLACE INTO work VALUES ('revision', ?)", (revision,))
     connection.execute("COMMIT")
 

@@ -10,12 +10,10 @@ from pathlib import Path
 
 from cpcer_desktop.core.problems import Notice
 from cpcer_desktop.formats import ReadOptions, Source
-from cpcer_desktop.version import __version__
 from cpcer_desktop.work import rules_file
 from cpcer_desktop.work.delivery import Delivery
 from cpcer_desktop.work.history import Step
 from cpcer_desktop.work.job import Judgement
-from cpcer_desktop.work.outcome import Summary
 from cpcer_desktop.work.pair import Listening, Pair
 from cpcer_desktop.work.pairing.inputs import Input
 from cpcer_desktop.work.pairing.matching import Match, Pairing
@@ -61,8 +59,6 @@ class Scribe:
                 merge(writes, self._pairs())
             elif not isinstance(target, Pair):
                 merge(writes, self._whole_work(field))
-            if field == "rules" and change.before.for_counting != change.after.for_counting:
-                merge(writes, {("result", pair): self._result(pair) for pair in self._kept})
         return writes
 
     def _whole_work(self, only: str | None = None) -> Writes:
@@ -104,18 +100,12 @@ class Scribe:
         number = self.ids[pair]
         if field in ("place", "listening"):
             return {("pair", pair): partial(self._put_pair, number, pair.match, pair.listening, pair.place)}
-        writes: Writes = {("result", pair): self._result(pair)}
+        writes: Writes = {}
         if field == "judgements" and key is not None:
             writes["judgement", pair, key] = partial(_put_judgement, number, key, pair.judgements.get(key))
         if field in _SIDE_FIELDS:
             writes |= {("sides", pair): partial(self._put_sides, number, pair.all_sides), "orphans": _drop_orphans}
         return writes
-
-    def _result(self, pair: Pair) -> Write:
-        """Only a current one of held texts. A test set's rows are not kept, so it is scored again."""
-        summary = pair.counted.summary if pair.state == "current" else None
-        is_kept = summary and summary.sentences is None and not any(side.needs_loading for side in pair.all_sides)
-        return partial(_put_result, self.ids[pair], summary if is_kept else None)
 
     def _put_pair(
         self, number: int, match: Match | None, listening: Listening, place: str | None, database: sqlite3.Connection
@@ -209,17 +199,9 @@ def _put_judgement(number: int, error_id: str, judgement: Judgement | None, data
         database.execute("REPLACE INTO judgements VALUES (?, ?, ?, ?, ?)", row)
 
 
-def _put_result(number: int, summary: Summary | None, database: sqlite3.Connection) -> None:
-    if summary is None:
-        database.execute("DELETE FROM results WHERE pair = ?", (number,))
-    else:
-        brief = records.encode(summary.in_brief())
-        database.execute("REPLACE INTO results VALUES (?, ?, ?)", (number, __version__, brief))
-
-
 def _drop_pair(number: int, database: sqlite3.Connection) -> None:
     database.execute("DELETE FROM pairs WHERE id = ?", (number,))
-    for table in ("sides", "judgements", "results"):
+    for table in ("sides", "judgements"):
         database.execute(f"DELETE FROM {table} WHERE pair = ?", (number,))
 
 
