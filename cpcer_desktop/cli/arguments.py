@@ -135,7 +135,9 @@ def _sample(command: argparse.ArgumentParser) -> None:
     size = command.add_mutually_exclusive_group(required=True).add_argument
     size("--minutes", type=flags.positive, metavar="N", help=tr("so many minutes of each file"))
     size("--percent", type=flags.positive, metavar="N", help=tr("so many percent of each file"))
-    command.add_argument("--seed", type=int, default=1, metavar="N", help=tr("the same seed draws the same sample"))
+    command.add_argument(
+        "--seed", type=int, metavar="N", help=tr("the same seed draws the same sample; random unless given")
+    )
     command.add_argument(
         "--save", type=Path, metavar="FILE.cpcer", required=True, help=tr("the work file to open in the window")
     )
@@ -148,4 +150,6 @@ def _sample(command: argparse.ArgumentParser) -> None:
 
 def _show(command: argparse.ArgumentParser) -> None:
     command.add_argument("file", type=Path, metavar="FILE.cpcer")
+    decide_by = OPTIONS["decide_by"]
+    command.add_argument(decide_by.flag, type=str.lower, choices=list(decide_by.choices), help=str(decide_by.help))
     flags.add_output(command, "list_errors", "report", "group_reports", "corrected", "final", "save_rules", "no_text")

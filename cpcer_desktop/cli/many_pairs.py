@@ -1,6 +1,7 @@
 """The commands `batch`, `compare`, `sample` and `show`."""
 
 from argparse import Namespace
+from dataclasses import replace
 from functools import partial
 
 from cpcer_desktop.cli import opening, output, writing
@@ -28,7 +29,7 @@ from cpcer_desktop.work.delivery import Delivery
 from cpcer_desktop.work.outcome import Detail
 from cpcer_desktop.work.pair import Pair
 from cpcer_desktop.work.ranking import rank
-from cpcer_desktop.work.sampling import Sample, draw
+from cpcer_desktop.work.sampling import Sample, draw, random_seed
 from cpcer_desktop.work.scoring import score_work
 from cpcer_desktop.work.watching import look_at
 
@@ -54,7 +55,8 @@ def sample(arguments: Namespace) -> int:
     delivery = open_delivery(arguments)
     writing.check_destinations(delivery, arguments)
     amount, jobs = arguments.minutes or arguments.percent, delivery.jobs_to_sample()
-    wanted = Sample(amount, "minutes" if arguments.minutes else "percent", arguments.seed)
+    seed = random_seed() if arguments.seed is None else arguments.seed
+    wanted = Sample(amount, "minutes" if arguments.minutes else "percent", seed)
     texts: dict[Pair, str] = {}
     pairs, problems = list(jobs), []
     with output.progress_bar(tr("Drawing the sample…")) as progress:
@@ -75,6 +77,7 @@ def sample(arguments: Namespace) -> int:
     if not arguments.json:
         words = {"drawn": len(texts), "files": len(delivery.pairs), "name": wording.printable(str(arguments.save))}
         print(tr("Samples drawn: {drawn:,} of {files:,} files. Open “{name}” in the window to check them.", **words))
+        print(f"{tr('Seed')}: {seed}")
     return DONE if len(texts) == len(delivery.pairs) else NEEDS_ATTENTION
 
 
@@ -82,6 +85,8 @@ def show(arguments: Namespace) -> int:
     from cpcer_desktop.work.storage.work_file import read_work
 
     work = read_work(arguments.file)
+    if arguments.decide_by:
+        work.amend_rules(replace(work.shared.rules, decide_by=arguments.decide_by))
     if changed := sorted({watch.origin.path.name for watch in look_at(work.watches()) if watch.state == "changed"}):
         text = Message(
             "Files that have changed since the work was saved, such as “{name}”: {count:,}. The saved text is scored.",

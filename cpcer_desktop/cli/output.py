@@ -115,7 +115,7 @@ def _conclusions(totals: Totals) -> list[str]:
         lines += [verdict.text, *reasons]
     else:
         results = results_of(totals)
-        lines += [statements.interval_text(totals)]
+        lines += [statements.known_excerpts_text(totals)]
         lines += [statements.one_sided_text(totals)] if results and results.has_one_sided_speakers else []
     return list(filter(None, lines))
 

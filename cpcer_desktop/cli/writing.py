@@ -5,6 +5,7 @@ import threading
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -51,7 +52,9 @@ def write_files(work: Work, report: Report, arguments: Namespace, extent: Extent
     if arguments.save_rules:
         writes.append((arguments.save_rules, lambda _: write_rules(work.rules, arguments.save_rules)))
     writes += [(path, partial(export.write_report, report, path)) for path in arguments.report or ()]
-    writes += [(path, partial(_export_groups, work, path, extent)) for path in arguments.group_reports or ()]
+    # A work file's comment was written for a manager, so the groups get only one that this command gives.
+    export_groups = partial(_export_groups, work, arguments.comment or "", extent)
+    writes += [(path, partial(export_groups, path)) for path in arguments.group_reports or ()]
     if arguments.corrected:
         writes.append((arguments.corrected, partial(_save_corrected, work, arguments.corrected, SIDES)))
     if arguments.final:
@@ -66,8 +69,9 @@ def write_files(work: Work, report: Report, arguments: Namespace, extent: Extent
     return failures
 
 
-def _export_groups(work: Work, path: Path, extent: Extent, progress: Progress) -> None:
-    export.export_groups(cast("Delivery", work).totals(), path, extent, progress)
+def _export_groups(work: Work, comment: str, extent: Extent, path: Path, progress: Progress) -> None:
+    totals = replace(cast("Delivery", work).totals(), about=replace(work.about, comment=comment))
+    export.export_groups(totals, path, extent, progress)
 
 
 def _save_work(work: Work, path: Path, progress: Progress) -> None:

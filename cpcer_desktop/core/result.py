@@ -59,6 +59,10 @@ class Coverage:
     def share(self) -> float | None:
         return self.scored / self.total if self.total else None
 
+    @property
+    def is_partial(self) -> bool:
+        return self.scored < self.total
+
     def __add__(self, other: "Coverage") -> "Coverage":
         return Coverage(self.scored + other.scored, self.total + other.total)
 

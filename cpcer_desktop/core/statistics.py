@@ -3,10 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
-from math import sqrt
 from typing import Any, NamedTuple
-
-from cpcer_desktop.core.counts import Counts
 
 Interval = tuple[float, float]
 
@@ -89,26 +86,3 @@ def holm(p_values: Sequence[float]) -> list[float]:
         highest = max(highest, (len(p_values) - smaller) * p_values[index])
         corrected[index] = min(highest, 1.0)
     return corrected
-
-
-def rate_interval(counts: Sequence[Counts], share: float = 0.0) -> Interval | None:
-    """A 95% interval for the rate of a delivery, from one sample of each file. One file gives none.
-
-    Errors cluster, so they are worth fewer independent ones: as many as would vary like these samples do. The
-    Poisson interval of that number stays honest with few files, and with no errors, where a bootstrap does not.
-    It is then widened for few files, and narrowed by the `share` of the delivery that was scored.
-    """
-    total = sum(counts, Counts())
-    files = sum(bool(own.length) for own in counts)
-    if total.rate is None or files < 2:
-        return None
-    from scipy.special import gammaincinv, ndtri, stdtrit
-
-    variance = sum((own.errors - total.rate * own.length) ** 2 for own in counts) * files / (files - 1)
-    cluster = max(variance / total.errors, 1.0) if total.errors else 1.0
-    independent = total.errors / cluster
-    bounds = gammaincinv(independent, _TAILS[0]) if independent else 0.0, gammaincinv(independent + 1, _TAILS[1])
-    uncertain = sqrt(variance) * stdtrit(files - 1, _TAILS[1]) / ndtri(_TAILS[1])
-    stretch = max(uncertain / sqrt(cluster * total.errors or 1), 1.0) * sqrt(1 - share)
-    low, high = (total.rate + stretch * float(bound * cluster / total.length - total.rate) for bound in bounds)
-    return max(float(low), 0.0), float(high)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from cpcer_desktop.core.problems import Side
-from cpcer_desktop.i18n import tr
+from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.content import Statement
 from cpcer_desktop.reports.metrics import METRICS, ranked_metric, results_of
@@ -95,8 +95,15 @@ def _contract_text(ranking: Ranking) -> str:
     """The best engine may still not be good enough."""
     if not (rule := " · ".join(wording.contract_parts(ranking.systems[0].totals.rules))):
         return ""
-    if names := ", ".join(wording.printable(own.name) for own in ranking.systems if own.totals.passed):
-        return tr("Engines that meet the rule “{rule}”: {names}.", rule=rule, names=names)
+    lines = []
+    for result, sentence in (
+        ("pass", Message("Engines that meet the rule “{rule}”: {names}.")),
+        ("undecided", Message("Engines checked only in part, so that the rule “{rule}” is not decided: {names}.")),
+    ):
+        if names := [wording.printable(system.name) for system in ranking.systems if system.totals.result == result]:
+            lines.append(tr(sentence.template, rule=rule, names=", ".join(names)))
+    if lines:
+        return " ".join(lines)
     text, first = tr("No engine meets the rule “{rule}”.", rule=rule), ranking.systems[0]
     causes = [reason_text(reason, first.totals) for reason in first.totals.reasons if reason.cause != "rate"]
     return " ".join([text, f"{wording.printable(first.name)}:", *causes]) if causes else text

@@ -8,6 +8,7 @@ from cpcer_desktop.core.counts import Counts
 from cpcer_desktop.core.problems import Notice
 from cpcer_desktop.core.result import Score
 from cpcer_desktop.i18n import Message
+from cpcer_desktop.work.acceptance import Result
 from cpcer_desktop.work.outcome import Summary
 from cpcer_desktop.work.totals import Totals
 
@@ -32,15 +33,15 @@ class Extent(NamedTuple):
 IN_FULL = Extent()
 
 
-def badness(passed: bool | None, counts: Counts) -> tuple[bool, float]:
+def badness(result: Result | None, counts: Counts) -> tuple[bool, float]:
     """The worst sort first."""
-    return passed is not False, -(counts.rate if counts.rate is not None else inf if counts.errors else 0)
+    return result != "fail", -(counts.rate if counts.rate is not None else inf if counts.errors else 0)
 
 
 def worst_files(totals: Totals, most: int, metric: str) -> list[int]:
     """Their outcomes' indexes, the worst first. A file that neither fails nor has an error is not among them."""
     ranked = [
-        (badness(outcome.passed, getattr(outcome.summary.final, metric)), index)
+        (badness(outcome.result, getattr(outcome.summary.final, metric)), index)
         for index, outcome in enumerate(totals.outcomes)
         if outcome.summary
     ]

@@ -130,7 +130,7 @@ def _with_accuracy(table: Table, rules: Rules, final: Callable[[Any], Metrics]) 
 
 def _groups(totals: Totals) -> Table:
     table = score_tables.groups_table(totals).only("size", "failed", "utterances", *_shown_keys(totals))
-    groups = sorted(totals.groups, key=lambda own: badness(own.passed, totals.rules.judged(own.reviewed or own.total)))
+    groups = sorted(totals.groups, key=lambda own: badness(own.result, totals.rules.judged(own.reviewed or own.total)))
     table = _with_accuracy(table, totals.rules, lambda own: own.reviewed or own.total)
     return replace(table.for_reading(), items=lambda: groups)
 

@@ -119,6 +119,7 @@ def _pair(outcome: Outcome, summary: Summary, extent: Extent) -> Data:
     has_findings = extent.has_findings(summary)
     findings = summary.findings if has_findings else Findings([], {}, [], {}, [])
     data = _scored(summary, outcome.job.rules) | {
+        "result": outcome.result,
         "passed": outcome.passed,
         "reasons": outcome.reasons,
         "marks": statuses.marks_of(summary),
@@ -175,14 +176,11 @@ def _outcome(outcome: Outcome, totals: Totals, extent: Extent) -> Data:
 
 
 def _group(group: Group, rules: Rules) -> Data:
-    data: Data = {"name": group.name, "pairs": group.size}
+    data: Data = {"name": group.name, "pairs": group.size, "result": group.result, "passed": group.passed}
     if (totals := group.totals) is None:
-        return data | {
-            "total": _results(Results(group.total, group.reviewed), rules, REVIEWED.metrics),
-            "passed": group.passed,
-        }
+        return data | {"total": _results(Results(group.total, group.reviewed), rules, REVIEWED.metrics)}
     reasons = [reason.cause for reason in totals.reasons]
-    return data | {"total": _scored(totals, rules), "passed": group.passed, "reasons": reasons}
+    return data | {"total": _scored(totals, rules), "reasons": reasons}
 
 
 def _judged(totals: Totals) -> Data:
@@ -192,7 +190,9 @@ def _judged(totals: Totals) -> Data:
     if rules.has_contract:
         verdict, reasons = statements.acceptance(totals)
         data["acceptance"] = {
+            "result": totals.result,
             "passed": totals.passed,
+            "decide_by": rules.decide_by,
             "metric": rules.judge,
             "limit": None if rules.threshold is None else float(rules.threshold / 100),
             "reasons": [reason.cause for reason in totals.reasons],
@@ -225,7 +225,8 @@ def batch_data(totals: Totals, extent: Extent) -> Data:
         "notices": [_problem(notice) for notice in totals.notices],
     }
     if totals.rules.settings.excerpt:
-        data |= {"covered": (own := totals.total.coverage) and own.share, "interval": totals.interval}
+        # Excerpts are not a random sample, so they give no interval.
+        data |= {"covered": (own := totals.total.coverage) and own.share, "interval": None}
     if totals.sample:
         data["sample"] = asdict(totals.sample)
     if extent.with_text:

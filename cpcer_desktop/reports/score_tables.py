@@ -171,15 +171,14 @@ def _changed_numbers(row: FileRow) -> int | None:
 
 
 def totals_status(totals: Totals) -> Status:
-    if totals.passed is None:
+    if totals.result is None:
         return Status("scored", "", "text")
-    if statements.is_undecided(totals):
-        return Status("waiting", tr("Not decided"), "warning")
-    return statuses.passing_status(totals.passed)
+    status = statuses.passing_status(totals.result)
+    return status._replace(tone="warning") if totals.result == "undecided" else status
 
 
 def group_status(group: Group) -> Status:
-    return totals_status(group.totals) if group.totals else statuses.passing_status(group.passed)
+    return totals_status(group.totals) if group.totals else statuses.passing_status(group.result)
 
 
 def groups_table(totals: Totals) -> Table:

@@ -11,8 +11,9 @@ from cpcer_desktop.reports.content import Statement
 from cpcer_desktop.reports.metrics import METRICS, REVIEWED, deciding_metric, leading_metric, results_of
 from cpcer_desktop.reports.statuses import MARK_NAMES, marks_of, status_of
 from cpcer_desktop.work.about import About
+from cpcer_desktop.work.acceptance import Cause
 from cpcer_desktop.work.job import Job
-from cpcer_desktop.work.totals import Cause, Reason, Totals
+from cpcer_desktop.work.totals import Reason, Totals
 
 _CAUSES: dict[Cause, Message] = {
     "numbers": Message("Files with a changed number: {count:,}."),
@@ -41,14 +42,15 @@ def passing_text(totals: Totals) -> str:
     """How many files pass, each on its own."""
     if not totals.rules.has_contract:
         return ""
-    return tr("Pass {passed:,} · Fail {failed:,}", passed=len(totals.summaries) - totals.failed, failed=totals.failed)
-
-
-def is_undecided(totals: Totals) -> bool:
-    """One fault fails the delivery, whatever the samples still to be checked hold."""
-    causes = {reason.cause for reason in totals.reasons}
-    lacks_references = all(outcome.job.reference.is_blank for outcome in totals.outcomes)
-    return lacks_references or "waiting" in causes or ("unchecked" in causes and causes.isdisjoint(_FAULTS))
+    counts = totals.file_results
+    if not counts["undecided"]:
+        return tr("Pass {passed:,} · Fail {failed:,}", passed=counts["pass"], failed=counts["fail"])
+    return tr(
+        "Pass {passed:,} · Fail {failed:,} · Not decided {undecided:,}",
+        passed=counts["pass"],
+        failed=counts["fail"],
+        undecided=counts["undecided"],
+    )
 
 
 def acceptance(totals: Totals) -> tuple[Statement, list[str]]:
@@ -57,13 +59,22 @@ def acceptance(totals: Totals) -> tuple[Statement, list[str]]:
     rate, causes = rate_text(totals), [reason_text(own, totals) for own in reasons if own.cause != "rate"]
     if not totals.summaries:
         return Statement(tr("Nothing has been scored yet."), "warning"), causes
-    if totals.passed is None:
+    if totals.result is None:
         return Statement(rate, "warning" if causes else "text"), [*causes, *_cautions(totals)]
-    if totals.passed:
-        if failing := [wording.group_name(own.name) for own in totals.groups if own.passed is False]:
+    if not totals.reasons:
+        if failing := [wording.group_name(group.name) for group in totals.groups if group.result == "fail"]:
             rate += " " + tr("Groups that are over the limit on their own: {names}.", names=first_few(failing))
+        if totals.result == "undecided":
+            advice = tr(
+                "To decide, check the whole text. If the contract goes by the sample’s figure, choose that under "
+                "“Decide by” in the rules (--decide-by estimate)."
+            )
+            verdict = tr("Not decided: only a part was checked. {reason}", reason=rate)
+            return Statement(verdict, "warning"), [*_cautions(totals), advice]
+        if totals.is_partial:
+            return Statement(tr("Pass, by the sample’s own figure. {reason}", reason=rate), "good"), _cautions(totals)
         return Statement(tr("Pass. {reason}", reason=rate), "good"), _cautions(totals)
-    if is_undecided(totals):
+    if totals.result == "undecided":
         return Statement(tr("Not decided yet. {reason}", reason=rate), "warning"), [*causes, *_cautions(totals)]
     first, *rest = [*causes, rate] if totals.rules.is_within_limit(totals.final) else [rate, *causes]
     return Statement(tr("Fail. {reason}", reason=first), "error"), [*rest, *_cautions(totals)]
@@ -104,10 +115,10 @@ def rate_text(totals: Totals) -> str:
 
 def _cautions(totals: Totals) -> list[str]:
     rules, results, lines = totals.rules, results_of(totals), []
-    if (coverage := totals.total.coverage) and coverage.share != 1:
+    if (coverage := totals.total.coverage) and coverage.is_partial:
         lines.append(tr("Only an excerpt was scored: {share} of the text.", share=wording.percent(coverage.share)))
-        lines[-1] += f" {interval_text(totals)}".rstrip()
-    if totals.passed and totals.failed:
+        lines[-1] += f" {known_excerpts_text(totals)}".rstrip()
+    if totals.failed and not totals.reasons:
         lines.append(tr("Files that are over the limit on their own: {count:,}.", count=totals.failed))
     if results and results.has_one_sided_speakers:
         lines.append(one_sided_text(totals))
@@ -133,21 +144,11 @@ def one_sided_text(totals: Totals) -> str:
     return text
 
 
-def interval_text(totals: Totals) -> str:
-    coverage = totals.total.coverage
-    if not coverage or coverage.share == 1:
-        return ""
-    if totals.previous:
+def known_excerpts_text(totals: Totals) -> str:
+    """Warn that a corrected delivery was scored on passages whose errors the transcriber had been told."""
+    if totals.is_partial and totals.previous:
         return tr("The same stretches were scored last time, so they do not show whether the rest was corrected.")
-    if (interval := totals.interval) is None:
-        return ""
-    if interval[1] > 1:
-        return tr("The samples are too few, or too unlike each other, to estimate the whole delivery.")
-    if totals.rules.as_accuracy:
-        span = wording.percent_range((1 - interval[1], 1 - interval[0]))
-        return tr("Over the whole of these files, the accuracy is likely to be {range} (95% interval).", range=span)
-    span = wording.percent_range(interval)
-    return tr("Over the whole of these files, the error rate is likely to be {range} (95% interval).", range=span)
+    return ""
 
 
 def checked_text(totals: Totals) -> str:

@@ -7,6 +7,7 @@ from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.table import Look, Tone
 from cpcer_desktop.work.about import About
+from cpcer_desktop.work.acceptance import Result
 from cpcer_desktop.work.options import OPTIONS
 from cpcer_desktop.work.outcome import Outcome, Summary
 from cpcer_desktop.work.pairing.keys import file_key
@@ -22,6 +23,7 @@ _STATUSES: dict[str, tuple[Message, Tone]] = {
     "scored": (Message("Scored"), "good"),
     "pass": (Message("Pass"), "good"),
     "fail": (Message("Fail"), "error"),
+    "undecided": (Message("Not decided"), "muted"),
     "waiting": (Message("Waiting"), "muted"),
     "unchecked": (Message("Sample not checked"), "warning"),
     "unreadable": (Message("Unreadable"), "error"),
@@ -54,13 +56,13 @@ def _status(key: str) -> Status:
     return Status(key, str(_STATUSES[key][0]), _STATUSES[key][1])
 
 
-def passing_status(passed: bool | None) -> Status:
-    return _status("scored" if passed is None else "pass" if passed else "fail")
+def passing_status(result: Result | None) -> Status:
+    return _status(result or "scored")
 
 
 def status_of(outcome: Outcome) -> Status:
     if outcome.summary:
-        status = passing_status(outcome.passed)
+        status = passing_status(outcome.result)
         if not outcome.counted_as_empty:
             return status
         tone: Tone = "error" if status.key == "fail" else "warning"

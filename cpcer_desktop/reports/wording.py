@@ -31,7 +31,7 @@ KIND_NAMES = {
 }
 _NOBODY = About()
 _ALWAYS_NAMED = ("unit", "normalization")
-_LIMITS = ("threshold", "min_accuracy", "judge", "fail_on")
+_LIMITS = ("threshold", "min_accuracy", "judge", "decide_by", "fail_on")
 _QUOTED_CHARACTERS = 14
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -173,7 +173,11 @@ def contract_parts(rules: Rules) -> list[str]:
     if rules.threshold is not None:
         metric = metric_name(rules.settings, "cp" if rules.judge == "cp" else "")
         parts.append(f"{limit_text(rules)} ({metric})")
-    return parts + [_option_text(OPTIONS["fail_on"], rules)] * bool(rules.fail_on)
+    if rules.fail_on:
+        parts.append(_option_text(OPTIONS["fail_on"], rules))
+    if rules.has_contract and rules.decide_by == "estimate":
+        parts.append(tr("Decided by the sample’s own figure"))
+    return parts
 
 
 def limit_text(rules: Rules) -> str:

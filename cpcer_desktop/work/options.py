@@ -235,6 +235,14 @@ _DECLARED = (
         {"cp": Message("With speakers"), "plain": Message("Text only")},
     ),
     Option(
+        "decide_by",
+        "contract",
+        "choice",
+        Message("Decide by"),
+        Message("A sample or an excerpt can fail a delivery, but passes it only if the contract goes by its figure."),
+        {"confidence": Message("Sure result"), "estimate": Message("Sample’s figure")},
+    ),
+    Option(
         "fail_on",
         "contract",
         "choices",

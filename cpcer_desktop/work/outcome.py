@@ -2,7 +2,7 @@
 
 import pickle
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, Literal, cast
 
@@ -12,6 +12,7 @@ from cpcer_desktop.core.result import Excerpt, Metrics, SpeakerPair
 from cpcer_desktop.core.review.terms import TermCounts
 from cpcer_desktop.core.review.verdicts import Verdict
 from cpcer_desktop.core.sentences import Sentences
+from cpcer_desktop.work.acceptance import Result, decide, has_passed
 from cpcer_desktop.work.job import NO_JUDGEMENT, Job, Judgement
 from cpcer_desktop.work.rules import Fault
 from cpcer_desktop.work.watching import Watch
@@ -26,8 +27,6 @@ REPORTED_ERRORS = 20
 class Detail(IntEnum):
     """How much is worked out. Each includes those before it."""
 
-    STORED = 0
-    """Figures that a work file brought, which may be shown but are scored again for a report."""
     FIGURES = 1
     FINDINGS = 2
     INDEX = 3
@@ -117,10 +116,6 @@ class Summary:
     def errors(self) -> "list[ListedError]":
         return cast("list[ListedError]", _unpack(self.packed_errors))
 
-    def in_brief(self) -> "Summary":
-        """As a work file keeps it. Packed values are pickles, which must never pass through a file."""
-        return replace(self, detail=Detail.STORED, packed_findings=b"", packed_changes=b"", packed_errors=b"")
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -154,7 +149,7 @@ class Outcome:
 
     @property
     def reasons(self) -> list[Literal["rate"] | Fault]:
-        """Why the file does not pass."""
+        """Why the file fails."""
         if self.summary is None:
             return []
         rules = self.job.rules
@@ -162,8 +157,12 @@ class Outcome:
         return rate + sorted(self.summary.faults & rules.fail_on)
 
     @property
+    def result(self) -> Result | None:
+        return decide(self.job.rules, self.reasons, self.summary.metrics.coverage) if self.summary else None
+
+    @property
     def passed(self) -> bool | None:
-        return not self.reasons if self.summary and self.job.rules.has_contract else None
+        return has_passed(self.result)
 
     def judgement(self, error_id: str) -> Judgement:
         judged_as = self.summary.carried.get(error_id, error_id) if self.summary else error_id

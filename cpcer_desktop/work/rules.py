@@ -14,6 +14,7 @@ from cpcer_desktop.i18n import Message, in_every_language, tr
 
 Missing = Literal["skip", "empty"]
 Judge = Literal["cp", "plain"]
+DecideBy = Literal["confidence", "estimate"]
 Fault = Literal["numbers", "terms", "names"]
 
 
@@ -31,6 +32,7 @@ class Rules:
     terms: tuple[str, ...] = ()
     layouts: tuple[str, ...] = ()
     name: str = ""
+    decide_by: DecideBy = "confidence"
 
     @property
     def for_counting(self) -> object:

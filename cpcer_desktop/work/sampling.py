@@ -18,6 +18,7 @@ from cpcer_desktop.work.reading import Reader
 
 CHARACTERS_A_MINUTE = 400
 """An ordinary pace, spaces included, by which minutes are drawn from a file without times."""
+HIGHEST_SEED = 999_999
 _LONGEST_PIECE = 120
 _ROUNDING = 1e-6
 _PIECE = regex(rf"\S(?:.{{0,{_LONGEST_PIECE}}}(?!\S)|.{{{_LONGEST_PIECE}}})", re.DOTALL)
@@ -30,6 +31,11 @@ class Sample:
     amount: float
     unit: Literal["minutes", "percent"]
     seed: int
+
+
+def random_seed() -> int:
+    """Return a seed that a transcriber cannot foresee, short enough to be typed again."""
+    return random.SystemRandom().randint(1, HIGHEST_SEED)
 
 
 def draw(sample: Sample, job: Job) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 from itertools import chain
 from math import fsum
 from operator import add
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cpcer_desktop.core.counts import Counts
 from cpcer_desktop.core.problems import Notice
@@ -15,20 +15,18 @@ from cpcer_desktop.core.result import Metrics
 from cpcer_desktop.core.review.terms import TermCounts
 from cpcer_desktop.core.review.verdicts import Verdict
 from cpcer_desktop.core.sentences import Sentences, UtteranceCounts
-from cpcer_desktop.core.statistics import Interval, rate_interval
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.work.about import About
+from cpcer_desktop.work.acceptance import Cause, Result, decide, has_passed
 from cpcer_desktop.work.groups import NO_LABEL, Grouping
 from cpcer_desktop.work.outcome import Outcome, Previous, Summary
 from cpcer_desktop.work.pairing.keys import natural_order
-from cpcer_desktop.work.rules import Fault, Rules
+from cpcer_desktop.work.rules import Rules
 
 if TYPE_CHECKING:
     from cpcer_desktop.work.sampling import Sample
 
 _HIGHEST_LIKELY_THRESHOLD = 50
-
-Cause = Literal["rate", "unpaired", "unreadable", "unchecked", "waiting"] | Fault
 
 
 class Reason(NamedTuple):
@@ -45,8 +43,12 @@ class Group(NamedTuple):
     size: int
     total: Metrics
     reviewed: Metrics | None
-    passed: bool | None
+    result: Result | None
     totals: "Totals | None" = None
+
+    @property
+    def passed(self) -> bool | None:
+        return has_passed(self.result)
 
 
 @dataclass(frozen=True)
@@ -112,16 +114,10 @@ class Totals:
     def mean_cp(self) -> float | None:
         return _mean_rate(summary.metrics.cp for summary in self.summaries)
 
-    @cached_property
-    def interval(self) -> Interval | None:
-        """Where the whole delivery's judged rate is likely to lie, when only samples were scored.
-
-        A later round has none: the transcriber has been told of the errors in just these samples.
-        """
-        if not self.rules.settings.excerpt or self.previous:
-            return None
-        share = (self.total.coverage.share if self.total.coverage else None) or 0.0
-        return rate_interval([self.rules.judged(summary.final) for summary in self.summaries], share)
+    @property
+    def is_partial(self) -> bool:
+        """Whether some of the text lies outside the excerpts that were scored."""
+        return self.total.coverage is not None and self.total.coverage.is_partial
 
     @property
     def counted_as_empty(self) -> int:
@@ -137,8 +133,12 @@ class Totals:
 
     @property
     def failed(self) -> int:
-        """The files that do not pass, for their rate or any other reason."""
-        return sum(outcome.passed is False for outcome in self.outcomes)
+        """The files that fail, for their rate or any other reason."""
+        return self.file_results["fail"]
+
+    @cached_property
+    def file_results(self) -> Counter[Result | None]:
+        return Counter(outcome.result for outcome in self.outcomes)
 
     @property
     def is_complete(self) -> bool:
@@ -158,9 +158,15 @@ class Totals:
         return rate + [Reason(cause, count) for cause, count in causes.items()]
 
     @property
-    def passed(self) -> bool | None:
+    def result(self) -> Result | None:
         """`None` without a limit or a reason to fail on."""
-        return bool(self.summaries) and not self.reasons if self.rules.has_contract else None
+        if all(outcome.job.reference.is_blank for outcome in self.outcomes):
+            return decide(self.rules, ["waiting"], None)
+        return decide(self.rules, (reason.cause for reason in self.reasons), self.total.coverage)
+
+    @property
+    def passed(self) -> bool | None:
+        return has_passed(self.result)
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -217,7 +223,7 @@ class Totals:
             members.setdefault(self.group_of(outcome), []).append(outcome)
         for name, outcomes in members.items():
             own = replace(self, outcomes=outcomes, grouping=None, remarks=())
-            yield Group(name, len(outcomes), own.total, own.reviewed, own.passed, own)
+            yield Group(name, len(outcomes), own.total, own.reviewed, own.result, own)
 
     def _sentence_groups(self, grouping: Grouping) -> Iterable[Group]:
         labels = dict(grouping.labels or ())
@@ -225,16 +231,17 @@ class Totals:
         reviewed = {}
         if self.reviewed:
             reviewed = _by_label(labels, (own.reviewed_sentences or own.sentences for own in self.summaries))
-        faulty = {
-            labels.get(key, NO_LABEL)
-            for summary in self.summaries
-            for key, faults in summary.sentence_faults.items()
-            if faults & self.rules.fail_on
-        }
+        causes: dict[str, list[Cause]] = {}
+        for summary in self.summaries:
+            for key, faults in summary.sentence_faults.items():
+                causes.setdefault(labels.get(key, NO_LABEL), []).extend(faults & self.rules.fail_on)
         for name, total in strict.items():
-            passed = self.rules.is_within_limit(reviewed.get(name, total)) and name not in faulty
+            if not self.rules.is_within_limit(reviewed.get(name, total)):
+                causes.setdefault(name, []).append("rate")
+            # Coverage is not counted by label, so the sentences that were left out may be any group's.
+            result = decide(self.rules, causes.get(name, ()), self.total.coverage)
             size = total.utterances.count if total.utterances else 0
-            yield Group(name, size, total, reviewed.get(name), passed if self.rules.has_contract else None)
+            yield Group(name, size, total, reviewed.get(name), result)
 
 
 def _by_label(labels: Mapping[str, str], sets: Iterable[Sentences | None]) -> dict[str, Metrics]:

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from cpcer_desktop.core.counts import Counts
-from cpcer_desktop.core.statistics import Columns, bootstrap, holm, permutation_p, rate_interval
+from cpcer_desktop.core.statistics import Columns, bootstrap, holm, permutation_p
 
 
 def engines(rng, units, lengths_differ=False):
@@ -66,24 +65,3 @@ def test_intervals_agree_with_scipys_bootstrap():
     columns = a.errors, b.errors, a.lengths
     theirs = stats.bootstrap(columns, difference, paired=True, method="percentile", random_state=1)
     assert bootstrap([a, b])[0, 1] == pytest.approx(tuple(theirs.confidence_interval), abs=0.001)
-
-
-def test_a_sample_without_errors_still_has_an_upper_bound():
-    assert rate_interval([Counts(500), Counts(500)]) == pytest.approx((0, 0.003689), abs=1e-6)
-
-
-def test_a_sample_of_one_file_has_no_interval():
-    assert rate_interval([Counts(500, 5), Counts()]) is None
-
-
-def test_uneven_files_widen_the_interval():
-    even, uneven = (rate_interval([Counts(1_000, errors) for errors in own * 5]) for own in ([30, 30], [5, 55]))
-    assert even == pytest.approx(np.array(stats.chi2.ppf([0.025, 0.975], [600, 602])) / 20_000)
-    assert 0 < uneven[0] < even[0] < 0.03 < even[1] < uneven[1]
-
-
-def test_the_interval_closes_as_more_is_scored():
-    samples = [Counts(269, 2), Counts(134, 33)]
-    little, most, whole = (rate_interval(samples, share) for share in (0, 0.99, 1))
-    assert whole == pytest.approx((35 / 403, 35 / 403))
-    assert most[1] - whole[1] == pytest.approx((little[1] - whole[1]) / 10)

@@ -140,11 +140,10 @@ def test_samples_whose_errors_were_sent_back_give_no_estimate_of_the_whole(tmp_p
     work = sampled(tmp_path, "금리는 35%입니다")
     for pair in work.pairs:
         pair.mark_checked()
-    assert "(95% interval)" in acceptance(scored(work))[1][0]
+    assert "interval" not in " ".join(acceptance(scored(work))[1])
     again = write_files(tmp_path / "again", {"a.txt": "가: 금리는 35%입니다\n나: 서류는 모레 보내겠습니다"})
     work.take_round(work.round_of(find_inputs({"hyp": [again]})["hyp"]))
     assert acceptance(scored(work))[1][0].endswith("they do not show whether the rest was corrected.")
-    assert work.totals().interval is None
 
 
 def test_a_delivery_counts_the_files_that_were_edited(tmp_path):

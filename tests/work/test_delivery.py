@@ -225,7 +225,7 @@ def test_a_sample_counts_only_once_it_is_checked(tmp_path):
         pair.mark_checked()
     totals = scored(work)
     assert (counts(totals.total), totals.total.coverage.share, totals.passed) == ((3, 3, 987), 0.205, False)
-    assert totals.interval[0] < 3 / 987 < totals.interval[1]
+    assert totals.result == "undecided"
     assert list(work.jobs_to_sample()) == work.pairs[2:]
 
 

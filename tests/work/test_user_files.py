@@ -1,5 +1,6 @@
 """Labels, terms, rules and verdicts, as Notepad and Excel save them."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -39,6 +40,7 @@ EVERY_RULE = Rules(
     threshold=Fraction("2.5"),
     as_accuracy=True,
     judge="plain",
+    decide_by="estimate",
     fail_on=frozenset({"numbers", "names"}),
     terms=("새봄 은행", "+플러스"),
     layouts=("[{speaker}] {time}\\n{text}",),
@@ -166,7 +168,7 @@ def test_every_option_comes_back_from_a_rules_file(tmp_path):
 
 
 def test_rules_of_format_1_open_whole():
-    assert read_rules(DATA / "stored" / "rules-1.cpcer-rules") == EVERY_RULE
+    assert read_rules(DATA / "stored" / "rules-1.cpcer-rules") == replace(EVERY_RULE, decide_by="confidence")
 
 
 def test_rules_as_people_save_them(saved):

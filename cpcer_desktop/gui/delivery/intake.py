@@ -81,7 +81,7 @@ class Intake:
 
     def ask_for_sample(self) -> None:
         delivery = self._editor.delivery
-        if not (count := len(delivery.jobs_to_sample())):
+        if not delivery.jobs_to_sample():
             text = tr("A sample is drawn from delivered files that have no reference. There are none.")
             if delivery.sample:
                 text = tr(
@@ -90,7 +90,7 @@ class Intake:
                 )
             dialogs.warn(self._widget, text)
             return
-        dialog = SampleDialog(self._widget, count, delivery.sample, self.choose_recordings)
+        dialog = SampleDialog(self._widget, delivery, self.choose_recordings)
         # Once the dialog has gone, since drawing shows another.
         dialog.chosen.connect(lambda sample: QTimer.singleShot(0, self._widget, partial(self._draw, sample)))
         dialog.open()

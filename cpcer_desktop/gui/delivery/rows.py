@@ -98,6 +98,7 @@ FILTERS: dict[str, tuple[Message, Callable[[DeliveryRow], bool]]] = {
     "attention": (Message("Needs a look"), _needs_a_look),
     "fail": (Message("Fail"), _has_status("fail")),
     "pass": (Message("Pass"), _has_status("pass")),
+    "undecided": (Message("Not decided"), _has_status("undecided")),
     "unjudged": (Message("Errors left to judge"), lambda row: row.is_unjudged),
     "unchecked": (Message("Sample not checked"), _has_status("unchecked")),
     **{key: (name, _has_mark(key)) for key, name in statuses.MARK_NAMES.items()},

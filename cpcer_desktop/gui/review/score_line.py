@@ -9,6 +9,8 @@ from cpcer_desktop.gui.widgets.layouts import Card, column, holder, row
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports.figures import Figure, figure_line
 from cpcer_desktop.reports.statements import edited_text
+from cpcer_desktop.reports.table import Tone
+from cpcer_desktop.work.acceptance import Result
 from cpcer_desktop.work.history import Step
 from cpcer_desktop.work.options import OPTIONS
 from cpcer_desktop.work.outcome import Outcome, Previous
@@ -17,6 +19,7 @@ from cpcer_desktop.work.rules import format_percent
 _RATES = ("cp", "plain")
 _RATE_TEXTS = Message("Over the limit of {limit}"), Message("Within the limit of {limit}")
 _ACCURACY_TEXTS = Message("Accuracy under {limit}"), Message("Accuracy at least {limit}")
+_TONES: dict[Result | None, Tone] = {"pass": "good", "fail": "error", "undecided": "warning", None: "muted"}
 
 
 class _Rate(QWidget):
@@ -102,7 +105,7 @@ class ScoreLine(Card):
         self.limit.setVisible(bool(self._session.details) and pair.rules.has_contract and not pair.ref.is_unchecked)
         if outcome:
             self.limit.setText(_limit_text(outcome))
-        set_tone(self.limit, "muted" if outcome is None else "good" if outcome.passed else "error")
+        set_tone(self.limit, _TONES[outcome.result if outcome else None])
 
     def _show_progress(self) -> None:
         judged, total, aside = self._judged, self._total, self._aside
@@ -126,6 +129,8 @@ def _round_text(previous: Previous) -> str:
 
 
 def _limit_text(outcome: Outcome) -> str:
+    if outcome.result == "undecided":
+        return tr("Not decided: only a part checked")
     rules = outcome.job.rules
     faults = [str(OPTIONS["fail_on"].choices[reason]) for reason in outcome.reasons if reason != "rate"]
     if faults and "rate" not in outcome.reasons:

@@ -12,7 +12,7 @@ from cpcer_desktop.core.settings import Settings
 from cpcer_desktop.i18n import LANGUAGES, Message
 from cpcer_desktop.system.saving import save
 from cpcer_desktop.work.options import OPTIONS
-from cpcer_desktop.work.rules import Fault, Judge, Rules, format_percent, parse_percent
+from cpcer_desktop.work.rules import DecideBy, Fault, Judge, Rules, format_percent, parse_percent
 
 FORMAT = 1
 THEMES = {"system": Message("Follow the system"), "light": Message("Light"), "dark": Message("Dark")}
@@ -35,6 +35,7 @@ class Preferences:
     threshold: str = ""
     as_accuracy: bool = False
     judge: Judge = "cp"
+    decide_by: DecideBy = "confidence"
     fail_on: tuple[Fault, ...] = ()
     missing_as_empty: bool = False
     layout: dict[str, str] = field(default_factory=dict)
@@ -57,6 +58,8 @@ def _parse(stored: dict[str, Any]) -> Preferences:
     if loaded.language not in ("", *LANGUAGES) or loaded.theme not in THEMES or loaded.text_size not in TEXT_SIZES:
         raise ValueError("unknown choice")
     if loaded.judge not in OPTIONS["judge"].choices or not OPTIONS["fail_on"].choices.keys() >= set(fail_on):
+        raise ValueError("unknown choice")
+    if loaded.decide_by not in OPTIONS["decide_by"].choices:
         raise ValueError("unknown choice")
     return loaded
 
@@ -104,6 +107,7 @@ class PreferenceStore(QObject):
             threshold=parse_percent(value.threshold),
             as_accuracy=value.as_accuracy,
             judge=value.judge,
+            decide_by=value.decide_by,
             fail_on=frozenset(value.fail_on),
         )
 
@@ -130,6 +134,7 @@ class PreferenceStore(QObject):
             threshold="" if limit.threshold is None else format_percent(limit.threshold),
             as_accuracy=limit.as_accuracy,
             judge=rules.judge,
+            decide_by=rules.decide_by,
             fail_on=tuple(sorted(rules.fail_on)),
             missing_as_empty=rules.missing == "empty",
         )

@@ -1,0 +1,69 @@
+"""The window's result for a delivery that was checked only in part, or that came in a work file."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+
+from cpcer_desktop.gui.delivery.sample_dialog import SampleDialog
+from cpcer_desktop.gui.review.detail_dialog import DetailDialog
+from cpcer_desktop.gui.review.score_line import ScoreLine
+from cpcer_desktop.gui.rules.panel import RulesPanel
+from cpcer_desktop.gui.state.preferences import PreferenceStore
+from cpcer_desktop.version import __version__
+from cpcer_desktop.work.options import OPTIONS
+from tests.gui.driving import cells, dialog_of, drop, press
+from tests.helpers import DATA, write_files
+
+WORDS = ["하나", "둘", "셋", "넷", "다섯", "여섯", "일곱", "여덟", "아홉", "열"]
+TEXT = "\n".join(f"[00:{minute:02}:00] A: {word} 번째 안건을 말씀드립니다" for minute, word in enumerate(WORDS))
+
+
+def draw(window, settled, until, tmp_path):
+    tab = window.delivery
+    window.workspace.show_tab(tab)
+    drop(tab.sources["hyp"], write_files(tmp_path / "hyp", {"a.txt": TEXT, "b.txt": TEXT}))
+    press(settled(tab), "Draw a sample…")
+    press(dialog_of(window, SampleDialog), "Draw")
+    until(lambda: tab.work.sample)
+    return settled(tab)
+
+
+def test_checked_samples_pass_only_once_the_rules_go_by_their_figure(window, settled, until, tmp_path):
+    tab = draw(window, settled, until, tmp_path)
+    window.workspace.rules.set(OPTIONS["min_accuracy"], 95)
+    press(settled(tab), "Check the samples")
+    detail = dialog_of(window, DetailDialog)
+    for pair in tab.work.pairs:
+        pair.mark_checked()
+    limit = detail.findChild(ScoreLine).limit
+    until(lambda: limit.property("tone") == "warning")
+    assert limit.text() == "Not decided: only a part checked"
+    detail.close()
+    assert cells(settled(tab).files.table, "status") == [["Not decided"]] * 2
+    assert tab.summary.headline.sentence.text().startswith("Not decided: only a part was checked.")
+    press(window, "Scoring rules…")
+    press(dialog_of(window, RulesPanel), "Sample’s figure")
+    assert cells(settled(tab).files.table, "status") == [["Pass"]] * 2
+    assert tab.summary.headline.sentence.text().startswith("✓ Pass, by the sample’s own figure.")
+    assert PreferenceStore(tmp_path / "config" / "settings.json").rules.decide_by == "estimate"
+
+
+def test_another_draw_has_another_seed_unless_earlier_samples_stay(window, settled, until, tmp_path):
+    delivery = draw(window, settled, until, tmp_path).work
+
+    def offered_seeds():
+        return {SampleDialog(window, delivery, lambda: None).seed.value() for _ in range(3)}
+
+    assert len(offered_seeds()) > 1
+    delivery.pairs[0].mark_checked()
+    assert offered_seeds() == {delivery.sample.seed}
+
+
+def test_a_received_work_file_is_scored_before_it_has_a_result(window, settled, until, tmp_path):
+    path = shutil.copy(DATA / "stored" / "delivery-1.cpcer", tmp_path / "w.cpcer")
+    with closing(sqlite3.connect(path)) as connection, connection:
+        forged = "json_set(summary, '$.metrics.cp.length', 1000000)"
+        assert connection.execute(f"UPDATE results SET version = ?, summary = {forged}", (__version__,)).rowcount
+    window.opener.open_arguments([path])
+    until(lambda: window.delivery.work.pairs)
+    assert settled(window.delivery).overview.listing.totals.total.cp.length == 45
