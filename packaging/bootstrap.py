@@ -36,11 +36,13 @@ def run_tests(arguments: list[str]) -> int:
     system_packages.ensure(system_packages.QT)
     VENV.ensure(environment.DEVELOPMENT)
     if os.environ.get("CI"):
-        system_packages.ensure(["g++", *system_packages.LISTENING, *system_packages.for_this_python("python{}-dev")])
+        compiler = ["g++", *system_packages.for_this_python("python{}-dev")]
+        system_packages.ensure([*compiler, *system_packages.LISTENING, *system_packages.SECOND_KOREAN_FONT])
         VENV.ensure(environment.ORACLES)
     else:
-        say("Some tests skip without other scorers, PulseAudio, ffmpeg or strace. Set CI=true to install them.")
-    return subprocess.call([VENV.python, "-m", "pytest", *arguments], cwd=ROOT)
+        say("Some tests skip without other scorers, PulseAudio, ffmpeg, strace or Noto. Set CI=true to install them.")
+    in_parallel = ["--numprocesses=logical", "--dist=worksteal"]
+    return subprocess.call([VENV.python, "-m", "pytest", *in_parallel, *arguments], cwd=ROOT)
 
 
 def check() -> None:

@@ -35,6 +35,8 @@ QT = (
     "libxkbcommon-x11-0",
     "libxrandr2",
 )
+# Most Korean Linux desktops have this font, whose lines are taller than NanumGothic's. CI tests with both.
+SECOND_KOREAN_FONT = ("fonts-noto-cjk",)
 VIRTUAL_SCREEN = ("xvfb",)
 # For the tests that record what is played, and watch for sockets.
 LISTENING = ("ffmpeg", "pulseaudio", "pulseaudio-utils", "strace")

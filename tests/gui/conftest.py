@@ -1,8 +1,13 @@
+import os
+import sys
+
 import pytest
 from PySide6.QtCore import QEvent
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QFileDialog
 
 from benchmarks.inputs import Language
+from cpcer_desktop.gui.look import theme
 from cpcer_desktop.gui.shell import footer
 from cpcer_desktop.gui.shell.start import make_application
 from cpcer_desktop.gui.shell.window import MainWindow
@@ -44,6 +49,19 @@ def application(qapp):
     return make_application()
 
 
+@pytest.fixture(params=["NanumGothic", "Noto Sans CJK KR"])
+def each_font(request, application, monkeypatch):
+    """Runs a test with each of the Korean fonts of Linux desktops. Ask for it before the window."""
+    if not QFontDatabase.hasFamily(request.param):
+        assert not (os.environ.get("CI") and sys.platform == "linux"), "CI installs both fonts"
+        pytest.skip(f"{request.param} is not installed")
+    usual_font = application.font()
+    monkeypatch.setattr(theme, "_KOREAN_FAMILIES", (request.param,))
+    theme.install_fonts()
+    yield request.param
+    application.setFont(usual_font)
+
+
 @pytest.fixture
 def window(application, qtbot, user, tmp_path, monkeypatch):
     monkeypatch.setattr(footer, "_MESSAGE_MS", 10**9)  # A slow machine must not miss a message.
@@ -74,7 +92,7 @@ def until(qtbot):
 
 
 @pytest.fixture
-def small_laptop(window, until):
+def small_laptop(each_font, window, until):
     """The window as it is maximized on 1366×768 at 125%."""
     window.resize(1093, 560)
     until(lambda: window.centralWidget().width() == 1093)

@@ -96,7 +96,7 @@ def test_the_menus_and_their_keys_are_the_current_tabs(window):
 
 
 @pytest.mark.parametrize("language", ["ko", "en"])
-def test_the_key_sheet_has_every_declared_key_on_one_page(window, language):
+def test_the_key_sheet_has_every_declared_key_on_one_page(each_font, window, language):
     trigger(window, "Keyboard shortcuts")
     sheet = dialog_of(window, KeySheet)
     window.preferences.change(language=language)

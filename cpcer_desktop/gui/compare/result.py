@@ -14,7 +14,7 @@ from cpcer_desktop.gui.compare.disagreements import Disagreements
 from cpcer_desktop.gui.look.captions import Text
 from cpcer_desktop.gui.widgets.controls import label, offer_tab, tab_bar
 from cpcer_desktop.gui.widgets.headline import Headline
-from cpcer_desktop.gui.widgets.layouts import Card, column, row, rule
+from cpcer_desktop.gui.widgets.layouts import Card, column, row, rule, set_visible
 from cpcer_desktop.gui.widgets.table_view import TableView
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import comparison_statements, comparison_tables
@@ -76,6 +76,7 @@ class ComparisonResult(QWidget):
         )
         self.setLayout(column(self.headline, self._chart, lists, spacing=9, grows=lists))
         self.tabs.currentChanged.connect(self._show_tools)
+        self._show_tools()
         self._wanted_page: QWidget = self.disagreements
         self.tabs.tabBarClicked.connect(lambda number: setattr(self, "_wanted_page", self.pages.widget(number)))
 
@@ -120,8 +121,7 @@ class ComparisonResult(QWidget):
 
     def _show_tools(self) -> None:
         shown = self._tools.get(self.pages.currentWidget() or self)
-        for tools in self._tools.values():
-            tools.setVisible(tools is shown)
+        set_visible({tools: tools is shown for tools in self._tools.values()})
 
     def _open(self, table: TableView, item: Any, column_number: int) -> None:
         if item.unit:

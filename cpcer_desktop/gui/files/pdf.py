@@ -4,6 +4,7 @@ from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
+    QFont,
     QPageLayout,
     QPageSize,
     QPainter,
@@ -29,7 +30,7 @@ def pdf_of(html: str, title: str) -> bytes:
     writer.setResolution(_DOTS_PER_INCH)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(*[_MARGIN_MM] * 4), QPageLayout.Unit.Millimeter)
-    document = QTextDocument(documentMargin=0, defaultFont=QApplication.font(), useDesignMetrics=True)
+    document = QTextDocument(documentMargin=0, defaultFont=_searchable_font(), useDesignMetrics=True)
     document.documentLayout().setPaintDevice(writer)
     document.setHtml(html)
     for scale in _SCALES:
@@ -46,3 +47,15 @@ def pdf_of(html: str, title: str) -> bytes:
                 painter.translate(0, -document.pageSize().height())
             document.documentLayout().draw(painter, context)
     return bytes(buffer.data().data())
+
+
+def _searchable_font() -> QFont:
+    """Return the window's font without glyph substitutions, so that the PDF's text can be searched and copied.
+
+    Qt maps a glyph back to its character through the font's character map. Substituted glyphs, such as the digits that
+    Noto Sans CJK uses beside Latin letters, are not in that map.
+    """
+    font = QApplication.font()
+    for feature in ("locl", "liga", "clig", "calt"):
+        font.setFeature(QFont.Tag(feature), 0)
+    return font

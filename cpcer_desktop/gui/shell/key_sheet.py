@@ -14,6 +14,7 @@ from cpcer_desktop.gui.widgets.layouts import DIALOG_MARGINS, column
 from cpcer_desktop.i18n import Message
 
 _COLUMNS = 3
+_LINE_HEIGHT = 1.15
 Lines = list[tuple[str, str]]
 
 
@@ -55,4 +56,7 @@ class KeySheet(Dialog):
             own_lines, lines = "".join(lines[:count]), lines[count:]
             table = f'<table width="100%" cellpadding="1">{own_lines}</table>'
             cells.append(f'<td width="33%" style="padding: 0 8px">{table}</td>')
+        # Korean fonts differ by a quarter in their own line height.
+        line_height = round(_LINE_HEIGHT * self.page.fontInfo().pixelSize())
+        self.page.document().setDefaultStyleSheet(f"td {{ line-height: {line_height}px; -qt-line-height-type: fixed }}")
         self.page.setHtml(f'<table width="100%" cellpadding="0" cellspacing="0"><tr>{"".join(cells)}</tr></table>')

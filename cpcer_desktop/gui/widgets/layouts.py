@@ -82,3 +82,9 @@ def splitter(name: str, orientation: Qt.Orientation, shares: Mapping[QWidget, in
         widget.setStretchFactor(index, 1)
     widget.setSizes([100 * share for share in shares.values()])
     return widget
+
+
+def set_visible(is_visible: dict[QWidget, bool]) -> None:
+    """Show or hide each widget. Hiding comes first, since even a moment with too many widens the window."""
+    for widget in sorted(is_visible, key=is_visible.__getitem__):
+        widget.setVisible(is_visible[widget])
