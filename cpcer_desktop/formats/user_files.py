@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cpcer_desktop.core.limits import MAX_FILE_BYTES, MEGABYTE
 from cpcer_desktop.core.problems import InputError
-from cpcer_desktop.formats import clean_text, decode, load
+from cpcer_desktop.formats import Source, clean_text, decode, load
 from cpcer_desktop.formats.delimited import separators_of, split_rows
 from cpcer_desktop.formats.tables.finding import split_sheets
 from cpcer_desktop.i18n import Message
@@ -31,19 +31,33 @@ def read_user_text(path: Path) -> str:
         raise in_file(path, error) from None
 
 
-def read_rows(path: Path, separators: str | None = None, *, fills_down: bool = False) -> dict[str | None, Rows]:
+def read_rows(path: Path, separators: str | None = None) -> dict[str | None, Rows]:
     """Each sheet's rows that are not empty, as a row number and trimmed cells. A lone sheet has no name.
 
     The separator is the one that divides the rows most evenly. A list with one entry a line passes `separators=""`.
     """
-    try:
-        source = load(path)
-        if fills_down and source.container == "xlsx":
-            from cpcer_desktop.formats.office.workbook import read_filled_down
+    return _split_rows(_load(path), separators)
 
-            source = read_filled_down(path.read_bytes())
+
+def read_table_rows(path: Path, *, fills_down: bool = False) -> list[Rows]:
+    """Return each sheet's rows. A workbook's cells stay whole, whereas a transcript's are split at speaker labels."""
+    source = _load(path)
+    if source.container != "xlsx":
+        return list(_split_rows(source, None).values())
+    from cpcer_desktop.formats.office.workbook import filled_down, read_cells
+
+    data = path.read_bytes()
+    return list(read_cells(filled_down(data) if fills_down else data).values())
+
+
+def _load(path: Path) -> Source:
+    try:
+        return load(path)
     except InputError as error:
         raise in_file(path, error) from None
+
+
+def _split_rows(source: Source, separators: str | None) -> dict[str | None, Rows]:
     sheets = {}
     for sheet in split_sheets(source.text):
         text = sheet.text.removeprefix("\n") if sheet.name else sheet.text

@@ -1,19 +1,20 @@
 """Verdicts that were typed into the error list's workbook, or into any table with its columns."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from cpcer_desktop.core.problems import InputError, Notice
 from cpcer_desktop.core.review.verdicts import VERDICT_NAMES, Verdict
-from cpcer_desktop.formats.user_files import in_file
+from cpcer_desktop.formats.user_files import in_file, read_table_rows
 from cpcer_desktop.i18n import Message, in_every_language
+from cpcer_desktop.system.saving import protect
 from cpcer_desktop.work.base import Work
 from cpcer_desktop.work.job import NO_JUDGEMENT, Judgement
 from cpcer_desktop.work.pair import Pair
-from cpcer_desktop.work.pairing.keys import key_of
-from cpcer_desktop.work.user_tables import NameIndex, read_tables, unguarded
+from cpcer_desktop.work.pairing.keys import key_of, name_of
+from cpcer_desktop.work.user_tables import FileName, NameIndex, tables_in, unguarded
 
 COLUMN_NAMES = {"id": Message("ID"), "verdict": Message("Verdict"), "note": Message("Memo"), "name": Message("Name")}
 _OTHER_NAMES = {"파일": "name", "파일명": "name", "파일이름": "name", "file": "name", "메모": "note", "판정": "verdict"}
@@ -27,7 +28,12 @@ class TypedVerdict(NamedTuple):
 
 
 def read_verdicts(path: Path) -> list[TypedVerdict]:
-    """The rows that have a verdict or a note."""
+    """Return the rows that have a verdict or a note. The file is an input from now on."""
+    protect([path])
+    return verdicts_in(path)
+
+
+def verdicts_in(path: Path) -> list[TypedVerdict]:
     columns = _OTHER_NAMES | {
         key_of(text): key for key, name in COLUMN_NAMES.items() for text in (key, *in_every_language(name))
     }
@@ -40,7 +46,7 @@ def read_verdicts(path: Path) -> list[TypedVerdict]:
     def keys(header: list[str]) -> list[str | None]:
         return [columns.get(key_of(cell)) for cell in header]
 
-    tables = list(read_tables(path, lambda cells: {"id", "verdict"} <= set(keys(cells))))
+    tables = list(tables_in(read_table_rows(path), lambda cells: {"id", "verdict"} <= set(keys(cells))))
     try:
         if not tables:
             raise InputError("no_header", Message("A table of verdicts needs a header row with “id” and “verdict”."))
@@ -83,21 +89,14 @@ def take_verdicts(work: Work, rows: Sequence[TypedVerdict]) -> list[TypedVerdict
     if len(pairs) > 1 and "" in by_name:
         text = Message("This row does not say which file it is about. With several files, a “name” column is needed.")
         raise InputError("no_name", text, by_name[""][0].line)
-    indexes = NameIndex((pair.name, pair) for pair in pairs), NameIndex((n, p) for p in pairs for n in p.job().names)
-    is_alone = isinstance(work, Pair) and len(by_name) == 1
-    found = {name: indexes[0].find([name]) or indexes[1].find([name]) for name in by_name}
-    folders = Counter(
-        pair for pair, _ in {(pair, _folder_of(name)) for name, pair in found.items() if _folder_of(name)}
-    )
+    found = _pairs_by_name(work.pairs, [name for name in by_name if name])
+    if len(pairs) == 1:
+        found[""] = pairs[0]
     strays = []
     with work.history.step():
         for name, own in by_name.items():
-            pair = found[name]
-            if pair and folders[pair] > 1 and _folder_of(name) not in ("", _folder_of(str(pair.hyp.path))):
-                pair = None  # Another transcriber's file of the same name.
-            elif pair is None and len(pairs) == 1 and (is_alone or not name):
-                pair = pairs[0]
-            if pair is None:
+            pair = found.get(name)
+            if pair is None or not pair.job().can_score:
                 strays += own
                 continue
             for row in own:
@@ -109,8 +108,40 @@ def take_verdicts(work: Work, rows: Sequence[TypedVerdict]) -> list[TypedVerdict
     return strays
 
 
-def _folder_of(name: str) -> str:
-    return key_of(PureWindowsPath(name).parent.name)
+def _pairs_by_name(pairs: Sequence[Pair], names: Sequence[str]) -> dict[str, Pair]:
+    """Return the pair that each name certainly means. Ids cannot tell, since equal errors share one in all files."""
+    listed: defaultdict[str, list[Pair]] = defaultdict(list)
+    for pair in pairs:
+        listed[key_of(pair.name)].append(pair)
+    index = NameIndex((name, pair) for pair in pairs for name in _full_names(pair))
+    claims: defaultdict[Pair, list[str]] = defaultdict(list)
+    for name in names:
+        same = listed[key_of(name)]
+        if named := same[0] if len(same) == 1 else index.find([name]):
+            claims[named].append(name)
+    found: dict[str, Pair] = {}
+    for pair, rivals in claims.items():
+        keys = {name: FileName.parse(name).keys[0] for name in rivals}
+        if len(set(keys.values())) > 1:  # A table that has both `a` and `a_v2` speaks of two files.
+            exact = {FileName.parse(name).keys[0] for name in _full_names(pair)}
+            rivals = [name for name in rivals if keys[name] in exact]
+        found |= dict.fromkeys(rivals, pair)
+    return found
+
+
+def _full_names(pair: Pair) -> Iterator[str]:
+    """Yield the pair's names with all the folders that are known, so that no folder in a table goes unchecked."""
+    names = [
+        *pair.job().names,
+        *(name_of(side.path) for side in (pair.hyp, *pair.earlier) if side.path and not pair.match),
+    ]
+    paths = [side.path for side in (pair.hyp, *pair.earlier) if side.path] or [*filter(None, [pair.ref.path])]
+    if not paths:
+        yield from in_every_language(Message("Typed text"))
+    for name in names:
+        if "/" in name and name == pair.name:
+            yield name
+        yield from (f"{path.absolute().parent.as_posix()}/{name.rpartition('/')[2]}" for path in paths)
 
 
 def _stray_notice(rows: Sequence[TypedVerdict]) -> Notice:

@@ -22,6 +22,7 @@ from cpcer_desktop.formats.tables.finding import SHEET_LINE
 from cpcer_desktop.formats.tables.headers import role_of
 from cpcer_desktop.formats.tables.rows import FORM_FIELD, UNCALCULATED
 from cpcer_desktop.formats.test_sets.headers import kind_of
+from cpcer_desktop.formats.text import clean_text
 from cpcer_desktop.i18n import Message
 
 _ESCAPED_CONTROL = re.compile(r"_x00([01][0-9A-F])_")
@@ -59,8 +60,22 @@ def read_workbook(data: bytes) -> Source:
     return Source("\n".join(texts.values()), None, "xlsx", notices=tuple(notices))
 
 
-def read_filled_down(data: bytes) -> Source:
-    """With a merged cell's value in each of its rows, as an assignment sheet means it."""
+def read_cells(data: bytes) -> dict[str, list[tuple[int, list[str]]]]:
+    """Return each visible sheet's rows that are not empty, as a row number and trimmed cells with their line breaks."""
+    with warnings.catch_warnings(action="ignore"):
+        sheets, _ = _sheets(_transitional(data))
+    return {
+        name: [
+            (number, [clean_text(row.get(column, "")).strip() for column in range(max(row) + 1)])
+            for number, row in enumerate(rows, 1)
+            if any(cell.strip() for cell in row.values())
+        ]
+        for name, rows in sheets.items()
+    }
+
+
+def filled_down(data: bytes) -> bytes:
+    """Return the workbook with a merged cell's value in each of its rows, as an assignment sheet means it."""
     with warnings.catch_warnings(action="ignore"):
         workbook = load_workbook(BytesIO(_transitional(data)), data_only=True)
     for sheet in workbook.worksheets:
@@ -69,7 +84,7 @@ def read_filled_down(data: bytes) -> Source:
             for row in range(top + 1, bottom + 1):
                 sheet.cell(row, left, sheet.cell(top, left).value)
     workbook.save(filled := BytesIO())
-    return read_workbook(filled.getvalue())
+    return filled.getvalue()
 
 
 def _transitional(data: bytes) -> bytes:

@@ -17,6 +17,7 @@ _LEADING = regex(rf"^\s*(?:{_MARKER})[._\-\s]+", re.IGNORECASE)
 _EXTENSION = regex(r"(?<=.)\.(?=\d*[a-z])[a-z\d]{1,8}$", re.IGNORECASE)
 _RUNS = regex(r"(\d*)(\D*)")
 _SEPARATOR = regex(r"[._\-\s]")
+_COPY_NUMBER = regex(r"\((\d+)\)")
 _REVISION = regex(
     r"(?:[._\-\s](?:v(?:er)?\.?\d{1,2}|final|(?:수정|최종|재납품)본?\d?)|\s?\((?:\d{1,2}|수정본?|최종본?)\))$",
     re.IGNORECASE,
@@ -73,6 +74,26 @@ def bare_key(name: str) -> str:
     while (shorter := _TRAILING.sub("", _REVISION.sub("", bare))) not in ("", bare):
         bare = shorter
     return key_of(bare)
+
+
+def copy_numbers(name: str) -> tuple[int, ...]:
+    """Return the bracketed numbers that `bare_key` drops. `call (1)` and `call (2)` may well be two recordings."""
+    bare, numbers = name.rpartition("/")[2], []
+    while (shorter := _TRAILING.sub("", _REVISION.sub("", bare))) not in ("", bare):
+        numbers += _COPY_NUMBER.findall(bare[len(shorter) :])
+        bare = shorter
+    return tuple(map(int, reversed(numbers)))
+
+
+def folder_keys(name: str) -> tuple[str, ...]:
+    """Return the keys of the name's folders, without marks of a revision or folders that only name a side."""
+    folders = (folder for folder in name.split("/")[:-1] if folder.strip(".") and not _TRAILING.fullmatch(folder))
+    return tuple(bare_key(folder) + "".join(f"({number})" for number in copy_numbers(folder)) for folder in folders)
+
+
+def folders_agree(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+    """Return whether both could lead to one file, because one only leaves out the other's outer folders."""
+    return all(a == b for a, b in zip(reversed(first), reversed(second), strict=False))
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:
