@@ -97,7 +97,7 @@ def _score(command: argparse.ArgumentParser) -> None:
     flags.add_reading(command)
     flags.add_inspecting(command, "verdicts", "previous", "group_by", "labels")
     flags.add_about(command)
-    flags.add_output(command, "list_errors", "report", "corrected", "final", "save", "save_rules", "no_text")
+    flags.add_output(command, "list_errors", "report", "corrected", "final", "save", "save_rules", "no_text", "force")
 
 
 def _read(command: argparse.ArgumentParser) -> None:
@@ -116,7 +116,16 @@ def _batch(command: argparse.ArgumentParser) -> None:
     flags.add_inspecting(command, "verdicts", "previous", "group_by", "labels")
     flags.add_about(command)
     flags.add_output(
-        command, "list_errors", "report", "group_reports", "corrected", "final", "save", "save_rules", "no_text"
+        command,
+        "list_errors",
+        "report",
+        "group_reports",
+        "corrected",
+        "final",
+        "save",
+        "save_rules",
+        "no_text",
+        "force",
     )
 
 
@@ -127,7 +136,7 @@ def _compare(command: argparse.ArgumentParser) -> None:
     flags.add_reading(command)
     flags.add_inspecting(command, "group_by", "labels")
     flags.add_about(command, has_sides=False)
-    flags.add_output(command, "report", "no_text")
+    flags.add_output(command, "report", "no_text", "force")
 
 
 def _sample(command: argparse.ArgumentParser) -> None:
@@ -145,11 +154,13 @@ def _sample(command: argparse.ArgumentParser) -> None:
     flags.add_reading(command, has_sides=False)
     flags.add_inspecting(command, "group_by", "labels")
     flags.add_about(command)
-    flags.add_output(command)
+    flags.add_output(command, "force")
 
 
 def _show(command: argparse.ArgumentParser) -> None:
     command.add_argument("file", type=Path, metavar="FILE.cpcer")
     decide_by = OPTIONS["decide_by"]
     command.add_argument(decide_by.flag, type=str.lower, choices=list(decide_by.choices), help=str(decide_by.help))
-    flags.add_output(command, "list_errors", "report", "group_reports", "corrected", "final", "save_rules", "no_text")
+    flags.add_output(
+        command, "list_errors", "report", "group_reports", "corrected", "final", "save_rules", "no_text", "force"
+    )

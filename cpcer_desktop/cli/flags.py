@@ -46,6 +46,7 @@ _DECLARED: dict[str, tuple[dict[str, Any], Message]] = {
     ),
     "save": ({"type": Path, "metavar": "FILE.cpcer"}, Message("save a work file")),
     "save_rules": (_FILE, Message("save the rules in use as a rules file")),
+    "force": (_SWITCH, Message("replace output files even if verdicts or edits in them are lost")),
     "no_text": (_SWITCH, Message("leave all transcript text and notes out of the output")),
 }
 

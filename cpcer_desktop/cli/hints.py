@@ -27,6 +27,7 @@ _FLAGS = {
     "--{side-}subtitle-language": ("subtitle_languages",),
     "--{side-}layout": ("unread_structure", "layout_mismatch", "no_layout"),
     "--list-errors": ("partial_error_list",),
+    "--force": ("holds_verdicts", "holds_edits"),
     "--terms FILE": ("no_terms",),
     "--labels FILE": ("bad_grouping",),
     "--pairs FILE.csv": ("nothing_paired",),

@@ -47,18 +47,19 @@ def check_destinations(work: Work, arguments: Namespace) -> None:
 def write_files(work: Work, report: Report, arguments: Namespace, extent: Extent) -> list[InputError]:
     """Returns why any were not written."""
     writes: list[tuple[Path, Callable[[Progress], object]]] = []
+    force = bool(arguments.force)
     if arguments.save:
-        writes.append((arguments.save, partial(_save_work, work, arguments.save)))
+        writes.append((arguments.save, partial(_save_work, work, arguments.save, force)))
     if arguments.save_rules:
         writes.append((arguments.save_rules, lambda _: write_rules(work.rules, arguments.save_rules)))
-    writes += [(path, partial(export.write_report, report, path)) for path in arguments.report or ()]
+    writes += [(path, partial(export.write_report, report, path, force=force)) for path in arguments.report or ()]
     # A work file's comment was written for a manager, so the groups get only one that this command gives.
-    export_groups = partial(_export_groups, work, arguments.comment or "", extent)
+    export_groups = partial(_export_groups, work, arguments.comment or "", extent, force)
     writes += [(path, partial(export_groups, path)) for path in arguments.group_reports or ()]
     if arguments.corrected:
-        writes.append((arguments.corrected, partial(_save_corrected, work, arguments.corrected, SIDES)))
+        writes.append((arguments.corrected, partial(_save_corrected, work, arguments.corrected, SIDES, force)))
     if arguments.final:
-        writes.append((arguments.final, partial(_save_corrected, work, arguments.final, ["final"])))
+        writes.append((arguments.final, partial(_save_corrected, work, arguments.final, ["final"], force)))
     failures = []
     for path, write in writes:
         try:
@@ -69,21 +70,22 @@ def write_files(work: Work, report: Report, arguments: Namespace, extent: Extent
     return failures
 
 
-def _export_groups(work: Work, comment: str, extent: Extent, path: Path, progress: Progress) -> None:
+def _export_groups(work: Work, comment: str, extent: Extent, force: bool, path: Path, progress: Progress) -> None:
     totals = replace(cast("Delivery", work).totals(), about=replace(work.about, comment=comment))
-    export.export_groups(totals, path, extent, progress)
+    export.export_groups(totals, path, extent, progress, force=force)
 
 
-def _save_work(work: Work, path: Path, progress: Progress) -> None:
+def _save_work(work: Work, path: Path, force: bool, progress: Progress) -> None:
     from cpcer_desktop.work.storage.work_file import write_work
 
-    write_work(cast("Pair | Delivery", work), path, may_drop_verdicts=False)
+    write_work(cast("Pair | Delivery", work), path, may_drop_verdicts=force)
 
 
-def _save_corrected(work: Work, folder: Path, versions: "Sequence[Version]", progress: Progress) -> None:
+def _save_corrected(work: Work, folder: Path, versions: "Sequence[Version]", force: bool, progress: Progress) -> None:
     from cpcer_desktop.work.corrected import corrected_files, save_files
 
-    save_files(folder, corrected_files([pair.job() for pair in work.pairs if pair.counted.summary], versions))
+    jobs = [pair.job() for pair in work.pairs if pair.counted.summary]
+    save_files(folder, corrected_files(jobs, versions), force=force)
 
 
 @contextmanager

@@ -111,7 +111,8 @@ def _read_bytes(path: Path, check: Callable[[BinaryIO, int], None] | None = None
         )
         raise InputError("permission", text) from None
     except (OSError, ValueError) as error:
-        text = Message("“{name}” could not be opened: {reason}", name=path.name, reason=str(error))
+        reason = getattr(error, "strerror", None) or str(error)  # An OSError's full text holds the path.
+        text = Message("“{name}” could not be opened: {reason}", name=path.name, reason=reason)
         raise InputError("unreadable_file", text) from None
     if len(data) > MAX_FILE_BYTES or (signature and not data):
         text = Message("This file is larger than the limit of {limit} MB. Split it.", limit=MAX_FILE_BYTES // MEGABYTE)

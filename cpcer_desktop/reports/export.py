@@ -14,12 +14,26 @@ from cpcer_desktop.reports.content import Report
 from cpcer_desktop.reports.extent import IN_FULL, Extent, listed_files
 from cpcer_desktop.reports.report import comparison_report, delivery_report, report_of
 from cpcer_desktop.system import saving
+from cpcer_desktop.work.job import NO_JUDGEMENT, Judgement
 from cpcer_desktop.work.outcome import Detail
+from cpcer_desktop.work.pairing.keys import key_of
 from cpcer_desktop.work.ranking import Ranking
 from cpcer_desktop.work.scoring import in_detail
 from cpcer_desktop.work.totals import Totals
+from cpcer_desktop.work.verdict_table import verdicts_in
 
 _LONGEST_GROUP_NAME = 40
+_TAKE_VERDICTS = (".xlsx", ".csv")
+_MAY_HIDE_VERDICTS = (
+    "unknown_verdict",
+    "no_id",
+    "two_verdicts",
+    "file_too_large",
+    "unpacked_too_large",
+    "permission",
+    "unreadable_file",
+    "password_protected",
+)
 
 
 class Writer(NamedTuple):
@@ -89,22 +103,61 @@ def prepared(totals: Totals, paths: Sequence[Path], extent: Extent, progress: Pr
     return replace(totals, outcomes=outcomes)
 
 
-def write_report(report: Report, path: Path, progress: Progress = ignore_progress) -> None:
+def check_verdicts_kept(report: Report, path: Path) -> None:
+    """Refuse to replace an error list into which somebody has typed verdicts or notes that this report lacks."""
+    suffix = path.suffix.lower()
+    if suffix not in _TAKE_VERDICTS or not path.is_file() or saving.is_untouched(path):
+        return
+    try:
+        rows = verdicts_in(path)
+    except InputError as error:
+        if error.code not in _MAY_HIDE_VERDICTS:
+            return
+    else:
+        has_list = "errors" in report.tables and (suffix == ".xlsx" or report.flat == "errors")
+        listed = report.tables["errors"]().items() if rows and has_list else ()
+        kept = {(key_of(wording.printable(row.name)), row.error.id): row.judgement for row in listed}
+        if all(_is_kept(row.judgement, kept.get((key_of(row.name), row.error_id), NO_JUDGEMENT)) for row in rows):
+            return
+    text = Message(
+        "“{name}” holds verdicts or notes that would be lost. Read them in first, or choose another name.",
+        name=path.name,
+    )
+    raise InputError("holds_verdicts", text)
+
+
+def _is_kept(typed: Judgement, new: Judgement) -> bool:
+    return typed.verdict in (None, new.verdict) and typed.note.split() in ([], new.note.split())
+
+
+def write_report(report: Report, path: Path, progress: Progress = ignore_progress, *, force: bool = False) -> None:
     """The report's totals must have the detail that `prepared` gives."""
+
+    def write(draft: Path) -> None:
+        WRITERS[path.suffix.lower()].write(report, draft, progress)
+        saving.mark_untouched(draft)
+
     check_destination(path)
-    saving.save(path, lambda draft: WRITERS[path.suffix.lower()].write(report, draft, progress))
+    if not force:
+        check_verdicts_kept(report, path)
+    saving.save(path, write)
 
 
 def export(
-    subject: Totals | Ranking, path: Path, extent: Extent = IN_FULL, progress: Progress = ignore_progress
+    subject: Totals | Ranking,
+    path: Path,
+    extent: Extent = IN_FULL,
+    progress: Progress = ignore_progress,
+    *,
+    force: bool = False,
 ) -> None:
     """Works out whatever the report still needs."""
     check_destination(path)
     if isinstance(subject, Ranking):
-        write_report(comparison_report(subject, extent), path, progress)
+        write_report(comparison_report(subject, extent), path, progress, force=force)
         return
     totals = prepared(subject, [path], extent, _part(progress, 0, 2))
-    write_report(report_of(totals, extent), path, progress if totals is subject else _part(progress, 1, 2))
+    write_report(report_of(totals, extent), path, progress if totals is subject else _part(progress, 1, 2), force=force)
 
 
 def group_paths(totals: Totals, path: Path) -> dict[str, Path]:
@@ -125,7 +178,7 @@ def no_groups() -> InputError:
 
 
 def export_groups(
-    totals: Totals, path: Path, extent: Extent = IN_FULL, progress: Progress = ignore_progress
+    totals: Totals, path: Path, extent: Extent = IN_FULL, progress: Progress = ignore_progress, *, force: bool = False
 ) -> list[Path]:
     """A report for each group, at `group_paths`, that holds only its own files and errors."""
     paths = group_paths(totals, path)
@@ -134,10 +187,16 @@ def export_groups(
     for own in paths.values():
         check_destination(own)
     totals = in_detail(totals, detail_for([path], extent, len(totals.outcomes)), _part(progress, 0, 2))
-    for number, group in enumerate(totals.groups, len(paths)):
-        assert group.totals
-        report = delivery_report(prepared(group.totals, [path], extent), extent, group.name)
-        write_report(report, paths[group.name], _part(progress, number, 2 * len(paths)))
+    reports = {
+        paths[group.name]: delivery_report(prepared(group.totals, [path], extent), extent, group.name)
+        for group in totals.groups
+        if group.totals
+    }
+    if not force:  # All are checked first, so that a refusal leaves no mixture of old and new reports.
+        for destination, report in reports.items():
+            check_verdicts_kept(report, destination)
+    for number, (destination, report) in enumerate(reports.items(), len(paths)):
+        write_report(report, destination, _part(progress, number, 2 * len(paths)), force=True)
     return list(paths.values())
 
 

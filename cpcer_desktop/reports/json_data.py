@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from fractions import Fraction
 from functools import partial
+from pathlib import Path
 
 from cpcer_desktop.core.alignment import DELETION, INSERTION, SUBSTITUTION
 from cpcer_desktop.core.analysis.findings import Findings
@@ -25,6 +26,7 @@ from cpcer_desktop.work.options import OPTIONS
 from cpcer_desktop.work.outcome import REPORTED_ERRORS, Outcome, Summary
 from cpcer_desktop.work.ranking import Ranking
 from cpcer_desktop.work.rules import Rules
+from cpcer_desktop.work.short_paths import short_paths
 from cpcer_desktop.work.tallies import frequent_errors
 from cpcer_desktop.work.totals import Group, Totals
 
@@ -153,19 +155,23 @@ def _pair(outcome: Outcome, summary: Summary, extent: Extent) -> Data:
     return data
 
 
-def _files(outcome: Outcome) -> Data:
+def _paths(outcomes: Iterable[Outcome]) -> dict[Path, str]:
+    return short_paths(outcome.job.sides for outcome in outcomes)
+
+
+def _files(outcome: Outcome, paths: dict[Path, str]) -> Data:
     reference, hypothesis = outcome.job.sides
     data = {
-        "reference": reference.reported_path,
-        "hypothesis": hypothesis.reported_path,
+        "reference": reference.reported_path(paths),
+        "hypothesis": hypothesis.reported_path(paths),
         "sha256": dict(zip(("reference", "hypothesis"), outcome.hashes, strict=True)),
     }
     return data | ({"column": hypothesis.column} if hypothesis.column else {})
 
 
-def _outcome(outcome: Outcome, totals: Totals, extent: Extent) -> Data:
+def _outcome(outcome: Outcome, totals: Totals, extent: Extent, paths: dict[Path, str]) -> Data:
     job = outcome.job
-    data = {"name": job.name} | _files(outcome) | {"status": outcome.status, "pairing": job.basis}
+    data = {"name": job.name} | _files(outcome, paths) | {"status": outcome.status, "pairing": job.basis}
     if totals.grouping and not totals.grouping.of_sentences:
         data["group"] = totals.group_of(outcome)
     if outcome.summary:
@@ -204,7 +210,8 @@ def _judged(totals: Totals) -> Data:
 
 def score_data(totals: Totals, extent: Extent) -> Data:
     (outcome,), (summary,) = totals.outcomes, totals.summaries
-    data = _header(totals.rules, totals.about, extent.with_text) | _files(outcome) | _pair(outcome, summary, extent)
+    data = _header(totals.rules, totals.about, extent.with_text)
+    data |= _files(outcome, _paths([outcome])) | _pair(outcome, summary, extent)
     data["notices"] += map(_problem, totals.notices)
     long = {key: iter(data.pop(key)) for key in ("sentences", "error_list") if key in data}
     return data | _judged(totals) | long
@@ -235,12 +242,16 @@ def batch_data(totals: Totals, extent: Extent) -> Data:
             | {"pairs": [totals.outcomes[index].job.name for index, _ in error.files]}
             for error in frequent_errors(totals, REPORTED_ERRORS)
         ]
-    return data | _judged(totals) | {"pairs": (_outcome(outcome, totals, extent) for outcome in totals.outcomes)}
+    paths = _paths(totals.outcomes)
+    pairs = (_outcome(outcome, totals, extent, paths) for outcome in totals.outcomes)
+    return data | _judged(totals) | {"pairs": pairs}
 
 
 def comparison_data(ranking: Ranking, extent: Extent) -> Data:
     first = ranking.systems[0].totals
     best, second = (system.name for system in ranking.systems[:2])
+    outcomes = [outcome for system in ranking.systems for outcome in system.totals.outcomes]
+    paths = _paths([*outcomes, *(item.outcome for item in ranking.left_out)])
     return _header(first.rules, first.about, extent.with_text) | {
         "recordings": ranking.recordings,
         "references": ranking.references,
@@ -251,7 +262,7 @@ def comparison_data(ranking: Ranking, extent: Extent) -> Data:
         "notices": [_problem(notice) for notice in first.remarks],
         "systems": [
             {"name": system.name, "total": _scored(system.totals, first.rules), "interval": system.interval}
-            | _system(system.totals)
+            | _system(system.totals, paths)
             for system in ranking.systems
         ],
         "differences": [
@@ -264,14 +275,16 @@ def comparison_data(ranking: Ranking, extent: Extent) -> Data:
             | {"a_errors": own.a_errors, "b_errors": own.b_errors}
             for own in ranking.disagreements(best, second, REPORTED_ERRORS)
         ],
-        "left_out": [{"system": item.system} | _outcome(item.outcome, first, extent) for item in ranking.left_out],
+        "left_out": [
+            {"system": item.system} | _outcome(item.outcome, first, extent, paths) for item in ranking.left_out
+        ],
     }
 
 
-def _system(totals: Totals) -> Data:
+def _system(totals: Totals, paths: dict[Path, str]) -> Data:
     pairs = [
         {"name": outcome.job.name, "pairing": outcome.job.basis}
-        | _files(outcome)
+        | _files(outcome, paths)
         | _scored(summary, totals.rules)
         | {"notices": [_problem(notice) for notice in summary.notices]}
         for outcome, summary in zip(totals.outcomes, totals.summaries, strict=True)

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from cpcer_desktop.core.problems import SIDES, Side, first_few
 from cpcer_desktop.i18n import tr
 from cpcer_desktop.reports import wording
+from cpcer_desktop.work.short_paths import subfolders
 from cpcer_desktop.work.sides import PairSide
+from cpcer_desktop.work.storage.paths import is_digest
 from cpcer_desktop.work.totals import Totals
 
 _MOST_NAMED = 3
@@ -13,7 +15,8 @@ _MOST_NAMED = 3
 
 def folder_name(side: PairSide) -> str:
     """Of the folder that was given, above any subfolders in the side's name."""
-    return "".join(side.path.parts[1 : -1 - side.name.count("/")][-1:]) if side.path else ""
+    name = "".join(side.path.parts[1 : -1 - len(subfolders(side))][-1:]) if side.path else ""
+    return "" if is_digest(name) else name
 
 
 def origin_text(totals: Totals, sides: Iterable[Side] = SIDES) -> str:

@@ -1,6 +1,6 @@
 """The tables of scores: totals, files, groups, speakers, sentences, terms and inputs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from cpcer_desktop.reports.statuses import Status
 from cpcer_desktop.reports.table import Column, Table, muted
 from cpcer_desktop.work.about import About
 from cpcer_desktop.work.outcome import Outcome, Summary
+from cpcer_desktop.work.short_paths import short_paths
 from cpcer_desktop.work.totals import Group, Totals
 
 ScoreOf = Callable[[Outcome], Score]
@@ -260,12 +261,13 @@ def terms_table(totals: Totals) -> Table:
     return Table("terms", tr("Terms"), columns, lambda: items)
 
 
-def inputs_table(outcomes: Iterable[Outcome], about: About) -> Table:
+def inputs_table(outcomes: Sequence[Outcome], about: About) -> Table:
+    paths = short_paths(outcome.job.sides for outcome in outcomes)
     files = {
         (about.side_name(side), path): sha256
         for outcome in outcomes
         for side, sha256 in zip(SIDES, outcome.hashes, strict=True)
-        if (path := outcome.job.side(side).reported_path)
+        if (path := outcome.job.side(side).reported_path(paths))
     }
     items = [(*file, sha256) for file, sha256 in files.items()]
     columns = [

@@ -1,7 +1,6 @@
 """The transcripts as the verdicts correct them. The inputs stay as they are."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
@@ -10,7 +9,14 @@ from cpcer_desktop.core.problems import InputError, Side
 from cpcer_desktop.core.review import correcting
 from cpcer_desktop.formats import editing, encode_like
 from cpcer_desktop.i18n import Message
-from cpcer_desktop.system.saving import as_file_name, check_destination, save, write_failure
+from cpcer_desktop.system.saving import (
+    as_file_name,
+    check_destination,
+    is_untouched,
+    mark_untouched,
+    save,
+    write_failure,
+)
 from cpcer_desktop.system.workers import run_all
 from cpcer_desktop.work.inspecting import Inspection
 from cpcer_desktop.work.job import Job
@@ -76,16 +82,44 @@ def corrected_files(jobs: Sequence[Job], versions: Sequence[Version]) -> dict[Pu
     return dict(files.values())
 
 
-def save_files(folder: Path, files: Mapping[PurePosixPath, bytes]) -> None:
-    """None is written if any would replace an input."""
+def save_files(folder: Path, files: Mapping[PurePosixPath, bytes], *, force: bool = False) -> None:
+    """Write none if any would replace an input or, without `force`, a transcript that somebody may have edited."""
     for name in files:
         check_destination(folder / name)
+    if not force and (loss := lost_edits({folder / name: data for name, data in files.items()})):
+        raise InputError("holds_edits", loss)
     for name, data in files.items():
         try:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError("write_failed", write_failure(folder / name, error)) from None
-        save(folder / name, partial(Path.write_bytes, data=data))
+        save_transcript(folder / name, data)
+
+
+def save_transcript(path: Path, data: bytes) -> None:
+    def write(draft: Path) -> None:
+        draft.write_bytes(data)
+        mark_untouched(draft)
+
+    save(path, write)
+
+
+def lost_edits(files: Mapping[Path, bytes]) -> Message | None:
+    """Return a warning if writing these contents would replace text that this program did not write."""
+    if not (edited := [path for path, data in files.items() if _may_be_edited(path, data)]):
+        return None
+    return Message(
+        "Transcripts that may have been edited by hand would be replaced, such as “{name}”: {count:,}.",
+        name=edited[0].name,
+        count=len(edited),
+    )
+
+
+def _may_be_edited(path: Path, new: bytes) -> bool:
+    try:
+        return path.is_file() and not is_untouched(path) and path.read_bytes() not in (new, b"")
+    except OSError:
+        return True
 
 
 def _side_of(version: Version) -> Side:

@@ -148,7 +148,7 @@ class Pair(Work):
         with self.history.step():
             self._set(side, self.side(side).text, "edited", undoable=False)
             options = replace(self.side(side).options, encoding=None)
-            for key, value in (("path", path), ("first_path", None), ("source", source), ("options", options)):
+            for key, value in (("path", path), ("source", source), ("options", options)):
                 self._set(side, value, key, undoable=False)
 
     def set_options(self, side: Side, options: ReadOptions) -> None:

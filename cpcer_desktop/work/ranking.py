@@ -12,6 +12,7 @@ from cpcer_desktop.core.counts import rate_difference
 from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.core.statistics import Columns, Interval, bootstrap, holm, permutation_p, resamples_for
 from cpcer_desktop.i18n import Message
+from cpcer_desktop.system.saving import real_path
 from cpcer_desktop.work.outcome import Outcome, Summary
 from cpcer_desktop.work.totals import Totals
 
@@ -107,7 +108,7 @@ class Ranking:
 
 def system_names(paths: Sequence[Path]) -> list[str]:
     """Each folder's name, with as many parents as it takes to tell them apart."""
-    parts = [path.resolve().parts for path in paths]
+    parts = [real_path(path).parts for path in paths]
     depths = [1] * len(parts)
     for _ in range(max(map(len, parts), default=0)):
         tails = [own[-depth:] for own, depth in zip(parts, depths, strict=True)]

@@ -1,6 +1,7 @@
 """One side of a pair: where its text came from, how it is read, and what has been done to it."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -30,7 +31,6 @@ class PairSide:
 
     `name` is the file's name within its delivery, with its subfolders. `recording` picks one of several in the file,
     and `column` one of a test set. A side that `is_withheld` lies where the user has not agreed to look.
-    `first_path` is where the file was when a work file took it in.
     """
 
     path: Path | None = None
@@ -43,7 +43,6 @@ class PairSide:
     is_locked: bool = False
     is_unchecked: bool = False
     is_withheld: bool = False
-    first_path: str | None = None
 
     @classmethod
     def of(cls, item: "Input | None") -> "PairSide":
@@ -90,12 +89,11 @@ class PairSide:
             return "" if self.is_blank else self.name or tr("Typed text")
         return " · ".join(filter(None, (self.path.name, self.recording, self.column)))
 
-    @property
-    def reported_path(self) -> str | None:
+    def reported_path(self, short_paths: Mapping[Path, str]) -> str | None:
         """What a report calls the input. Edited text is not the file on disk."""
         if self.path is None:
             return self.label or None
-        path = self.first_path or str(self.path)
+        path = short_paths[self.path]
         return tr("{name} (edited)", name=path) if self.is_edited else path
 
     def reads_like(self, other: "PairSide") -> bool:
@@ -113,7 +111,13 @@ class PairSide:
             if self.is_withheld:
                 text = Message("The work file names a place elsewhere, which is not opened until you agree.")
                 raise InputError("withheld", text)
-            source = origin.load()
+            try:
+                source = origin.load()
+            except InputError as error:
+                if error.code != "missing_file" or not self.name:
+                    raise
+                # A delivery's reports repeat this message, so it must not hold the whole path.
+                raise InputError(error.code, Message(error.text.template, path=origin.path.name)) from None
             return source if self.edited is None else replace(self, source=source).current_source()
         if self.source and self._file_hash:
             return self.source

@@ -178,8 +178,8 @@ def test_names_that_are_not_unicode_stay_apart_in_a_work_file(tmp_path):
 def test_what_a_killed_save_left_behind_does_not_stop_the_next(folder):
     path = folder / "w.cpcer"
     write_work(pair_of(REF, REF), path)
-    saving.staging_folder(path).mkdir()
-    path.rename(saving.staging_folder(path) / "draft")
+    (staging := saving.staging_folder(path)).mkdir()
+    path.rename(staging / "draft")
     write_work(pair_of(REF, HYP), path)
     assert read_work(path).hyp.text == HYP
 

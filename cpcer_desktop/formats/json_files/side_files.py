@@ -56,6 +56,8 @@ def _read_beside(folder: Path, path: str, read: Callable[[Path], str]) -> str | 
     """Only the name is used, and no link may lead out of the folder."""
     file = folder / PureWindowsPath(path).name
     try:
-        return read(file) if file.is_file() and file.resolve().parent == folder.resolve() else None
+        # Only links are resolved, because resolving fails on some virtual drives.
+        leads_out = file.is_symlink() and file.resolve().parent != folder.resolve()
+        return read(file) if file.is_file() and not leads_out else None
     except (InputError, OSError, ValueError):
         return None

@@ -24,9 +24,12 @@ def read_source(archive: ZipFile) -> Source:
     related = [(kind, name) for kind, name in _related(archive, main) if name in archive.NameToInfo]
     styles = (style for kind, name in related if kind == "styles" for style in parse_document(archive.read(name)))
     body = next(element for element in parse_document(archive.read(main)) if name_of(element) == "body")
-    asides = list(_take_unprinted(body, _hiding_styles(list(styles))))
+    hiding = _hiding_styles(list(styles))
+    asides = list(_take_unprinted(body, hiding))
     for name in filter(_ASIDE_PART.fullmatch, archive.namelist()):
-        asides += markup.read_asides(parse_document(archive.read(name)))
+        part = parse_document(archive.read(name))
+        asides += _take_unprinted(part, hiding)
+        asides += markup.read_asides(part)
     return document_source("docx", markup.read_blocks(body), asides)
 
 

@@ -1,10 +1,11 @@
 """The window's other slow work: drawing samples, looking into files, and exporting."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from cpcer_desktop.core.problems import InputError
+from cpcer_desktop.i18n import Message
 from cpcer_desktop.reports import export
 from cpcer_desktop.reports.extent import IN_FULL, Extent
 from cpcer_desktop.reports.report import comparison_report, delivery_report, report_of
@@ -32,13 +33,23 @@ def frequent_errors(totals: Totals) -> list[tallies.SpreadError]:
     return tallies.frequent_errors(in_detail(totals, Detail.FINDINGS), _LISTED_ERRORS)
 
 
-def write_report(subject: Totals | Ranking, path: Path, extent: Extent) -> list[Path]:
-    export.export(subject, path, extent, send_progress)
+def write_report(subject: Totals | Ranking, path: Path, extent: Extent, *, force: bool = False) -> list[Path]:
+    export.export(subject, path, extent, send_progress, force=force)
     return [path]
 
 
-def write_group_reports(totals: Totals, path: Path) -> list[Path]:
-    return export.export_groups(totals, path, progress=send_progress)
+def write_group_reports(totals: Totals, path: Path, *, force: bool = False) -> list[Path]:
+    return export.export_groups(totals, path, progress=send_progress, force=force)
+
+
+def write_unless_verdicts_are_lost(write: Callable[[], Sequence[Path]]) -> Sequence[Path] | Message:
+    """Return the files written, or the warning that the user must see first."""
+    try:
+        return write()
+    except InputError as error:
+        if error.code != "holds_verdicts":
+            raise
+        return error.text
 
 
 def first_page(subject: Totals | Ranking) -> str:

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.gui.background import errands
 from cpcer_desktop.gui.delivery.overview import folders_of
-from cpcer_desktop.gui.files.exporting import write_files, write_pdfs
+from cpcer_desktop.gui.files.exporting import agrees_to_lose, write_files, write_pdfs
 from cpcer_desktop.gui.files.waiting import Waiting
 from cpcer_desktop.gui.state.services import Services
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.export import group_paths
-from cpcer_desktop.work.corrected import Version, corrected_files, save_files
+from cpcer_desktop.work.corrected import Version, corrected_files, lost_edits, save_files
 from cpcer_desktop.work.delivery import Delivery
 from cpcer_desktop.work.groups import FOLDER, Grouping
 from cpcer_desktop.work.totals import Totals
@@ -75,8 +75,13 @@ def export_group_reports(parent: QWidget, services: Services, delivery: Delivery
 
 def export_corrected(parent: QWidget, services: Services, delivery: Delivery, version: Version) -> None:
     def write() -> bool:
-        save_files(folder, files)
+        save_files(folder, files, force=True)
         return True
+
+    def may_write() -> bool:
+        contents = {folder / name: data for name, data in files.items()}
+        loss = lost_edits(contents)
+        return agrees_to_lose(parent, loss) if loss else may_replace(parent, list(contents))
 
     totals = delivery.totals()
     decided = totals.verdicts.total() - totals.verdicts["hold"]
@@ -89,7 +94,5 @@ def export_corrected(parent: QWidget, services: Services, delivery: Delivery, ve
         files = Waiting(parent, text).in_child(services.errands, work)
         if files == {}:
             services.say(tr("There is no current result."))
-        elif (
-            files and may_replace(parent, [folder / name for name in files]) and Waiting(parent, text).in_thread(write)
-        ):
+        elif files and may_write() and Waiting(parent, text).in_thread(write):
             services.say(tr("Files saved in “{name}”: {count:,}", name=folder.name, count=len(files)))

@@ -1,6 +1,5 @@
 """Saving a report of whatever the current tab holds."""
 
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -18,7 +17,7 @@ from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.actions import Command, add_commands, add_menu
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports.extent import Extent
-from cpcer_desktop.system.saving import check_destination, save, staging_folder
+from cpcer_desktop.system.saving import check_destination, remove_drafts, save
 from cpcer_desktop.work.totals import Totals
 
 if TYPE_CHECKING:
@@ -40,12 +39,20 @@ _FORMATS = (
 )
 
 
-def write_files(parent: QWidget, services: Services, paths: Sequence[Path], work: Callable[[], Sequence[Path]]) -> None:
-    """In the other process, which does not know what this one has opened."""
+def agrees_to_lose(parent: QWidget, warning: Message) -> bool:
+    """Ask before typed work is replaced. The Enter key keeps it."""
+    return dialogs.ask(parent, str(warning), tr("Do not replace"), tr("Replace anyway")) == 1
+
+
+def write_files(
+    parent: QWidget, services: Services, paths: Sequence[Path], work: Callable[..., Sequence[Path]]
+) -> None:
+    """Write in the other process, which does not know what this one has opened. `work` must take `force`."""
+    from cpcer_desktop.gui.background.errands import write_unless_verdicts_are_lost
 
     def clean_up() -> None:
         for path in paths:
-            shutil.rmtree(staging_folder(path), ignore_errors=True)
+            remove_drafts(path)
 
     def check() -> bool:
         for path in paths:
@@ -53,9 +60,14 @@ def write_files(parent: QWidget, services: Services, paths: Sequence[Path], work
         return True
 
     text = Message("Saving “{name}”…", name=paths[0].name)
-    if Waiting(parent, text).in_thread(check) and (
-        written := Waiting(parent, text).in_child(services.errands, work, clean_up)
-    ):
+    if not Waiting(parent, text).in_thread(check):
+        return
+    written = Waiting(parent, text).in_child(services.errands, partial(write_unless_verdicts_are_lost, work), clean_up)
+    if isinstance(written, Message):
+        if not agrees_to_lose(parent, written):
+            return
+        written = Waiting(parent, text).in_child(services.errands, partial(work, force=True), clean_up)
+    if written:
         _say_saved(services, written)
 
 

@@ -11,7 +11,7 @@ from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.actions import Command
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
-from cpcer_desktop.system.saving import save
+from cpcer_desktop.system.saving import check_destination
 from cpcer_desktop.work.pair import Pair
 
 if TYPE_CHECKING:
@@ -50,6 +50,9 @@ class TranscriptExport:
         return Message("“{side}” as corrected…", side=wording.printable(name)) if name else unnamed
 
     def _write(self, version: "Version", pair: Pair, file: "CorrectedFile") -> None:
+        from cpcer_desktop.gui.files.exporting import agrees_to_lose
+        from cpcer_desktop.work.corrected import lost_edits, save_transcript
+
         side: Side = "hyp" if version == "hyp" else "ref"
         suggestion = suggested_path(pair.side(side), pair.about.side_name(side), _ENDINGS[version == "final"])
         title = tr("Save “{side}” as corrected", side=pair.about.side_name(side))
@@ -58,7 +61,10 @@ class TranscriptExport:
         if path is None:
             return
         try:
-            save(path, lambda draft: draft.write_bytes(file.data))
+            check_destination(path)
+            if (loss := lost_edits({path: file.data})) and not agrees_to_lose(self._view, loss):
+                return
+            save_transcript(path, file.data)
         except InputError as error:
             self._warn(str(error))
         else:

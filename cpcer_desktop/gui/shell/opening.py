@@ -13,6 +13,7 @@ from cpcer_desktop.gui.shell.workspace import Workspace
 from cpcer_desktop.gui.state.services import Services
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.system.saving import real_path
 from cpcer_desktop.work import rules_file
 from cpcer_desktop.work.storage import SUFFIX
 
@@ -31,7 +32,7 @@ class Opener:
     def open_work_file(self, path: Path) -> None:
         """What is on show goes only once the file has opened."""
         for tab, keeper in self._workspace.keepers.items():
-            if keeper.file and not keeper.file.problem and keeper.file.path.resolve() == path.resolve():
+            if keeper.file and not keeper.file.problem and real_path(keeper.file.path) == real_path(path):
                 self._workspace.show_tab(tab)
                 return
         from cpcer_desktop.work.storage.work_file import WorkFile

@@ -12,6 +12,7 @@ from cpcer_desktop.formats import AUDIO_SUFFIXES, ReadOptions, Source
 from cpcer_desktop.formats.document import DEFAULT_OPTIONS
 from cpcer_desktop.formats.surveying import Survey, survey
 from cpcer_desktop.i18n import Message
+from cpcer_desktop.system.saving import real_path
 from cpcer_desktop.work.pairing.keys import key_of, name_and_role, name_of, shorter_keys
 
 _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx"}
@@ -126,7 +127,7 @@ def _has_unmarked_partner(marked: Collection[tuple[str, Side | None]]) -> bool:
 
 
 def _walk(folder: Path, ancestors: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    if (real := folder.resolve()) in ancestors:
+    if (real := real_path(folder)) in ancestors:
         return  # a link back up the tree
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)

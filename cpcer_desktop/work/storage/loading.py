@@ -25,6 +25,7 @@ from cpcer_desktop.work.sampling import Sample
 from cpcer_desktop.work.sides import Origin, PairSide
 from cpcer_desktop.work.storage import records
 from cpcer_desktop.work.storage.database import DamagedError
+from cpcer_desktop.work.storage.paths import FolderFinder
 from cpcer_desktop.work.storage.writing import source_id
 
 
@@ -33,6 +34,7 @@ class Loader:
         self._database, self._folder = database, folder
         self._values = dict(database.execute("SELECT key, value FROM work"))
         self._paths: dict[str, Path] = {}
+        self._finder = FolderFinder(folder, self._value("folders", list[str] | None) or ())
 
     def load(self) -> tuple[Pair | Delivery, dict[Pair, int]]:
         """The work, and its pairs' ids."""
@@ -129,7 +131,8 @@ class Loader:
     def _optional_path(self, written: str | None) -> Path | None:
         return None if written is None else self._path(written)
 
-    def _path(self, written: str) -> Path:
+    def _path(self, stored: str) -> Path:
+        written = self._finder.reveal(stored)
         if written not in self._paths:
             self._paths[written] = Path(os.path.normpath(self._folder / written) if is_local(written) else written)
         return self._paths[written]

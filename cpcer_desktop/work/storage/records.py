@@ -87,7 +87,6 @@ class Pair(Struct, omit_defaults=True):
 
 class Side(Struct, omit_defaults=True):
     path: str | None = None
-    first_path: str | None = None
     name: str = ""
     recording: str | None = None
     column: str | None = None

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from cpcer_desktop.core.problems import Notice
 from cpcer_desktop.formats import ReadOptions, Source
+from cpcer_desktop.formats.office.layout import COMMENT
+from cpcer_desktop.formats.office.word import HIDDEN
 from cpcer_desktop.work import rules_file
 from cpcer_desktop.work.delivery import Delivery
 from cpcer_desktop.work.history import Step
@@ -17,8 +19,10 @@ from cpcer_desktop.work.job import Judgement
 from cpcer_desktop.work.pair import Listening, Pair
 from cpcer_desktop.work.pairing.inputs import Input
 from cpcer_desktop.work.pairing.matching import Match, Pairing
+from cpcer_desktop.work.short_paths import short_paths
 from cpcer_desktop.work.sides import PairSide
 from cpcer_desktop.work.storage import records
+from cpcer_desktop.work.storage.paths import conceal
 
 Write = Callable[[sqlite3.Connection], object]
 Writes = dict[Hashable, Write]
@@ -51,15 +55,17 @@ class Scribe:
 
     def changes(self, step: Step) -> Writes:
         writes: Writes = {}
+        has_other_files = False
         for change in step:
             target, field = change.target, change.field
             if isinstance(target, Pair) and target in self._kept:
                 merge(writes, self._pair_change(target, field, change.key))
+                has_other_files |= field in _SIDE_FIELDS and change.key in (None, "path")
             elif field == "pairing" or (isinstance(target, Pair) and field != "outcome"):
                 merge(writes, self._pairs())
             elif not isinstance(target, Pair):
                 merge(writes, self._whole_work(field))
-        return writes
+        return writes | self._folders() if has_other_files else writes
 
     def _whole_work(self, only: str | None = None) -> Writes:
         work, shared = self._work, self._work.shared
@@ -67,7 +73,7 @@ class Scribe:
             "rules": lambda: rules_file.to_rows(shared.rules),
             "about": lambda: records.About(**asdict(shared.about)),
             "grouping": lambda: (own := shared.grouping) and records.Grouping(own.by, own.labels, own.of_sentences),
-            "recordings_folder": lambda: self._path(shared.recordings_folder),
+            "recordings_folder": lambda: self._path(shared.recordings_folder, is_folder=True),
             "remarks": lambda: _remarks(shared.remarks),
         }
         if isinstance(work, Delivery):
@@ -94,7 +100,10 @@ class Scribe:
         self._kept = kept
         if isinstance(work, Delivery):
             writes["pairing"] = partial(self._put_pairing, work.pairing, [self.ids[pair] for pair in work.pairs])
-        return writes | {"orphans": _drop_orphans}
+        return writes | self._folders() | {"orphans": _drop_orphans}
+
+    def _folders(self) -> Writes:
+        return {"folders": partial(_put_folders, [(pair.name, pair.ref, pair.hyp) for pair in self._work.pairs])}
 
     def _pair_change(self, pair: Pair, field: str, key: str | None = None) -> Writes:
         number = self.ids[pair]
@@ -121,9 +130,8 @@ class Scribe:
         stored = [(records.decode(details, records.Side).path, source) for details, source in rows]
         database.execute("DELETE FROM sides WHERE pair = ?", (number,))
         for slot, side in enumerate(sides):
-            first_path = side.first_path or (str(side.path) if side.path else None)
             details = records.Side(
-                *(self._path(side.path), first_path, side.name, side.recording, side.column),
+                *(self._path(side.path), side.name, side.recording, side.column),
                 *(_options(side.options), side.is_locked, side.is_unchecked),
             )
             source = side.source and _put_source(side.source, database)
@@ -150,15 +158,16 @@ class Scribe:
             path, item.name, item.recording, item.column, item.sole_id, item.is_given, _options(item.options)
         )
 
-    def _path(self, path: Path | None) -> str | None:
+    def _path(self, path: Path | None, *, is_folder: bool = False) -> str | None:
         """Relative, so that the file can travel with its folder. What came as an absolute path stays one."""
         if path is None:
             return None
         try:
             is_foreign = path in self._work.shared.withheld
-            return (path if is_foreign else Path(os.path.relpath(path, self._folder))).as_posix()
+            written = (path if is_foreign else Path(os.path.relpath(path, self._folder))).as_posix()
         except ValueError:  # on another drive
-            return path.as_posix()
+            written = path.as_posix()
+        return conceal(written, is_folder=is_folder)
 
 
 def _storable(text: str) -> str:
@@ -178,11 +187,20 @@ def _put(key: str, value: object, database: sqlite3.Connection) -> None:
     database.execute("REPLACE INTO work VALUES (?, ?)", (key, records.encode(value)))
 
 
+def _put_folders(pairs: Sequence[tuple[str, PairSide, PairSide]], database: sqlite3.Connection) -> None:
+    """Store the names of the folders that reports show, for a computer where their digests match no folder."""
+    names = [*short_paths(pair[1:] for pair in pairs).values(), *(pair[0] for pair in pairs)]
+    _put("folders", sorted({folder for name in names for folder in name.split("/")[:-1]}), database)
+
+
 def _put_source(source: Source, database: sqlite3.Connection) -> str:
     key, text = source_id(source.sha256, source.encoding, source.text), _storable(source.text)
     if database.execute("SELECT 1 FROM sources WHERE id = ?", (key,)).fetchone() is None:
         is_verbatim = source.data == text.encode()
-        omitted = [(own.line, own.reason, own.text) for own in source.omitted]
+        # The document's author did not mean these to be seen, and they are never scored.
+        omitted = [
+            (item.line, item.reason, "…" if item.reason in (HIDDEN, COMMENT) else item.text) for item in source.omitted
+        ]
         details = records.Source(
             source.encoding, source.container, source.sha256, is_verbatim, _remarks(source.notices), omitted
         )
