@@ -20,30 +20,30 @@ from tests.gui.driving import (
     press,
     trigger,
 )
-from tests.gui.reviewing import CONTROL, TURN, WRONG_TURN, hit, listed, open_files, progress, texts, type_keys
+from tests.gui.reviewing import CONTROL, SHIFT, TURN, WRONG_TURN, hit, listed, open_files, progress, texts, type_keys
 from tests.helpers import HYP, REF, REF_FILE, write_files
 
 
 def test_a_wrongly_given_turn_is_given_back_whole(window, begin, review, figures):
     begin(TURN, WRONG_TURN)
-    type_keys("t")
+    hit(Qt.Key.Key_T, CONTROL)
     figures()
     assert texts(window.pair.view)[1] == WRONG_TURN.replace("나: 이번", "가: 이번")
 
 
-@pytest.mark.parametrize("key", "tT")
-def test_a_turns_verdict_outlasts_the_correction_of_a_word_in_it(window, begin, review, figures, key):
+@pytest.mark.parametrize("modifiers", [CONTROL, CONTROL | SHIFT])
+def test_a_turns_verdict_outlasts_the_correction_of_a_word_in_it(window, begin, review, figures, modifiers):
     given = (
         TURN.replace("지난주에", "지난주말쯤에"),
         TURN.replace("가: 이번 분기 예산은 지난주에", "나: 이번 분기 예산은") + " 네",
     )
     begin(*given)
-    type_keys("n둘째 화자")
+    type_keys("둘째 화자")
     hit(Qt.Key.Key_Return)
     type_keys("3")
     before = listed(review, "verdict")
     assert before == ["Acceptable ✎", "", "Acceptable", ""]
-    type_keys(key)
+    hit(Qt.Key.Key_T, modifiers)
     figures()
     assert (listed(review, "verdict"), progress(review)) == (["Acceptable ✎", ""], "Judged 1 / 2")
     assert review.current.hypothesis == "네"
@@ -52,12 +52,17 @@ def test_a_turns_verdict_outlasts_the_correction_of_a_word_in_it(window, begin, 
     assert (texts(window.pair.view), listed(review, "verdict")) == (list(given), before)
 
 
-@pytest.mark.parametrize("keys", ["a3", "a31u1"])
-def test_a_verdict_on_one_part_does_not_spread_when_the_parts_join(begin, review, figures, keys):
+@pytest.mark.parametrize("judges_more", [False, True])
+def test_a_verdict_on_one_part_does_not_spread_when_the_parts_join(begin, review, figures, judges_more):
     begin(TURN, TURN.replace("가: 이번 분기 예산은 지난주에", "나: 이번 분기 예산은"))
-    type_keys(keys)
+    hit(Qt.Key.Key_A, CONTROL | SHIFT)
+    type_keys("3")
+    if judges_more:
+        type_keys("1")
+        hit(Qt.Key.Key_J, CONTROL)
+        type_keys("1")
     review.errors.go_to(review.errors.all_errors[1])
-    type_keys("t")
+    hit(Qt.Key.Key_T, CONTROL)
     figures()
     assert listed(review, "verdict") == [""]
 
@@ -67,7 +72,7 @@ def test_a_score_says_that_its_file_was_corrected(window, review, figures, tmp_p
     figures()
     press(window, "Review")
     for undoes, remarks in ((False, ["Scored after edits to “Hypothesis”."]), (True, [])):
-        hit(Qt.Key.Key_Z, CONTROL) if undoes else type_keys("t")
+        hit(Qt.Key.Key_Z, CONTROL) if undoes else hit(Qt.Key.Key_T, CONTROL)
         figures()
         assert review.score_line.scope.text() == "".join(remarks)
         assert acceptance(window.pair.work.totals())[1] == remarks
@@ -92,14 +97,15 @@ def as_json(text):
 @pytest.mark.parametrize("hypothesis", [HYP, as_json(HYP)])
 def test_one_key_takes_the_other_sides_words_in_any_format(window, begin, figures, hypothesis):
     begin(REF, hypothesis)
-    type_keys("ttt")
+    for _ in range(3):
+        hit(Qt.Key.Key_T, CONTROL)
     assert figures()[:2] == ["0.00%", "0.00%"]
     for _ in range(3):
         hit(Qt.Key.Key_Z, CONTROL)
     assert texts(window.pair.view) == [REF, hypothesis]
     figures()
     hit(Qt.Key.Key_End, CONTROL)
-    type_keys("T")
+    hit(Qt.Key.Key_T, CONTROL | SHIFT)
     figures()
     assert texts(window.pair.view) == [REF.replace("되었", "됐"), hypothesis]
 
@@ -124,7 +130,7 @@ def test_a_locked_side_cannot_be_changed(window, begin, figures, tmp_path):
     begin()
     pane = window.pair.panes["hyp"]
     trigger(pane, "Lock against edits")
-    type_keys("t")
+    hit(Qt.Key.Key_T, CONTROL)
     QTest.keyClicks(pane.editor, "x")
     compose(pane.editor, "가")
     drop(pane, REF_FILE)

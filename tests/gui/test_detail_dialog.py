@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPushButton
 from cpcer_desktop.gui.review.detail_dialog import DetailDialog
 from cpcer_desktop.work.sampling import Sample, draw
 from tests.gui.driving import compose, press
-from tests.gui.reviewing import CONTROL, hit, listed, texts, type_keys
+from tests.gui.reviewing import CONTROL, SHIFT, hit, listed, texts, type_keys
 from tests.helpers import HYP, REF, write_files
 from tests.work.helpers import delivery_of, scored
 
@@ -62,7 +62,7 @@ def test_undo_goes_back_into_the_last_file_but_never_undoes_the_pairing(show, de
 
 def test_one_verdict_goes_to_the_equal_errors_of_the_delivery(show, delivery):
     dialog = show(delivery, 2)
-    type_keys("a")
+    hit(Qt.Key.Key_A, CONTROL | SHIFT)
     assert dialog.view.review.verdicts.in_delivery.text() == "All 2 in the delivery"
     type_keys("3")
     dialog.settle()
@@ -71,7 +71,7 @@ def test_one_verdict_goes_to_the_equal_errors_of_the_delivery(show, delivery):
 
 def test_a_correction_changes_the_pair_and_not_its_file(show, delivery, tmp_path):
     dialog = show(delivery, 2)
-    type_keys("t")
+    hit(Qt.Key.Key_T, CONTROL)
     dialog.settle()
     assert (texts(dialog.view), scored(delivery).total.plain.errors) == ([REF, REF], 3)
     assert (tmp_path / "hyp" / "c.txt").read_text(encoding="utf-8") == ONE_ERROR

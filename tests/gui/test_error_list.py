@@ -140,7 +140,7 @@ def test_the_next_recordings_transcript_starts_new_work(window, review, figures,
 
 def test_saved_work_opens_at_the_place_reached(window, begin, review, figures, user, tmp_path):
     begin()
-    type_keys("1n메모")
+    type_keys("1메모")
     user.paths = [tmp_path / "work.cpcer"]
     hit(Qt.Key.Key_S, CONTROL)
     trigger(window.menuBar(), "New work")

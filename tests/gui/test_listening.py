@@ -101,7 +101,7 @@ def test_estimates_are_shown_as_such_and_improve_with_a_mark(window, begin, figu
     before = listed(review, "time")
     assert all(time.startswith("≈") for time in before)
     bar.play_from(70)
-    type_keys("m")
+    hit(Qt.Key.Key_M, CONTROL)
     figures()
     after = listed(review, "time")
     assert after[0] in ("≈01:10", "≈01:09")
@@ -109,6 +109,27 @@ def test_estimates_are_shown_as_such_and_improve_with_a_mark(window, begin, figu
     hit(Qt.Key.Key_Z, CONTROL)
     figures()
     assert listed(review, "time") == before
+
+
+@pytest.mark.parametrize("side", ["ref", "hyp"])
+@pytest.mark.parametrize("is_timed", [True, False])
+@pytest.mark.parametrize("has_errors", [True, False])
+def test_in_the_input_view_a_mark_moves_the_line_at_the_cursor(window, begin, figures, bar, side, is_timed, has_errors):
+    reference, hypothesis = (REF, HYP) if is_timed else UNTIMED
+    begin(reference, hypothesis if has_errors else reference, seconds=100)
+    press(window, "Input")
+    editor = window.pair.panes[side].editor
+    editor.setFocus()
+    editor.go_to(4, len(editor.text().splitlines()[3]))
+    bar.play_from(40)
+    bar.pause()
+    hit(Qt.Key.Key_F12)
+    figures()
+    bar.play_from(0)
+    editor.go_to(4)
+    hit(Qt.Key.Key_F4, SHIFT)
+    assert bar.position == pytest.approx(40, abs=0.5)
+    assert window.pair.work.listening.offset == pytest.approx(26 if is_timed else 0, abs=0.5)
 
 
 def test_times_of_day_get_an_offset(window, begin, figures, bar, review):

@@ -36,8 +36,8 @@ def edit_list(window, panel):
     return edit
 
 
-def with_equivalents(store, *groups):
-    store.remember(store.rules, OPTIONS["equivalents"].put(store.rules, (*store.rules.settings.equivalents, *groups)))
+def with_fillers(store, *words):
+    store.remember(store.rules, OPTIONS["fillers"].put(store.rules, (*store.rules.settings.fillers, *words)))
 
 
 def test_every_option_has_a_control(panel):
@@ -97,7 +97,7 @@ def test_equivalents_are_edited_saved_and_switched(window, panel, edit_list, fig
         press(dialog, text)
     assert (figures()[0], "150.00%" in window.pair.result.cards.figures[0].aside) == ("0.00%", True)
     press(panel, "Equivalent spellings")
-    assert (figures()[0], window.preferences.value.equivalents) == ("150.00%", (("OK", "오케이"),))
+    assert (figures()[0], window.preferences.value.equivalents) == ("150.00%", ())
     press(panel, "Equivalent spellings")
     assert figures()[0] == "0.00%"
 
@@ -146,13 +146,13 @@ def test_a_rules_file_dropped_on_the_window_is_used_or_refused_by_name(window, u
 def test_a_window_writes_only_what_it_changed(window, tmp_path):
     path = tmp_path / "config" / "settings.json"
     other, third = PreferenceStore(path), PreferenceStore(path)
-    with_equivalents(other, ("OK", "오케이"))
-    with_equivalents(third, ("TV", "티비"))
+    with_fillers(other, "저기")
+    with_fillers(third, "뭐냐")
     third.remember(third.rules, replace(third.rules, threshold=5, as_accuracy=True))
     press(window.rules_bar, "Words")
     assert window.close()
     stored = PreferenceStore(path).rules
-    assert (set(stored.settings.equivalents), stored.settings.unit) == ({("OK", "오케이"), ("TV", "티비")}, "word")
+    assert (set(stored.settings.fillers), stored.settings.unit) == ({*Settings().fillers, "저기", "뭐냐"}, "word")
     assert (stored.threshold, stored.as_accuracy) == (5, True)
 
 

@@ -12,7 +12,19 @@ from tests.gui.driving import (
     paste,
     press,
 )
-from tests.gui.reviewing import CALL, CONTROL, TURN, WRONG_TURN, hit, listed, progress, reviewed, set_option, type_keys
+from tests.gui.reviewing import (
+    CALL,
+    CONTROL,
+    SHIFT,
+    TURN,
+    WRONG_TURN,
+    hit,
+    listed,
+    progress,
+    reviewed,
+    set_option,
+    type_keys,
+)
 from tests.helpers import HYP, REF
 
 
@@ -54,10 +66,9 @@ def test_each_error_takes_one_key_and_undo_goes_back_to_it(window, begin, review
 def test_the_keys_work_with_a_korean_input_method(begin, review):
     begin()
     table = review.errors.table
-    assert not table.testAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
     compose(table, "", "1")
     type_keys("３ㅜ")
-    assert (listed(review, "verdict"), review.verdicts.note.hasFocus()) == (["Real error", "Acceptable", ""], True)
+    assert (listed(review, "verdict"), review.verdicts.note.hasFocus()) == (["Real error", "Acceptable", "✎"], True)
 
 
 def test_a_held_key_judges_one_error(begin, review):
@@ -70,20 +81,21 @@ def test_a_held_key_judges_one_error(begin, review):
 
 def test_a_note_stays_with_its_error(window, begin, review):
     begin()
-    type_keys("n12 <b>")
+    type_keys("a12 <b>")
     hit(Qt.Key.Key_Return)
-    type_keys("5nlater")
+    type_keys("5later")
     click_cell(review.errors.table, 2)
     notes = [window.pair.work.judgement(error.id).note for error in review.errors.all_errors]
-    assert (notes, listed(review, "verdict")) == (["12 <b>", "later", ""], ["On hold ✎", "✎", ""])
+    assert (notes, listed(review, "verdict")) == (["a12 <b>", "later", ""], ["On hold ✎", "✎", ""])
     assert review.verdicts.note.text() == ""
 
 
 def test_one_verdict_goes_to_all_equal_errors_and_is_undone_at_once(begin, review):
     begin(*CALL)
     assert not review.verdicts.in_file.isVisible()
-    type_keys("1a")
-    assert review.verdicts.in_file.text() == "All 2 equal errors (A)"
+    type_keys("1")
+    hit(Qt.Key.Key_A, CONTROL | SHIFT)
+    assert review.verdicts.in_file.text() == "All 2 equal errors (Ctrl+Shift+A)"
     type_keys("3")
     assert listed(review, "verdict") == ["Real error", "Acceptable", "", "Acceptable"]
     hit(Qt.Key.Key_Z, CONTROL)
@@ -93,13 +105,14 @@ def test_one_verdict_goes_to_all_equal_errors_and_is_undone_at_once(begin, revie
 def test_a_wrongly_given_turn_takes_one_key_and_its_missing_words_their_own(begin, review):
     begin(TURN, WRONG_TURN)
     assert [error.kind for error in review.errors.all_errors] == ["speaker", "text", "speaker", "text", "speaker"]
-    assert review.verdicts.in_file.text() == "All 3 parts of this turn (A)"
+    assert review.verdicts.in_file.text() == "All 3 parts of this turn (Ctrl+Shift+A)"
     type_keys("13")
     assert listed(review, "verdict") == ["Real error", "Acceptable", "Real error", "", "Real error"]
     assert review.current.reference == "재무팀과"
     for _ in range(2):
         hit(Qt.Key.Key_Z, CONTROL)
-    type_keys("a135")
+    hit(Qt.Key.Key_A, CONTROL | SHIFT)
+    type_keys("135")
     assert listed(review, "verdict") == ["Real error", "Acceptable", "On hold", "", ""]
 
 
@@ -127,7 +140,7 @@ def test_a_verdict_is_kept_aside_while_its_error_is_gone(window, begin, review, 
 def test_a_difference_becomes_an_equivalent(window, begin, review, figures):
     begin(*CALL)
     hit(Qt.Key.Key_Down)
-    type_keys("e")
+    hit(Qt.Key.Key_G, CONTROL)
     figures()
     assert window.pair.work.rules.settings.equivalents == (("확인되었습니다", "확인됐습니다"),)
     assert (listed(review, "reference"), review.current.reference) == (["3,500만", "갱신형"], "갱신형")

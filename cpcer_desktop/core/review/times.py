@@ -56,6 +56,10 @@ class TokenClock:
         known = self._known(point)
         return self._estimate(point) if known is None else known
 
+    def transcript_time(self, point: Point) -> float | None:
+        """Return the time that the transcripts give a point, with the offset, or `None` if it must be estimated."""
+        return self._known(point)
+
     def point_at(self, seconds: float) -> Point:
         """The start of the word that is being said."""
         times, points = self.timeline

@@ -94,10 +94,7 @@ class Details:
     clips: Mapping[str, str]
 
     def point_of(self, side: Side, token: int) -> Point:
-        path = self.score.evidence.joined.alignment
-        if side == "ref":
-            return token, path.hyp_position(token, after_insertions=True)
-        return path.ref_position(token), token
+        return _point_of(self.score, side, token)
 
     def same_turn(self, error: ListedError) -> list[ListedError]:
         """Every misheard word parts a wrongly given turn into one more speaker error. These are all of its parts."""
@@ -187,6 +184,22 @@ def timetable(marks: Sequence[Mark], offset: float, duration: float | None, job:
 
 def mark(point: Point, seconds: float, job: Job) -> Mark:
     return mark_at(inspect(job).score, point, seconds)
+
+
+def mark_text(side: Side, text_offset: int, seconds: float, job: Job) -> tuple[Mark, float | None]:
+    """Return a mark for a place in one side's text, and the time that the transcripts give that place, if any."""
+    inspection, axis = inspect(job), SIDES.index(side)
+    score = inspection.score
+    token = _map_of(written_sides(score)[axis], inspection.reads[axis].source).token_at(text_offset)
+    point = _point_of(score, side, token)
+    return mark_at(score, point, seconds), TokenClock(score).transcript_time(point)
+
+
+def _point_of(score: Score, side: Side, token: int) -> Point:
+    path = score.evidence.joined.alignment
+    if side == "ref":
+        return token, path.hyp_position(token, after_insertions=True)
+    return path.ref_position(token), token
 
 
 def _holding(job: Job, side: Side, source: Source) -> Job:

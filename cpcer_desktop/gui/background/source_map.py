@@ -33,8 +33,12 @@ class SourceMap:
         """The token that is written at an offset, or the next one."""
         if not self._slots:
             return 0
-        slot = self._slots[max(bisect_right(self._slots, offset, key=self._start_of_slot) - 1, 0)]
-        return bisect_right(self._ends, offset, self._offsets[slot], self._offsets[slot + 1])
+        index = max(bisect_right(self._slots, offset, key=self._start_of_slot) - 1, 0)
+        first, end = self._offsets[self._slots[index]], self._offsets[self._slots[index] + 1]
+        token = bisect_right(self._ends, offset, first, end)
+        if token == end and index + 1 < len(self._slots):
+            return self._offsets[self._slots[index + 1]]
+        return token
 
     def _start_of_slot(self, slot: int) -> int:
         return self._starts[self._offsets[slot]]

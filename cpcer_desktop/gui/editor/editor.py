@@ -7,7 +7,6 @@ from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
     QFocusEvent,
-    QGuiApplication,
     QInputMethodEvent,
     QKeyEvent,
     QKeySequence,
@@ -25,6 +24,7 @@ from cpcer_desktop.gui.editor.content import EditorText, difference
 from cpcer_desktop.gui.editor.shading import Shading
 from cpcer_desktop.gui.look.theme import colours, scaled, tinted
 from cpcer_desktop.gui.widgets.actions import add_action
+from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.dialogs import dropped_paths
 from cpcer_desktop.i18n import Message
 
@@ -101,7 +101,7 @@ class Editor(QPlainTextEdit):
 
     def commit_input(self) -> None:
         if self._preedit:
-            QGuiApplication.inputMethod().commit()
+            commit_composition()
 
     def show_text(self, text: str, is_another: bool = False) -> None:
         """Only what differs is replaced, so that an undo or a correction keeps the reader's place."""
@@ -123,6 +123,13 @@ class Editor(QPlainTextEdit):
     def selection(self) -> tuple[int, int]:
         cursor = self.textCursor()
         return self.content.offset_of(cursor.selectionStart()), self.content.offset_of(cursor.selectionEnd())
+
+    def line_start(self) -> int:
+        """Return the offset at which the cursor's line begins, as it is wrapped on the screen."""
+        cursor = self.textCursor()
+        cursor.setPosition(cursor.selectionStart())
+        cursor.movePosition(cursor.MoveOperation.StartOfLine)
+        return self.content.offset_of(cursor.position())
 
     def selected_text(self) -> str:
         return self.content.text[slice(*self.selection())]

@@ -3,11 +3,12 @@
 import re
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.gui.editor.editor import Editor
 from cpcer_desktop.gui.look.captions import set_flag
+from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import button, line_edit
 from cpcer_desktop.gui.widgets.layouts import row
 from cpcer_desktop.i18n import Message
@@ -71,12 +72,12 @@ class FindBar(QWidget):
             self.step(-1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
 
     def _replace(self) -> None:
-        QGuiApplication.inputMethod().commit()
+        commit_composition()
         if self.words.text() and self._editor.selected_text().casefold() == self.words.text().casefold():
             self.replace_one.emit(*self._editor.selection(), self.new_words.text())
         self.step(1)
 
     def _replace_all(self) -> None:
-        QGuiApplication.inputMethod().commit()
+        commit_composition()
         if self.words.text():
             self.replace_all.emit(self.words.text(), self.new_words.text())

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from cpcer_desktop.core.problems import InputError
@@ -11,6 +10,7 @@ from cpcer_desktop.gui.files.adding import run_errand
 from cpcer_desktop.gui.look.captions import describe
 from cpcer_desktop.gui.state.services import Services
 from cpcer_desktop.gui.widgets import dialogs
+from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import label, line_edit
 from cpcer_desktop.gui.widgets.layouts import DIALOG_MARGINS, column
 from cpcer_desktop.i18n import Message, tr
@@ -35,7 +35,7 @@ class AboutWorkDialog(dialogs.Dialog):
         self.setLayout(column(*parts, 4, closing, margins=DIALOG_MARGINS, spacing=6, grows=self.comment))
 
     def done(self, result: int) -> None:
-        QGuiApplication.inputMethod().commit()
+        commit_composition()
         super().done(result)
 
 

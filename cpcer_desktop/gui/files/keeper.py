@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
@@ -13,15 +13,16 @@ from cpcer_desktop.core.problems import InputError, first_few
 from cpcer_desktop.gui.background.threads import MANY, Aside
 from cpcer_desktop.gui.files.sources import SourceWatcher, hold_texts
 from cpcer_desktop.gui.files.waiting import Waiting
-from cpcer_desktop.gui.rules.typed import has_more_than, may_drop_rules
+from cpcer_desktop.gui.rules.typed import has_more_than, may_drop_rules, with_words_of
 from cpcer_desktop.gui.state.services import Services
 from cpcer_desktop.gui.state.tab import Tab
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.banner import Problem, Remedy
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.work.base import Work
-from cpcer_desktop.work.history import Step
+from cpcer_desktop.work.history import FieldChange, Step
 from cpcer_desktop.work.pair import Pair
+from cpcer_desktop.work.rules import Rules
 from cpcer_desktop.work.storage import SUFFIX
 
 if TYPE_CHECKING:
@@ -30,6 +31,11 @@ if TYPE_CHECKING:
 _NOT_THE_USERS = "outcome", "files", "place", "withheld"
 _PATHS_SHOWN = 8
 _RECOUNT_MS = 120
+
+
+def save_offer(save: Callable[[], object], decline: Callable[[], object]) -> Problem:
+    text = Message("Your changes are not saved yet. A work file keeps each one as you make it.")
+    return Problem(text, remedies=[Remedy(Message("Make a work file…"), save), Remedy(Message("Not now"), decline)])
 
 
 class WorkKeeper(QObject):
@@ -42,6 +48,8 @@ class WorkKeeper(QObject):
         self.file: WorkFile | None = None
         self._is_users_own, self._is_touched, self._has_own_work = True, False, False
         self._is_missing_known = False
+        self._offer: Literal["not made", "open", "declined"] = "not made"
+        self.switched_off_lists: dict[str, Any] = {"equivalents": services.preferences.value.equivalents}
         self._kept_rules, self._first_about = tab.work.shared.rules, tab.work.about
         self.watcher = SourceWatcher(self, services.errands, tab.work)
         self.watcher.news.connect(self.changed)
@@ -78,6 +86,25 @@ class WorkKeeper(QObject):
         work = self._tab.work
         return isinstance(work, Pair) and any(side.path and side.is_edited for side in (work.ref, work.hyp))
 
+    @property
+    def is_save_offered(self) -> bool:
+        work = self._tab.work
+        if self._offer != "open" or self.file or not self._tab.has_work_file:
+            return False
+        return not isinstance(work, Pair) or work.has_own_work or work.is_edited
+
+    def decline_save(self) -> None:
+        self._offer = "declined"
+        self.changed.emit()
+
+    def rules_for_next_work(self) -> Rules:
+        """Return this work's rules without its equivalents, terms and layouts, unless they are saved under a name."""
+        rules: Rules = self._tab.work.shared.rules
+        if self._tab.is_empty():
+            return rules  # They were typed for the transcripts that are about to be opened.
+        is_named = rules.plain_name == self._kept_rules.name != ""
+        return with_words_of(rules, self._kept_rules if is_named else self._services.preferences.rules)
+
     def problems(self) -> list[Problem]:
         problems, watcher = [], self.watcher
         if self.file and self.file.problem:
@@ -104,6 +131,8 @@ class WorkKeeper(QObject):
                 "Files that have moved or gone: {count:,}. Their text is safe in the work file.", count=watcher.missing
             )
             problems.append(Problem(text, remedies=[Remedy(Message("Hide"), self._know_of_missing)]))
+        if self.is_save_offered:
+            problems.append(save_offer(self.save_as, self.decline_save))
         return problems
 
     def show_work(self, work: Work, file: "WorkFile | None" = None) -> None:
@@ -113,6 +142,8 @@ class WorkKeeper(QObject):
         # Somebody else's rules, or an example's, are not the user's preferences.
         self._is_users_own = file is None and work.rules == self._services.preferences.rules
         self._is_missing_known = False
+        self._offer = "not made"
+        self.switched_off_lists = {"equivalents": self._services.preferences.value.equivalents}
         self._kept_rules, self._first_about = work.shared.rules, work.about
         self._stop_listening = work.listen(self._hear)
         self.watcher.watch(work)
@@ -213,6 +244,8 @@ class WorkKeeper(QObject):
                 self._services.preferences.remember(change.before, change.after)
             if change.field == "rules" and change.before.name != change.after.name == change.after.plain_name != "":
                 self._kept_rules = change.after  # They have just come from their file, or gone into it.
+        if self._offer == "not made" and any(map(self._is_verdict_or_correction, own)):
+            self._offer = "open"
         if own:
             self._is_touched = True
             self._recount.start()
@@ -220,6 +253,11 @@ class WorkKeeper(QObject):
             self.watcher.look_soon()
         if own or any(change.field == "withheld" for change in step):
             self.changed.emit()
+
+    def _is_verdict_or_correction(self, change: FieldChange) -> bool:
+        if change.key == "edited":
+            return getattr(change.target, change.field).path is not None or not self._tab.is_entering_text()
+        return change.field == "judgements"
 
     def _hear_file(self) -> None:
         if self.file and self.file.is_saved and not self.file.problem:

@@ -1,6 +1,8 @@
 """The commands of a pair, the same in its tab and in the detail dialog."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from cpcer_desktop.gui.look.captions import Text
 from cpcer_desktop.gui.pair.corrected import TranscriptExport
@@ -10,20 +12,17 @@ from cpcer_desktop.gui.state.services import Services
 from cpcer_desktop.gui.widgets.actions import Command
 from cpcer_desktop.i18n import Message
 
+if TYPE_CHECKING:
+    from cpcer_desktop.gui.review.page import ReviewPage
+
 _SINGLE_KEYS = (
     (Message("Give a verdict and move on"), "1–5"),
     (Message("Take a verdict back"), "0"),
     (Message("Previous or next error"), "↑ ↓"),
-    (Message("Give the next verdict to all equal errors"), "A"),
-    (Message("Write a note"), "N"),
-    (Message("Next unjudged error"), "U"),
-    (Message("The hypothesis takes the reference’s words"), "T"),
-    (Message("The reference takes the hypothesis’s words"), "Shift+T"),
-    (Message("Add to equivalents"), "E"),
+    (Message("Write a note"), "A–Z ㄱ–ㅎ"),
     (Message("Play or pause"), "Space"),
     (Message("Play on from this error"), "Enter"),
     (Message("Back or forward two seconds"), "← →"),
-    (Message("Mark the error as being here"), "M"),
 )
 
 
@@ -32,7 +31,7 @@ def hints_of(view: PairView) -> Text:
     if view.is_reviewing and view.session.details:
         about = view.session.pair.about
         # Between two transcribers neither has the right words, and typing is what a verdict cannot do.
-        fix = Message("F2 Type the words") if has_two_names(about) else Message("T Take the words")
+        fix = Message("F2 Type the words") if has_two_names(about) else Message("Ctrl+T Take the words")
         if has_sound:
             return Message(
                 "Space Listen    1–5 Judge and move on    ↑↓ Move    ←→ 2 s    {fix}    Ctrl+Z Undo", fix=fix
@@ -81,6 +80,12 @@ def _reviewing(view: PairView) -> list[Command]:
         view.show_review()
         view.review.begin_correcting()
 
+    def can_judge() -> bool:
+        return view.is_reviewing and has_error() and view.review.corrector.isHidden()
+
+    def on_error(text: Message, key: str, run: Callable[["ReviewPage"], object]) -> Command:
+        return Command("review", text, lambda: run(view.review), (key,), can_judge)
+
     def is_sample() -> bool:
         return view.session.pair.ref.is_unchecked
 
@@ -90,6 +95,14 @@ def _reviewing(view: PairView) -> list[Command]:
     )
     return [
         Command("review", Message("Correct this error…"), correct, ("F2",), has_error),
+        on_error(Message("The hypothesis takes the reference’s words"), "Ctrl+T", lambda page: page.take("hyp")),
+        on_error(Message("The reference takes the hypothesis’s words"), "Ctrl+Shift+T", lambda page: page.take("ref")),
+        on_error(Message("Add to equivalents"), "Ctrl+G", lambda page: page.equate()),
+        on_error(
+            Message("Give the next verdict to all equal errors"), "Ctrl+Shift+A", lambda page: page.verdicts.widen()
+        ),
+        on_error(Message("Edit the note"), "Ctrl+Shift+N", lambda page: page.begin_note()),
+        on_error(Message("Next unjudged error"), "Ctrl+J", lambda page: page.next_unjudged()),
         finish if view.session.pair.match else finish._replace(run=None, keys=("Ctrl+Enter",)),
         Command("review", Message("Name the two sides…"), view.input.panes["ref"].editing.name_sides),
         *(Command("review", text, keys=(key,)) for text, key in _SINGLE_KEYS),

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 from cpcer_desktop.core.problems import Side
 from cpcer_desktop.core.settings import Settings
 from cpcer_desktop.gui.background.live import SideStatus
+from cpcer_desktop.gui.editor.content import difference
 from cpcer_desktop.gui.editor.editor import Editor
 from cpcer_desktop.gui.editor.find_bar import FindBar
 from cpcer_desktop.gui.look.captions import describe, on_restyle, set_flag, translated
@@ -109,9 +110,15 @@ class InputPane(DropCard):
         on_restyle(self, self._show_state)
 
     def _take_typing(self) -> None:
+        if self._is_typing:
+            return  # A question takes the focus, and the input method then finishes its syllable.
         self._is_typing = True
         try:
-            self._session.edit(self.side, self.editor.text(), is_typing=True)
+            text = self.editor.text()
+            if not _replaces_most(self._session.pair.side(self.side).text, text) or self.file.confirm_replacement(text):
+                self._session.edit(self.side, self.editor.text(), is_typing=True)
+            else:
+                self.editor.show_text(self._session.pair.side(self.side).text)
         finally:
             self._is_typing = False
 
@@ -163,6 +170,12 @@ class InputPane(DropCard):
         # A notice takes its room from the result, unless the window could then outgrow the screen.
         keeps_lines = bool(self.banner.problems) and not is_low(self)
         self._text.setMinimumHeight(keeps_lines * _LINES_BESIDE_A_NOTICE * self.editor.fontMetrics().height())
+
+
+def _replaces_most(old: str, new: str) -> bool:
+    """Return whether one edit changed more than half of a text, and more than a keystroke's single character."""
+    start, old_end, _ = difference(old, new)
+    return old_end - start > max(len(old) // 2, 1)
 
 
 def _counts_text(status: SideStatus | None) -> str:

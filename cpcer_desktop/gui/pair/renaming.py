@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from cpcer_desktop.core.problems import SIDE_NAMES, SIDES
 from cpcer_desktop.gui.look.captions import describe
+from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import combo, label, line_edit
 from cpcer_desktop.gui.widgets.dialogs import Dialog
 from cpcer_desktop.gui.widgets.layouts import DIALOG_MARGINS, column, row
@@ -31,7 +31,7 @@ class SideNamesDialog(Dialog):
         self.setLayout(column(how, row(*self.names.values()), None, closing, margins=DIALOG_MARGINS, spacing=10))
 
     def accept(self) -> None:
-        QGuiApplication.inputMethod().commit()
+        commit_composition()
         reference, hypothesis = (own.text().strip() for own in self.names.values())
         self._work.set_about(reference_name=reference, hypothesis_name=hypothesis)
         super().accept()
@@ -59,7 +59,7 @@ class SpeakerDialog(Dialog):
         self.new.setFocus()
 
     def accept(self) -> None:
-        QGuiApplication.inputMethod().commit()
+        commit_composition()
         if (name := self.new.currentText().strip()) and name != self.old.currentData():
             self.renamed.emit(self.old.currentData(), name)
             super().accept()

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.core.problems import SIDES, InputError, Side
@@ -15,9 +14,11 @@ from cpcer_desktop.gui.background.calls import Call
 from cpcer_desktop.gui.pair.saving import TextSaver, sides_of_text
 from cpcer_desktop.gui.pair.session import Session
 from cpcer_desktop.gui.reading import ENCODING_FAULTS
+from cpcer_desktop.gui.rules.typed import has_other_words
 from cpcer_desktop.gui.state.services import Services
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.banner import Problem, Remedy
+from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
 from cpcer_desktop.work.pair import Listening, Pair
@@ -26,6 +27,13 @@ from cpcer_desktop.work.sides import BLANK, PairSide
 
 if TYPE_CHECKING:
     from cpcer_desktop.gui.background.opening import Opened
+
+
+def is_tied_to_texts(pair: Pair, services: Services) -> bool:
+    """Return whether other transcripts would overwrite this pair's work file or be scored with its words."""
+    if pair.match:
+        return False
+    return pair.shared.is_stored or has_other_words(pair.shared.rules, services.next_pair_rules())
 
 
 class SideFile(QObject):
@@ -52,11 +60,11 @@ class SideFile(QObject):
         self.changed.emit()
 
     def may_discard(self) -> bool:
-        QGuiApplication.inputMethod().commit()
+        commit_composition()
         return self.saver.may_discard(self._session.pair, self._side)
 
     def save(self, *, elsewhere: bool = False) -> bool:
-        QGuiApplication.inputMethod().commit()
+        commit_composition()
         return self.saver.save(self._session.pair, self._side, elsewhere=elsewhere)
 
     def choose(self) -> None:
@@ -84,7 +92,15 @@ class SideFile(QObject):
 
     def clear(self) -> None:
         pair = self._session.pair
-        if not (self._is_unlocked() and self.may_discard()):
+        if not self._is_unlocked():
+            return
+        remaining = [side for side in SIDES if side not in sides_of_text(pair, self._side)]
+        is_last = all(pair.side(side).is_blank for side in remaining)
+        if is_last and not pair.shared.is_stored and is_tied_to_texts(pair, self._services):
+            self._start_work(BLANK)
+            return
+        is_stored_text = pair.shared.is_stored and not pair.match and not pair.side(self._side).is_blank
+        if not (self.confirm_replacement("") if is_stored_text else self.may_discard()):
             return
         self._services.errands.forget(self)
         self.activity = ""
@@ -95,10 +111,24 @@ class SideFile(QObject):
                 pair.set_listening(Listening())
         self.dismiss()
 
+    def confirm_replacement(self, text: str) -> bool:
+        """Return whether `text` may replace this side's transcript. The user may put it into new work instead."""
+        pair = self._session.pair
+        if not is_tied_to_texts(pair, self._services):
+            return True
+        question = tr(
+            "This replaces most or all of “{side}”. Are you still working on the same recording?",
+            side=pair.about.side_name(self._side),
+        )
+        answer = dialogs.ask(self._pane, question, tr("Yes, change this work"), tr("No, start new work"))
+        if answer == 1:
+            self._start_work(PairSide(edited=text or None))
+        return answer == 0
+
     def show_reading(self, *, teaches: bool = False) -> None:
         from cpcer_desktop.gui.reading.dialog import ReadingDialog
 
-        QGuiApplication.inputMethod().commit()
+        commit_composition()
         pair = self._session.pair
         own = pair.side(self._side)
         if own.is_blank or (own.needs_loading and own.path in pair.shared.withheld):
@@ -144,7 +174,7 @@ class SideFile(QObject):
             self._put(opened.side)
 
     def _take_test_set(self, reference: PairSide, hypothesis: PairSide) -> None:
-        pair = Pair(self._session.pair.shared.rules)
+        pair = Pair(self._services.next_pair_rules())
         pair.start_over(reference, hypothesis)
         pair.history.clear()
         if self._services.start_work(pair):
@@ -154,7 +184,7 @@ class SideFile(QObject):
         pair = self._session.pair
         before = pair.side(self._side)
         is_another = not before.is_blank and before.path != given.path
-        if (pair.has_own_work and before.path != given.path) or (is_another and pair.shared.is_stored):
+        if (pair.has_own_work and before.path != given.path) or (is_another and is_tied_to_texts(pair, self._services)):
             self._put_beside_work(given)
         else:
             with pair.history.step():
@@ -174,10 +204,13 @@ class SideFile(QObject):
         elif answer == 0:
             pair.open(self._side, given)
         elif answer == 1:
-            new = Pair(pair.shared.rules)
-            new.open(self._side, given)
-            new.history.clear()
-            self._services.start_work(new)
+            self._start_work(given)
+
+    def _start_work(self, given: PairSide) -> None:
+        pair = Pair(self._services.next_pair_rules())
+        pair.open(self._side, given)
+        pair.history.clear()
+        self._services.start_work(pair)
 
     def _apply_options(self, options: ReadOptions, keeps_layout: bool) -> None:
         pair, options = self._session.pair, replace(options, speakers=True, known_layouts=())

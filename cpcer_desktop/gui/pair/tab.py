@@ -11,6 +11,7 @@ from cpcer_desktop.gui.look.captions import Text
 from cpcer_desktop.gui.pair.commands import commands_of, hints_of
 from cpcer_desktop.gui.pair.example import EXAMPLE
 from cpcer_desktop.gui.pair.session import Session
+from cpcer_desktop.gui.pair.side_file import is_tied_to_texts
 from cpcer_desktop.gui.pair.view import PairView
 from cpcer_desktop.gui.review.verdict_names import has_two_names
 from cpcer_desktop.gui.sound.example import example_recording
@@ -72,6 +73,9 @@ class PairTab(Tab):
     def shows_basic_rules(self) -> bool:
         return not self.view.is_reviewing
 
+    def is_entering_text(self) -> bool:
+        return not self.view.is_reviewing
+
     def is_empty(self) -> bool:
         return self.work.ref.is_blank and self.work.hyp.is_blank
 
@@ -100,8 +104,8 @@ class PairTab(Tab):
         if len(texts) > len(SIDES) or any(path.is_dir() for path in texts):
             self._services.open_many(dict.fromkeys(SIDES, texts))
         elif len(texts) == len(SIDES):
-            is_in_review = self.work.has_own_work or self.work.shared.is_stored
-            if is_in_review and not self._services.start_work(Pair(self.work.shared.rules)):
+            is_in_review = self.work.has_own_work or is_tied_to_texts(self.work, self._services)
+            if is_in_review and not self._services.start_work(Pair(self._services.next_pair_rules())):
                 return
             for side, path in zip(SIDES, texts, strict=True):
                 self.open(side, path)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStackedWidget, QWidget
 
 from cpcer_desktop.core.alignment import Point
@@ -23,6 +22,7 @@ from cpcer_desktop.gui.review.listening import Listener
 from cpcer_desktop.gui.state.services import Services
 from cpcer_desktop.gui.widgets.actions import add_action
 from cpcer_desktop.gui.widgets.banner import Banner, Problem, Remedy
+from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import Segmented, button, label
 from cpcer_desktop.gui.widgets.layouts import column, holder, row
 from cpcer_desktop.i18n import Message, tr
@@ -122,7 +122,7 @@ class PairView(QWidget):
         (self.review if self.is_reviewing else self.input).take_focus()
 
     def commit_input(self) -> None:
-        QGuiApplication.inputMethod().commit()
+        commit_composition()
 
     def save_texts(self) -> bool:
         """Every edited side. False if one was not saved."""
@@ -176,6 +176,7 @@ class PairView(QWidget):
         result.findings.sentences.picked.connect(lambda sentence: self.listener.play_from(sentence.span[0]))
         result.alignment.reached.connect(self._reach)
         result.alignment.play_wanted.connect(self.listener.play_from)
+        self.listener.bar.marked.connect(self._mark)
         self.listener.following.connect(result.alignment.follow)
         self.listener.following.connect(self.input.follow)
         self.listener.timed.connect(self._shift_times)
@@ -189,6 +190,16 @@ class PairView(QWidget):
     def _follow(self, step: Step) -> None:
         if any(change.key == "is_unchecked" for change in step):
             self._show_state()
+
+    def _mark(self, seconds: float) -> None:
+        """Tie what the user is looking at to this moment: the cursor's line in the editors, or else the error."""
+        if self.is_reviewing or (self.input.is_folded and self.input.result.alignment.view.current):
+            self.listener.mark(seconds)
+        elif self.input.is_folded:
+            self._services.say(tr("First choose the error that you hear, or unfold the editors and click its line."))
+        else:
+            pane = self.input.focused_pane
+            self.listener.mark_text(pane.side, pane.editor.line_start(), seconds)
 
     def _shift_times(self) -> None:
         """Like the list and the player, these show the recording's times."""

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from cpcer_desktop.core.problems import SIDE_NAMES, SIDES, Side
 from cpcer_desktop.gui.background.rewriting import Wording
 from cpcer_desktop.gui.look.captions import describe
+from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import button, combo, label, line_edit, set_choices
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.reports import wording
@@ -65,7 +66,7 @@ class Corrector(QWidget):
         self.words[free[-1]].selectAll()
 
     def apply(self) -> None:
-        QGuiApplication.inputMethod().commit()
+        commit_composition()
         changed = {}
         for side, (text, speaker) in self._before.items():
             chosen = self.speakers[side].currentData()

@@ -9,12 +9,14 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from cpcer_desktop.core.analysis.frequent import Change
+from cpcer_desktop.gui.files.keeper import save_offer
 from cpcer_desktop.gui.look.captions import describe, on_restyle, set_flag
 from cpcer_desktop.gui.pair.commands import commands_of, hints_of
 from cpcer_desktop.gui.pair.session import Session
 from cpcer_desktop.gui.pair.view import PairView
 from cpcer_desktop.gui.state.services import Services
 from cpcer_desktop.gui.widgets.actions import Command, add_commands, add_menu
+from cpcer_desktop.gui.widgets.banner import Banner
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, button, label
 from cpcer_desktop.gui.widgets.dialogs import Dialog, local_paths
 from cpcer_desktop.gui.widgets.layouts import column, is_low, row
@@ -59,6 +61,7 @@ class DetailDialog(Dialog):
         self.number, self._is_opening = first, False
         self.message = ElidedLabel("small")
         self.storage = button("", services.save_work, "link")
+        self.banner = Banner()
         self._storage_timer = QTimer(self, interval=_STORAGE_MS)
         self._storage_timer.timeout.connect(self._show_storage)
         self._storage_timer.start()
@@ -78,7 +81,7 @@ class DetailDialog(Dialog):
         foot = row(
             self.message, self.storage, 8, button(Message("Close (Esc)"), self.reject, "link"), grows=self.message
         )
-        self.setLayout(column(bar, view, foot, margins=(14, 9, 14, 5), spacing=7, grows=view))
+        self.setLayout(column(bar, self.banner, view, foot, margins=(14, 9, 14, 5), spacing=7, grows=view))
         view.undo_wanted.connect(self._travel)
         view.ran_out.connect(self._go_to_unjudged)
         view.checked.connect(self._go_to_unchecked)
@@ -211,8 +214,15 @@ class DetailDialog(Dialog):
         set_flag(self.message, "speaking", True)
         self._message_timer.start()
 
+    def _decline_save(self) -> None:
+        self._services.decline_save()
+        self._show_storage()
+
     def _show_storage(self) -> None:
-        """The window's own foot, which this dialog covers."""
+        """The window's own foot and its offer of a work file, which this dialog covers."""
+        if self._services.is_save_offered() != bool(self.banner.problems):
+            offer = save_offer(self._services.save_work, self._decline_save)
+            self.banner.show_problems([] if self.banner.problems else [offer])
         self.storage.setText(wording.printable(self._services.storage_text()).replace("&", "&&"))
 
     def _show_hints(self) -> None:

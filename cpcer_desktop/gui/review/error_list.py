@@ -173,7 +173,7 @@ def _time_column(span_of: SpanOf) -> Column:
 
     def look(error: ListedError) -> Look:
         span = span_of(error)
-        reason = tr("An estimate from the place in the text. Press M while you hear it, and the estimates improve.")
+        reason = tr("An estimate from the place in the text. Press F12 while you hear it, and the estimates improve.")
         return Look("faint", tooltip=reason) if span and span[2] else MUTED
 
     return Column("time", tr("Time"), time, look=look)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.core.alignment import Point
+from cpcer_desktop.core.problems import Side
 from cpcer_desktop.core.review.errors import ListedError
 from cpcer_desktop.core.review.times import Mark
 from cpcer_desktop.gui.background import live
@@ -45,7 +46,6 @@ class Listener(QObject):
         bar.set_options(services.preferences.value.layout.get(_OPTIONS, ""))
         bar.options_changed.connect(self._keep_options)
         bar.chosen.connect(self.recording.set)
-        bar.marked.connect(self.mark)
         bar.duration_changed.connect(self._on_duration)
         bar.position_changed.connect(self._follow)
         self.recording.changed.connect(self._open)
@@ -98,13 +98,22 @@ class Listener(QObject):
         if error is None or self.bar.path is None or self.recording.has_clips:
             return
         if error.start is not None:
-            offset = round(seconds - error.start, 1)
-            pair.set_listening(replace(pair.listening, offset=offset))
-            self._services.say(
-                tr("All times now have an offset of {seconds:+,.1f} s. Ctrl+Z undoes it.", seconds=offset)
-            )
+            self._set_offset(pair, seconds - error.start)
         elif not self._session.details_are_stale:
             self._session.request(partial(live.mark, error.span[0], seconds), self._add_mark)
+
+    def mark_text(self, side: Side, text_offset: int, seconds: float) -> None:
+        """Tie a place in one side's text to this moment of the recording, as `mark` does for an error."""
+
+        def apply(pair: Pair, located: tuple[Mark, float | None]) -> None:
+            mark, transcript_time = located
+            if transcript_time is None:
+                self._add_mark(pair, mark)
+            else:
+                self._set_offset(pair, seconds - transcript_time)
+
+        if self._session.details and self.bar.path and not self.recording.has_clips:
+            self._session.request(partial(live.mark_text, side, text_offset, seconds), apply)
 
     def choose_offset(self) -> None:
         from cpcer_desktop.gui.review.offset_dialog import OffsetDialog
@@ -113,6 +122,11 @@ class Listener(QObject):
         rows = self._session.details.row_times if self._session.details else ()
         first = min([*rows[:1], *(time for time in times if time is not None)], default=None)
         OffsetDialog(self._parent, self._session.pair, first).open()
+
+    def _set_offset(self, pair: Pair, seconds: float) -> None:
+        offset = round(seconds, 1)
+        pair.set_listening(replace(pair.listening, offset=offset))
+        self._services.say(tr("All times now have an offset of {seconds:+,.1f} s. Ctrl+Z undoes it.", seconds=offset))
 
     def _add_mark(self, pair: Pair, mark: Mark) -> None:
         pair.set_listening(replace(pair.listening, marks=(*pair.listening.marks, mark)))

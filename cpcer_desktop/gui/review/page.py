@@ -50,7 +50,7 @@ class ReviewPage(QWidget):
         self.errors, self.view = ListCard(session, listener), AlignmentView()
         self.verdicts, self.corrector = VerdictBar(), Corrector()
         self.open_recording = button(Message("Open a recording…"), listener.bar.choose, "link")
-        self.equate_link = button(Message("Add to equivalents (E)"), self.equate, "link")
+        self.equate_link = button(Message("Add to equivalents (Ctrl+G)"), self.equate, "link")
         self.correct_link = button(Message("Correct here (F2)"), self.begin_correcting, "link")
         links = self.open_recording, self.equate_link, self.correct_link
         bar = row(label(Message("Alignment"), "heading"), None, *links, margins=BAR_MARGINS)
@@ -59,7 +59,7 @@ class ReviewPage(QWidget):
         body = splitter("review", Qt.Orientation.Horizontal, {self.errors: 49, context: 51})
         body.restoreState(services.preferences.state_of(body.objectName()))
         self.setLayout(column(self.score_line, self.banner, body, spacing=9, grows=body))
-        SingleKeys(self, self._keys()).watch(self.errors.table, self.view, listener.bar)
+        SingleKeys(self, self._keys(), self.verdicts).watch(self.errors.table, self.view, listener.bar)
         self._connect()
         self._show_verdict()
 
@@ -98,6 +98,7 @@ class ReviewPage(QWidget):
 
     def begin_note(self) -> None:
         self.verdicts.note.setFocus()
+        self.verdicts.note.end(False)
 
     def equate(self) -> None:
         if self._can_equate() and self.current:
@@ -123,6 +124,7 @@ class ReviewPage(QWidget):
         }
         speakers = {side: status.speakers if (status := self._session.status(side)) else () for side in SIDES}
         prefers_reference = pair.ref.is_unchecked or self.errors.verdicts.get(error.id) == "reference"
+        self.verdicts.commit_input()
         self.verdicts.hide()
         self.corrector.begin(before, speakers, free[::-1] if prefers_reference else free)
 
@@ -140,13 +142,6 @@ class ReviewPage(QWidget):
             "Right": partial(bar.skip, SKIP_SECONDS),
             " ": self._listener.toggle,
             "Enter": lambda: self._listener.play_from(self.current.span[0] if self.current else None),
-            "a": self.verdicts.widen,
-            "e": self.equate,
-            "m": lambda: self._listener.mark(bar.position),
-            "n": self.begin_note,
-            "t": partial(self.take, "hyp"),
-            "T": partial(self.take, "ref"),
-            "u": self.next_unjudged,
         }
 
     def _connect(self) -> None:

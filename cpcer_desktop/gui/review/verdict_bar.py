@@ -5,11 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.core.review.verdicts import VERDICT_NAMES, Verdict
 from cpcer_desktop.gui.look.captions import describe, set_flag
+from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import button, checkbox, line_edit
 from cpcer_desktop.gui.widgets.layouts import column, row
 from cpcer_desktop.i18n import Message, tr
@@ -44,13 +45,15 @@ class VerdictBar(QWidget):
         super().__init__()
         self._id: str | None = None
         self._reach = Reach()
+        self.is_composing_note = False
+        """Whether an input method is writing the note while another widget still has the focus."""
         self.buttons = {verdict: button("", partial(self.judged.emit, verdict), "verdict") for verdict in VERDICT_NAMES}
         for verdict, own in self.buttons.items():
             own.setProperty("tone", VERDICT_TONES[verdict])
             describe(own, VERDICT_NAMES[verdict], _MEANINGS[verdict])
         self.in_file = checkbox("", lambda on: self.in_delivery.setChecked(False) if on else None)
         self.in_delivery = checkbox("", lambda on: self.in_file.setChecked(False) if on else None)
-        self.note = line_edit(Message("Note (N)"), lambda text: self.noted.emit(self._id or "", text.strip()))
+        self.note = line_edit(Message("Type to add a note"), lambda text: self.noted.emit(self._id or "", text.strip()))
         self.note.setClearButtonEnabled(False)
         verdicts = row(*self.buttons.values(), None)
         noting = row(self.note, self.in_file, self.in_delivery, spacing=12, grows=self.note)
@@ -65,12 +68,16 @@ class VerdictBar(QWidget):
     def show_error(self, id: str | None, verdict: Verdict | None, note: str, reach: Reach) -> None:
         """Equal errors are asked for anew at each error. A turn is judged whole unless its verdicts differ."""
         in_file, in_delivery, in_turn, _ = reach
-        equal = tr("All {count:,} equal errors (A)", count=in_file)
+        equal = tr("All {count:,} equal errors (Ctrl+Shift+A)", count=in_file)
         if in_turn > 1:
-            in_file, in_delivery, equal = in_turn, 0, tr("All {count:,} parts of this turn (A)", count=in_turn)
+            in_file, in_delivery, equal = (
+                in_turn,
+                0,
+                tr("All {count:,} parts of this turn (Ctrl+Shift+A)", count=in_turn),
+            )
         if id != self._id:
             self.commit_input()
-        if id != self._id or not self.note.hasFocus():
+        if id != self._id or not self._is_writing_note():
             self.note.setText(note)
         for box, count, least, text in (
             (self.in_file, in_file, 1, equal),
@@ -98,8 +105,19 @@ class VerdictBar(QWidget):
             box.setChecked(number == after)
 
     def commit_input(self) -> None:
-        if self.note.hasFocus():
-            QGuiApplication.inputMethod().commit()
+        if self._is_writing_note():
+            commit_composition()
+        self.is_composing_note = False
+
+    def continue_note(self) -> bool:
+        """Put the cursor after the note's last word. Return False if no note can be written now."""
+        if not (self.note.isVisible() and self.note.isEnabled()):
+            return False
+        self.note.setText(f"{self.note.text().strip()} ".lstrip())
+        return True
+
+    def _is_writing_note(self) -> bool:
+        return self.note.hasFocus() or self.is_composing_note
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):

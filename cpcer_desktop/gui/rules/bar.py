@@ -1,5 +1,6 @@
 """The rules that stay in view, and the way to all the others."""
 
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QEvent, QSize
@@ -19,10 +20,10 @@ _GAP = 6
 
 
 class RulesBar(QWidget):
-    def __init__(self, services: Services, link: RulesLink) -> None:
+    def __init__(self, services: Services, link: RulesLink, switched_off_lists: Callable[[], dict[str, Any]]) -> None:
         super().__init__()
         self._services, self._link = services, link
-        self._kept: dict[str, Any] = {"equivalents": services.preferences.value.equivalents}
+        self._switched_off_lists = switched_off_lists
         self.fields = {key: field_for(link, OPTIONS[key]) for key in _IN_VIEW}
         self._captions = {
             field: label(field.option.label, "muted") for field in self.fields.values() if not field.has_own_label
@@ -56,7 +57,7 @@ class RulesBar(QWidget):
         """With the cursor at the option of that key."""
         from cpcer_desktop.gui.rules.panel import RulesPanel
 
-        panel = RulesPanel(self, self._services, self._link, self._kept)
+        panel = RulesPanel(self, self._services, self._link, self._switched_off_lists())
         panel.open()
         if key:
             panel.fields[key].setFocus()

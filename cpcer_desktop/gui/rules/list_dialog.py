@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from cpcer_desktop.core.notation import format_equivalents, parse_equivalents
@@ -15,6 +14,7 @@ from cpcer_desktop.gui.look.captions import describe
 from cpcer_desktop.gui.rules.link import RulesLink
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.banner import Banner, Problem
+from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import button, label
 from cpcer_desktop.gui.widgets.layouts import DIALOG_MARGINS, column
 from cpcer_desktop.i18n import Message, tr
@@ -59,7 +59,7 @@ class ListDialog(dialogs.Dialog):
         self.setLayout(column(*parts, margins=DIALOG_MARGINS, spacing=10, grows=self.editor))
 
     def text(self) -> str:
-        QGuiApplication.inputMethod().commit()
+        commit_composition()
         return clean_text(self.editor.toPlainText())
 
     def accept(self) -> None:

@@ -31,7 +31,11 @@ class RulesPanel(Dialog):
         self.fields: dict[str, Field] = {}
         self.named = NamedRules(services, link)
         self.help = label(
-            Message("Changes apply at once to the work on this tab. New work starts with them too."), "small", wrap=True
+            Message(
+                "Changes apply at once, and to new work. To reuse terms and equivalents, save the rules to the list."
+            ),
+            "small",
+            wrap=True,
         )
         right = sorted((key for key in SECTIONS if key not in _LEFT_SECTIONS), key=lambda key: key != _FIRST_AT_RIGHT)
         halves = row(spacing=11)

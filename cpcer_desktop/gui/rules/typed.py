@@ -20,6 +20,18 @@ def has_more_than(rules: Rules, *kept: Rules) -> bool:
     return any(own and own not in others for own, *others in parts)
 
 
+def with_words_of(rules: Rules, saved: Rules) -> Rules:
+    """Replace the parts of `rules` that may quote a transcript with those of the `saved` rules."""
+    settings = replace(rules.settings, equivalents=saved.settings.equivalents)
+    rules = replace(rules, settings=settings, terms=saved.terms, layouts=saved.layouts, name=saved.name)
+    return rules.marked_against(saved)
+
+
+def has_other_words(rules: Rules, other: Rules) -> bool:
+    """Return whether the two differ in the words that change a result: terms and equivalents."""
+    return (rules.terms, rules.settings.equivalents) != (other.terms, other.settings.equivalents)
+
+
 def may_drop_rules(parent: QWidget, preferences: PreferenceStore, work: Work) -> bool:
     from cpcer_desktop.gui.rules.named import keep_rules
 

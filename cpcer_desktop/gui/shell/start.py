@@ -17,6 +17,7 @@ from cpcer_desktop.gui.look.theme import GUI_FOLDER, install_fonts
 from cpcer_desktop.gui.shell.faults import FaultReporter
 from cpcer_desktop.gui.shell.window import MainWindow
 from cpcer_desktop.gui.state.preferences import PreferenceStore
+from cpcer_desktop.gui.widgets.composition import CompositionTracker
 from cpcer_desktop.gui.widgets.dialogs import APPLICATION_NAME, message_box
 from cpcer_desktop.i18n import LANGUAGES, set_language, system_language, tr
 from cpcer_desktop.system.argument_lines import translate_argparse
@@ -71,6 +72,8 @@ def make_application() -> QApplication:
     # Qt's file chooser would otherwise write the folders that it visits into Qt's own settings file.
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
     install_fonts()
+    if not application.findChild(CompositionTracker):
+        CompositionTracker(application)
     return application
 
 

@@ -60,10 +60,13 @@ class MainWindow(QMainWindow):
             save_work=lambda: self.workspace.keeper.save(),
             start_work=lambda work: self.workspace.start_work(work),
             edit_rules=lambda key: self.rules_bar.open_panel(key),
+            is_save_offered=lambda: self.workspace.keeper.is_save_offered,
+            decline_save=lambda: self.workspace.keeper.decline_save(),
+            next_pair_rules=lambda: self.workspace.keepers[self.pair].rules_for_next_work(),
         )
         self.workspace = workspace = Workspace(self, services)
         self.opener = Opener(self, services, workspace)
-        self.rules_bar = RulesBar(services, workspace.rules)
+        self.rules_bar = RulesBar(services, workspace.rules, lambda: workspace.keeper.switched_off_lists)
         self.menus = Menus(self.menuBar())
         self.commands = WindowCommands(self, services, workspace, self.opener, self.menus)
         self.example = button(Message("Load example"), workspace.load_example)

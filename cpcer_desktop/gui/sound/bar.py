@@ -50,7 +50,10 @@ class PlayerBar(Card):
         describe(
             self.mark_button,
             Message("It is here"),
-            Message("The place is an estimate. Press this (F12) when you hear the error, and the estimates improve."),
+            Message(
+                "The place is an estimate. Press this (F12) when you hear the error or, in the input view, the line "
+                "at the cursor, and the estimates improve."
+            ),
         )
         self.channel = combo(Message("Channel"), _CHANNELS, lambda key: player.set_channel(cast(Channel, key)))
         speeds = {str(speed): f"{speed:g}×" for speed in SPEEDS}
@@ -161,7 +164,12 @@ class PlayerBar(Card):
             command(Message("Faster"), partial(self._step_speed, 1), ("Shift+F7",)),
             command(Message("Loop"), self._switch_loop, ("F11",), is_checked=lambda: self.player.habits.loops),
             self._arrival_command(),
-            command(Message("Mark the error as being here"), self._mark, ("F12",), starts_group=True),
+            command(
+                Message("Mark the error or the cursor’s line as being here"),
+                self._mark,
+                ("F12", "Ctrl+M"),
+                starts_group=True,
+            ),
         ]
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -195,8 +203,7 @@ class PlayerBar(Card):
         self._change(speed=SPEEDS[min(max(SPEEDS.index(self.player.habits.speed) + steps, 0), len(SPEEDS) - 1)])
 
     def _mark(self) -> None:
-        if self.player.span:
-            self.marked.emit(self.position)
+        self.marked.emit(self.position)
 
     def _show(self) -> None:
         player = self.player

@@ -17,6 +17,7 @@ from cpcer_desktop.work.rules import DecideBy, Fault, Judge, Rules, format_perce
 FORMAT = 1
 THEMES = {"system": Message("Follow the system"), "light": Message("Light"), "dark": Message("Dark")}
 TEXT_SIZES = range(80, 201, 10)
+_Groups = tuple[tuple[str, ...], ...]
 _UNREADABLE = OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError
 
 
@@ -24,7 +25,7 @@ _UNREADABLE = OSError, ValueError, TypeError, KeyError, AttributeError, Recursio
 class Preferences:
     """An empty `language` is the system's. `threshold` is an error rate in percent; `text_size` is in percent.
 
-    `equivalents` is the user's list, kept while it is switched off; `settings` has it only while it is on.
+    `equivalents` is a list that release 1.1.0 or earlier saved. `settings` has it only while it is switched on.
     """
 
     settings: Settings = field(default_factory=Settings)
@@ -75,6 +76,12 @@ def _merged(stored: Any, old: Any, new: Any) -> Any:
     return new
 
 
+def _shared_spellings(listed: _Groups, groups: _Groups) -> _Groups:
+    """Return the parts of the `listed` groups that `groups` also make equivalent."""
+    shared = (tuple(spelling for spelling in saved if spelling in group) for saved in listed for group in groups)
+    return tuple(spellings for spellings in shared if len(spellings) > 1)
+
+
 def _as_data(preferences: Preferences) -> Any:
     return json.loads(json.dumps(asdict(preferences)))
 
@@ -118,7 +125,8 @@ class PreferenceStore(QObject):
     def remember(self, old: Rules, new: Rules) -> None:
         """The user's own change of rules holds for new work too.
 
-        Not so a client's named rules, terms and layouts, nor the options that describe one input.
+        Named rules and the options that describe one input are left out. So are new equivalents, terms and layouts,
+        which may quote a transcript. Equivalents that the settings already list can be switched or removed.
         """
         if old.name or new.name:
             return
@@ -127,10 +135,14 @@ class PreferenceStore(QObject):
             if option.kind != "percent" and option.get(old) != option.get(new):
                 rules = option.put(rules, option.get(new))
         limit = new if (old.threshold, old.as_accuracy) != (new.threshold, new.as_accuracy) else rules
-        has_new_list = new.settings.equivalents not in ((), old.settings.equivalents)
+        listed, in_force = self.value.equivalents or self.value.settings.equivalents, self.value.settings.equivalents
+        if new.settings.equivalents != old.settings.equivalents:
+            was_in_force, in_force = in_force, _shared_spellings(listed, new.settings.equivalents)
+            if was_in_force and new.settings.equivalents:
+                listed = in_force
         self.change(
-            settings=replace(rules.settings, excerpt=False, by_utterance=False),
-            equivalents=new.settings.equivalents if has_new_list else self.value.equivalents,
+            settings=replace(rules.settings, excerpt=False, by_utterance=False, equivalents=in_force),
+            equivalents=listed,
             threshold="" if limit.threshold is None else format_percent(limit.threshold),
             as_accuracy=limit.as_accuracy,
             judge=rules.judge,

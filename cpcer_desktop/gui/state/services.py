@@ -8,6 +8,7 @@ from cpcer_desktop.core.problems import Side
 from cpcer_desktop.gui.background.calls import Background
 from cpcer_desktop.gui.state.preferences import PreferenceStore
 from cpcer_desktop.work.base import Work
+from cpcer_desktop.work.rules import Rules
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,9 @@ class Services:
     `open_many` takes more than one pair to the tab for it, and `open_paths` treats files as if they were dropped on
     the window. `storage_text` says whether the current work is stored, and where; `save_work` is the “Save” command.
     `start_work` asks about what would be lost, and then shows other work. `edit_rules` opens the rules at an option.
+
+    `is_save_offered` says whether the offer of a work file is open, and `decline_save` closes it. `next_pair_rules`
+    returns the rules for the pair that follows the present one.
     """
 
     preferences: PreferenceStore
@@ -28,3 +32,6 @@ class Services:
     open_paths: Callable[[Sequence[Path]], None] = lambda paths: None
     edit_rules: Callable[[str], None] = lambda key: None
     start_work: Callable[[Work], bool] = lambda work: False
+    is_save_offered: Callable[[], bool] = lambda: False
+    decline_save: Callable[[], None] = lambda: None
+    next_pair_rules: Callable[[], Rules] = Rules

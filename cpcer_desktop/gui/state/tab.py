@@ -36,6 +36,10 @@ class Tab(QWidget):
         """Whether unit, normalization and fillers stand in the top bar, beside the button for all the rules."""
         return True
 
+    def is_entering_text(self) -> bool:
+        """Return whether an edit of a text without a file is now its first entry rather than a correction."""
+        return False
+
     def is_empty(self) -> bool:
         """An empty tab offers its example; any other, its exports."""
         raise NotImplementedError

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from cpcer_desktop.gui.look.captions import Text, describe, on_restyle, plain_tooltip, translated
+from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.layouts import row
 from cpcer_desktop.i18n import Message
 
@@ -56,8 +57,9 @@ class ElidedLabel(QLabel):
 def button(text: Text, on_click: Callable[[], object] | None = None, role: str = "") -> QPushButton:
     widget = QPushButton(autoDefault=False)
     widget.setProperty("role", role)
-    # A click leaves the cursor in the text being corrected.
+    # A click leaves the cursor in the text being corrected, so no change of focus finishes its last syllable.
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.pressed.connect(commit_composition)
     if text:
         translated(widget, widget.setText, text)
     if on_click:
@@ -76,12 +78,28 @@ def checkbox(text: Text, on_toggle: Callable[[bool], object]) -> QCheckBox:
     widget = QCheckBox()
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     translated(widget, widget.setText, text)
+    widget.pressed.connect(commit_composition)
     widget.toggled.connect(on_toggle)
     return widget
 
 
+def typed_text(event: QKeyEvent) -> str:
+    """Return the visible characters that a key types, which is none for Space, Tab or Escape."""
+    return event.text().strip() if event.text().isprintable() else ""
+
+
+class _ComboBox(QComboBox):
+    """Ignore letters while the list is closed. Qt would choose the item that begins with one."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if typed_text(event):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+
 def combo(name: Text, choices: Mapping[str, Text], on_choice: Callable[[str], object]) -> QComboBox:
-    widget = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+    widget = _ComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.setItemDelegate(QStyledItemDelegate(widget))  # The default one ignores the style sheet.
     describe(widget, name)

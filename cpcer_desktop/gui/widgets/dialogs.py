@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from cpcer_desktop.formats import SUFFIXES
 from cpcer_desktop.gui.look.captions import Text, translated
+from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import button, label, line_edit
 from cpcer_desktop.gui.widgets.layouts import DIALOG_MARGINS, Item, column, row
 from cpcer_desktop.i18n import Message, tr
@@ -77,7 +78,7 @@ def ask_text(parent: QWidget, title: Text, question: Text, text: str) -> str | N
     parts = label(question, wrap=True), typed, None, dialog.closing_row(confirm=Message("Save"))
     dialog.setLayout(column(*parts, margins=DIALOG_MARGINS, spacing=10))
     dialog.confirm.setEnabled(bool(text))
-    dialog.accepted.connect(QApplication.inputMethod().commit)
+    dialog.accepted.connect(commit_composition)
     dialog.accepted.connect(lambda: answers.append(typed.text().strip()))
     dialog.exec()
     return next(iter(answers), None)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
 from typing import Any
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -114,11 +114,22 @@ class TableView(QTableView):
             lines.append("\t".join(inert(text) if kind == "text" else text for text, kind in cells))
         QGuiApplication.clipboard().setText("\n".join(lines) + "\n")
 
+    def event(self, event: QEvent) -> bool:
+        """Claim the sort key in a sortable table, since a menu command has the same key."""
+        if event.type() == QEvent.Type.ShortcutOverride and self._is_sort_key(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def _is_sort_key(self, event: QEvent) -> bool:
+        is_key = isinstance(event, QKeyEvent) and QKeySequence(event.keyCombination()) == QKeySequence(SORT_KEY)
+        return is_key and self.horizontalHeader().isSortIndicatorShown()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         index, header = self.currentIndex(), self.horizontalHeader()
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
-        elif QKeySequence(event.keyCombination()) == QKeySequence(SORT_KEY) and header.isSortIndicatorShown():
+        elif self._is_sort_key(event):
             is_falling = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (index.column(), _FALLING)
             header.setSortIndicator(index.column(), Qt.SortOrder.AscendingOrder if is_falling else _FALLING)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and index.isValid():
