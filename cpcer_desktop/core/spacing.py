@@ -11,7 +11,7 @@ from cpcer_desktop.core.alignment import CORRECT, DELETION, INSERTION, Point
 from cpcer_desktop.core.measuring import Meter, Partners
 from cpcer_desktop.core.normalization import Normalizer, Span
 from cpcer_desktop.core.result import AlignedStreams, Score
-from cpcer_desktop.core.tokens import Stream, Tokenized
+from cpcer_desktop.core.tokens import Quotes, Stream, Tokenized
 
 
 class _Respaced(Tokenized):
@@ -36,6 +36,14 @@ class _Respaced(Tokenized):
         spans = self._letters.token_spans(index)
         edges = accumulate(map(len, self.lines[index].split()), initial=self._given_away.get(index, 0))
         return [(spans[start][0], spans[min(end, len(spans)) - 1][1]) for start, end in pairwise(edges)]
+
+    def _quote(self, index: int) -> Quotes:
+        """A word that runs on into the next utterance is quoted with the letters that it takes from there."""
+        quotes, line = super()._quote(index), self.lines[index].replace(" ", "")
+        kept = len(self._letters.token_spans(index)) - self._given_away.get(index, 0)
+        if line and kept < len(line):
+            quotes.texts[-1] += " " + line[kept:]
+        return quotes
 
 
 def ignore_spacing(words: Score, meter: Meter, adjust: Callable[[Score], Score]) -> Score:

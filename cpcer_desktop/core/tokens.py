@@ -1,10 +1,13 @@
 """A transcript's tokens, each traceable to its utterance and its place in the written text."""
 
+import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, compress, pairwise, repeat
+from itertools import accumulate, compress, groupby, pairwise, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from cpcer_desktop.core.limits import MAX_SPEAKERS, MAX_TEST_SET_CHARACTERS, MAX_TOKENS
@@ -17,6 +20,7 @@ from cpcer_desktop.i18n import Message
 Tokens = str | list[str]
 
 _LINES_AT_ONCE = 5_000
+_LONG_UTTERANCE = 1_000
 UNUSUAL = regex(r"[^가-힣\0-\x7f]")
 _SIGNS, _SIGN_IN_WORD = regex(r"[^\w\s]{1,3}"), regex(r"\w[^\w\s]{1,3}\w")
 
@@ -31,6 +35,16 @@ class Respelling(NamedTuple):
 
 Respellings = Mapping[int, Sequence[Respelling]]
 """By utterance index; in text order, without overlaps."""
+
+
+class Quotes(NamedTuple):
+    """An utterance's tokens as they are written, and for each whether a space stands before it.
+
+    Tokens that share their written text, such as the syllables of a number, have all of it in the first.
+    """
+
+    texts: list[str]
+    spaces: list[bool]
 
 
 @dataclass(frozen=True)
@@ -80,6 +94,7 @@ class Tokenized:
         self.respellings = respellings or {}
         self._respelled_tokens: dict[int, list[int]] = {}
         self._joints: dict[int, dict[int, str]] = {}
+        self._quotes: dict[int, Quotes] = {}
         self._by_speaker: dict[str, list[int]] = {}
         self.speakers = [utterance.speaker or UNNAMED for utterance in utterances]
         for index, speaker in enumerate(self.speakers):
@@ -200,6 +215,45 @@ class Tokenized:
             between = ((number, text[left[1] : right[0]]) for number, (left, right) in enumerate(pairwise(spans), 1))
             self._joints[index] = {number: signs for number, signs in between if _SIGNS.fullmatch(signs)}
         return self._joints[index]
+
+    def quotes(self, index: int) -> Quotes:
+        """Return an utterance's tokens as its file has them. A long one fills many rows, so it is remembered."""
+        quotes = self._quotes.get(index) or self._quote(index)
+        if len(self.utterances[index].text) > _LONG_UTTERANCE:
+            self._quotes[index] = quotes
+        return quotes
+
+    def _quote(self, index: int) -> Quotes:
+        text, spans = self.utterances[index].text, self.token_spans(index)
+        tokens = self.normalizer.tokens(self.lines[index])
+        composed = unicodedata.normalize("NFC", text)
+        if composed != text and index not in self.respellings and not self.normalizer.by_word:
+            # A syllable that is stored as its separate letters has no span of its own.
+            text, spans = composed, self.normalizer.token_spans(composed)
+        quotes, reached = Quotes([], []), 0
+        for (start, end), group in groupby(zip(spans, tokens, strict=False), key=itemgetter(0)):
+            written = text[max(start, reached) : end]
+            is_first = not quotes.texts
+            is_spaced = start > reached or text[reached - 1 : reached].isspace() or written[:1].isspace()
+            parts = [token for _, token in group]
+            if parts == [" "]:
+                quotes.texts.append(" ")
+                quotes.spaces.append(False)
+            else:
+                texts = _divide_quote(" ".join(written.split()), parts)
+                quotes.texts.extend(texts)
+                quotes.spaces.extend([is_first or (is_spaced and bool(texts[0])), *[False] * (len(texts) - 1)])
+            reached = max(reached, end)
+        return quotes
+
+
+def _divide_quote(written: str, tokens: Sequence[str]) -> list[str]:
+    """Divide a written text among its tokens where it spells them out, as a dual mark does, or else keep it whole."""
+    found = re.search(r"\W*".join(f"({re.escape(token)})" for token in tokens), written) if len(tokens) > 1 else None
+    if found is None:
+        return [written, *[""] * (len(tokens) - 1)]
+    edges = [0, *(found.start(number) for number in range(2, len(tokens) + 1)), len(written)]
+    return [written[start:end] for start, end in pairwise(edges)]
 
 
 def _respell(text: str, respellings: Sequence[Respelling]) -> str:

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 from typing import Any
 
-from cpcer_desktop.core.alignment import CORRECT, INSERTION
+from cpcer_desktop.core.alignment import CORRECT
 from cpcer_desktop.core.analysis.aligned_text import FORGIVEN, WRONG_SPEAKER, AlignedText, Cell, in_time_order
 from cpcer_desktop.core.analysis.findings import Findings
 from cpcer_desktop.core.result import Score
 from cpcer_desktop.i18n import tr
 from cpcer_desktop.reports import wording
+from cpcer_desktop.reports.cell_text import cell_texts, joint_texts
 from cpcer_desktop.reports.table import Column, Table, plain
 
 _LONGEST_UNBROKEN = 10
@@ -86,16 +87,23 @@ def _rows(score: Score, aligned: AlignedText) -> Iterator[str]:
 
 
 def _cells(cells: Sequence[Cell]) -> str:
-    pieces, correct = [], ""
+    """Text that both files have alike is printed once. Anything else has the reference above the hypothesis."""
+    pieces = []
     for cell in cells:
-        correct += " " * cell.gap + cell.joints[cell.kind == INSERTION]
-        if cell.kind == CORRECT:
-            correct += cell.ref
-            continue
-        if cell.kind in (WRONG_SPEAKER, FORGIVEN):
-            inner = text_html(cell.ref)
+        pieces.append(" " * cell.gap)
+        joints = cell.joints
+        if joints[0] == joints[1]:
+            pieces.append(text_html(joints[0]))
         else:
-            inner = f"{escape(wording.token_text(cell.ref), False)}<br>{escape(wording.token_text(cell.hyp), False)}"
-        pieces.append(f'{text_html(correct)}<i class="{cell.kind}">{inner}</i>')
-        correct = ""
-    return "".join(pieces) + text_html(correct)
+            pieces.append(_stacked("C", *joint_texts(cell)))
+        if cell.ref != cell.hyp or cell.kind not in (CORRECT, WRONG_SPEAKER, FORGIVEN):
+            pieces.append(_stacked("C" if cell.kind == CORRECT else cell.kind, *cell_texts(cell)))
+        elif cell.kind == CORRECT:
+            pieces.append(text_html(cell.ref))
+        else:
+            pieces.append(f'<i class="{cell.kind}">{text_html(cell.ref)}</i>')
+    return "".join(pieces)
+
+
+def _stacked(kind: str, ref: str, hyp: str) -> str:
+    return f'<i class="{kind}">{escape(ref, False) or "&nbsp;"}<br>{escape(hyp, False) or "&nbsp;"}</i>'

@@ -67,7 +67,7 @@ def test_errors_only_and_copying(panel, show):
     blocks = QGuiApplication.clipboard().text().split("\n\n")
     assert (len(blocks), blocks[1]) == (
         3,
-        "00:09 화자1\nReference: 첫 번째 안건은 예산입니다\nHypothesis: 첫 번째 안건은 예상입니다",
+        "00:09 화자1\nReference: 첫 번째 안건은 예산입니다\nHypothesis: 첫번째 안건은 예상입니다",
     )
     viewport = panel.view.viewport()
     QTest.mousePress(viewport, LEFT, pos=piece_point(panel.view, "번째", False))

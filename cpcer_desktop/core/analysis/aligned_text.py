@@ -22,9 +22,10 @@ _CELL_CHARACTERS = 20
 
 
 class Cell(NamedTuple):
-    """A word, or the part of one that is of one kind. `gap` is true where a word begins.
+    """A word, or the part of one that is of one kind, as each file has it. `gap` is true where both begin a word.
 
-    `joints` are the unscored signs that stand before it in the reference and the hypothesis.
+    `joints` are what stands before it in the reference and the hypothesis where there is no gap: unscored signs, or
+    a space that only one side has. `spaces` says for each side whether its file has a space there.
     """
 
     kind: str
@@ -33,6 +34,14 @@ class Cell(NamedTuple):
     gap: bool
     point: Point
     joints: tuple[str, str] = ("", "")
+    spaces: tuple[bool, bool] = (False, False)
+
+
+class _Quote(NamedTuple):
+    """A token as it is written, and the space or the signs before it."""
+
+    before: str = ""
+    text: str = ""
 
 
 class AlignedRow(NamedTuple):
@@ -111,26 +120,46 @@ class AlignedText:
         return self._misattributed[first : bisect_left(starts, row.end[0])]
 
     def cells(self, row: AlignedRow) -> list[Cell]:
-        section, by_word = self._sections[row.section], self.evidence.reference.normalizer.by_word
-        ref_tokens, hyp_tokens = section.streams.reference.tokens, section.streams.hypothesis.tokens
-        forgiven_ref, forgiven_hyp = self._respelled(row, "ref"), self._respelled(row, "hyp")
-        ref_joints, hyp_joints = self._joints(row, "ref"), self._joints(row, "hyp")
         cells: list[Cell] = []
+        # A side without text in a cell already shows a blank there, so its next space needs no sign.
+        ref_is_apart = hyp_is_apart = True
+        for kind, point, ref, hyp, continues_run in self._columns(row):
+            befores = ref.before, hyp.before
+            is_shared = bool(ref.text and hyp.text) or (kind == FORGIVEN and continues_run)
+            gap = befores == (" ", " ") or (" " in befores and not is_shared)
+            last = cells[-1] if continues_run else None
+            if last and not gap and self._can_extend(last, kind, ref, hyp):
+                cells[-1] = last._replace(ref=last.ref + "".join(ref), hyp=last.hyp + "".join(hyp))
+            else:
+                joints = (
+                    "" if ref.before == " " and (gap or ref_is_apart) else ref.before,
+                    "" if hyp.before == " " and (gap or hyp_is_apart) else hyp.before,
+                )
+                cells.append(Cell(kind, ref.text, hyp.text, gap, point, joints, (ref.before == " ", hyp.before == " ")))
+            ref_is_apart, hyp_is_apart = not cells[-1].ref, not cells[-1].hyp
+        return cells
+
+    def _can_extend(self, last: Cell, kind: str, ref: _Quote, hyp: _Quote) -> bool:
+        """Signs within a word begin a cell, so that a lost decimal point can be marked."""
+        if last.kind != kind or kind == SUBSTITUTION or (ref.before + hyp.before).strip():
+            return False
+        if self.evidence.reference.normalizer.by_word and kind in (DELETION, INSERTION):
+            return False
+        return kind == FORGIVEN or max(len(last.ref), len(last.hyp)) < _CELL_CHARACTERS
+
+    def _columns(self, row: AlignedRow) -> Iterator[tuple[str, Point, _Quote, _Quote, bool]]:
+        """Yield each step of the path: its kind, its point, both tokens, and whether it continues the last one's run."""
+        forgiven_ref, forgiven_hyp = self._respelled(row, "ref"), self._respelled(row, "hyp")
+        ref_quotes, hyp_quotes = self._quotes(row, "ref"), self._quotes(row, "hyp")
         for run in self._runs(row):
             has_ref, has_hyp = run.kind != INSERTION, run.kind != DELETION
+            last_kind = None
             for step in range(max(run.ref_end - run.ref_start, run.hyp_end - run.hyp_start)):
                 ref, hyp = run.ref_start + step * has_ref, run.hyp_start + step * has_hyp
                 kind = FORGIVEN if run.kind == CORRECT and (ref in forgiven_ref or hyp in forgiven_hyp) else run.kind
-                ref_text, hyp_text = ref_tokens[ref] if has_ref else "", hyp_tokens[hyp] if has_hyp else ""
-                joints = ref_joints.get(ref, "") * has_ref, hyp_joints.get(hyp, "") * has_hyp
-                gap = bool(section.ref_starts[ref] if has_ref else section.hyp_starts[hyp]) and not joints[not has_ref]
-                last = cells[-1] if step else None
-                joins = last and not (gap or by_word or any(joints)) and last.kind == kind != SUBSTITUTION
-                if last and joins and len(last.ref or last.hyp) < _CELL_CHARACTERS:
-                    cells[-1] = last._replace(ref=last.ref + ref_text, hyp=last.hyp + hyp_text)
-                else:
-                    cells.append(Cell(kind, ref_text, hyp_text, gap, (ref, hyp), joints))
-        return cells
+                quotes = ref_quotes[ref] if has_ref else _Quote(), hyp_quotes[hyp] if has_hyp else _Quote()
+                yield kind, (ref, hyp), *quotes, kind == last_kind
+                last_kind = kind
 
     def _side(self, row: AlignedRow, side: Side) -> tuple[Tokenized, Stream]:
         streams = self._sections[row.section].streams
@@ -155,11 +184,19 @@ class AlignedText:
             )
         return positions
 
-    def _joints(self, row: AlignedRow, side: Side) -> dict[int, str]:
-        found: dict[int, str] = {}
+    def _quotes(self, row: AlignedRow, side: Side) -> dict[int, _Quote]:
+        """Return a row's tokens as they are written, by their positions."""
+        tokenized = self._side(row, side)[0]
+        found: dict[int, _Quote] = {}
         for index, first, shown in self._utterances(row, side):
-            if joints := self._side(row, side)[0].joints(index):
-                found |= {first + number: joints[number] for number in shown if number in joints}
+            (texts, spaces), joints = tokenized.quotes(index), tokenized.joints(index)
+            for number in shown:
+                # Where spaces count, the last token is the one that joins two utterances.
+                found[first + number] = (
+                    _Quote(joints.get(number) or " " * spaces[number], texts[number])
+                    if number < len(texts)
+                    else _Quote("", " ")
+                )
         return found
 
     def _runs(self, row: AlignedRow) -> Iterator[Run]:
@@ -223,7 +260,6 @@ def by_speaker(evidence: Evidence) -> AlignedText:
 
 
 def cells_text(cells: Sequence[Cell], side: Side) -> str:
-    pieces = (
-        (cell.joints[side == "hyp"] or " " * cell.gap) + (cell.ref if side == "ref" else cell.hyp) for cell in cells
-    )
+    axis = side == "hyp"
+    pieces = ((cell.joints[axis] or " " * cell.spaces[axis]) + (cell.hyp if axis else cell.ref) for cell in cells)
     return " ".join("".join(pieces).split())

@@ -13,6 +13,7 @@ from cpcer_desktop.core.analysis.aligned_text import Cell
 from cpcer_desktop.gui.look.theme import bold, scaled
 from cpcer_desktop.i18n import tr
 from cpcer_desktop.reports import wording
+from cpcer_desktop.reports.cell_text import cell_texts, joint_texts
 from cpcer_desktop.work.about import About
 
 MARGIN = 13
@@ -101,12 +102,11 @@ def _words(cells: Sequence[Cell]) -> Iterator[Sequence[Cell]]:
 
 
 def joint_width(cell: Cell, style: Style) -> float:
-    return max(map(style.text_metrics.horizontalAdvance, cell.joints)) if any(cell.joints) else 0
+    return max(map(style.text_metrics.horizontalAdvance, joint_texts(cell))) if any(cell.joints) else 0
 
 
 def _measure(cell: Cell, style: Style) -> tuple[tuple[str, str], float]:
+    texts = cell_texts(cell)
     if cell.kind == CORRECT:
-        text = wording.printable(cell.ref.strip())
-        return (text, text), style.text_metrics.horizontalAdvance(text)
-    texts = wording.token_text(cell.ref), wording.token_text(cell.hyp)
+        return texts, max(map(style.text_metrics.horizontalAdvance, texts))
     return texts, max(map(style.marked_metrics.horizontalAdvance, texts)) + 2 * style.inset

@@ -11,6 +11,7 @@ from cpcer_desktop.core.alignment import CORRECT, DELETION, INSERTION, SUBSTITUT
 from cpcer_desktop.core.analysis.aligned_text import FORGIVEN, WRONG_SPEAKER
 from cpcer_desktop.gui.alignment.layout import MARGIN, Piece, RowLayout, Style, joint_width
 from cpcer_desktop.gui.look.theme import bold, colours
+from cpcer_desktop.reports.cell_text import joint_texts
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
@@ -89,7 +90,7 @@ def draw_piece(painter: QPainter, piece: Piece, style: Style) -> None:
             painter.fillRect(box, QColor(theme.marks[SUBSTITUTION][1]))
         painter.setFont(style.marked if alters_number else style.text)
         painter.setPen(QColor(theme.warning if alters_number else theme.text))
-        for half, signs in zip(halves, piece.cell.joints, strict=True):
+        for half, signs in zip(halves, joint_texts(piece.cell), strict=True):
             painter.drawText(QRectF(half.left() - width, half.top(), width, half.height()), _CENTRE, signs)
     for half, text, ink, is_reference in zip(
         halves, piece.texts, (theme.text, theme.muted), (True, False), strict=True

@@ -6,6 +6,7 @@ from cpcer_desktop import Settings, score
 from cpcer_desktop.core.analysis.aligned_text import FORGIVEN, by_speaker, cells_text, in_time_order
 from cpcer_desktop.core.analysis.findings import Analysis
 from cpcer_desktop.core.review.errors import list_errors
+from cpcer_desktop.reports.html_parts import drawing_html
 from tests.helpers import HYP, REF, random_turns, transcript
 
 
@@ -30,13 +31,14 @@ def test_rows_hold_every_token_once(settings, words):
         evidence = result.evidence
         for sheet, aligned in zip(sheets(result), ([evidence.joined], evidence.by_speaker), strict=True):
             cells = [(row, cell) for row in sheet.rows for cell in sheet.cells(row)]
-            assert "".join(cell.ref for _, cell in cells) == "".join("".join(own.reference.tokens) for own in aligned)
-            assert "".join(cell.hyp for _, cell in cells) == "".join("".join(own.hypothesis.tokens) for own in aligned)
+            for side, streams in (("ref", [a.reference for a in aligned]), ("hyp", [a.hypothesis for a in aligned])):
+                shown = "".join(getattr(cell, side) for _, cell in cells)
+                assert shown.replace(" ", "") == "".join("".join(each.tokens) for each in streams).replace(" ", "")
 
 
 def test_forgiven_places_are_marked():
     sheet, _ = sheets(score("사과 3개 주세요", "사과 세 개 주세요", Settings(numbers=True)))
-    assert [cell.ref for cell in sheet.cells(sheet.rows[0]) if cell.kind == FORGIVEN] == ["세"]
+    assert [(cell.ref, cell.hyp) for cell in sheet.cells(sheet.rows[0]) if cell.kind == FORGIVEN] == [("3", "세")]
     assert sheet.stop_kinds == ""
 
 
@@ -76,4 +78,35 @@ def test_each_view_has_its_own_words_where_spacing_is_ignored():
     )
     for sheet in sheets(result):
         heard = "".join(cell.hyp for row in sheet.rows for cell in sheet.cells(row))
-        assert heard == "첫번째안건두번째"
+        assert heard.replace(" ", "") == "첫번째안건두번째"
+
+
+QUOTED = [
+    ("아버지가 방에 들어가신다", "아버지 가방에 들어가신다", {}),
+    ("아버지가 방에 들어가신다", "아버지 나방에들어 가신다", {}),
+    ("아버지가 방에 들어가신다", "아버지 가방에 들어가신다", {"ignore_spacing": True}),
+    ("아버지가 방에 들어가신다", "아버지 가방에 들어가신다", {"normalization": "none"}),
+    ("네 OK 입니다", "네 ok입니다", {}),
+    ("네 OK 입니다", "네 오케이 입니다", {"equivalents": (("OK", "오케이"),)}),
+    ("네 오케이 입니다", "네 OK 입니다", {"equivalents": (("OK", "오케이"),)}),
+    ("값은 3500원 입니다", "값은 삼천 오백 원 입니다", {"numbers": True}),
+    ("값은 삼천 오백 원 입니다", "값은 3,500원 입니다", {"numbers": True, "ignore_spacing": True}),
+    ("사과 3개 주세요", "사과 세 개 주세요", {"numbers": True, "normalization": "none"}),
+    ("KT 입니다", "케이티 입니다", {"foreign_words": True}),
+    ("약 (70%)/(칠십 퍼센트) 입니다", "약 팔십 퍼센트 입니다", {"markup": "spoken"}),
+    ("약 (3시)/(세 시)에 와요", "약 세 시에 와요", {"markup": "either"}),
+]
+
+
+@pytest.mark.parametrize("unit", ["char", "word"])
+@pytest.mark.parametrize(("reference", "hypothesis", "options"), QUOTED)
+def test_each_row_quotes_its_own_file(reference, hypothesis, options, unit):
+    for sheet in sheets(score(reference, hypothesis, Settings(unit=unit, **options))):
+        cells = sheet.cells(sheet.rows[0])
+        assert (cells_text(cells, "ref"), cells_text(cells, "hyp")) == (reference, hypothesis)
+
+
+def test_the_report_shows_both_wordings_where_they_differ_without_an_error():
+    result = score("아버지가 방에 OK 했다", "아버지 가방에 오케이 했다", Settings(equivalents=(("OK", "오케이"),)))
+    html = drawing_html(result, Analysis(result).findings())
+    assert '<i class="C">아버지가 방에<br>아버지 가방에</i> <i class="F">OK<br>오케이</i> 했다' in html
