@@ -154,13 +154,13 @@ def test_a_cut_or_foreign_file_is_named_and_nothing_is_lost(window, judged, user
     assert ((judged / "x.cpcer").read_bytes(), len(window.pair.work.judgements)) == (content, 1)
 
 
-def test_a_delivery_opens_whole_and_unscored_after_its_sources_have_gone(window, saved_delivery, settled, until):
+def test_a_delivery_opens_whole_and_is_scored_after_its_sources_have_gone(window, saved_delivery, settled, until):
     before = cells(window.delivery.files.table)[:3]
     trigger(window, "New work")
     shutil.rmtree(saved_delivery.with_name("ref"))
     window.workspace.show_tab(window.pair)
     window.opener.open_arguments([saved_delivery])
-    assert (window.workspace.tab, cells(window.delivery.files.table)[:3]) == (window.delivery, before)
+    assert (window.workspace.tab, window.delivery.work.totals().summaries) == (window.delivery, [])
     until(lambda: complaint(window).startswith("Files that have moved or gone: 4."))
     assert cells(settled(window.delivery).files.table)[:3] == before
 
