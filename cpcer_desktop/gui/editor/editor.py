@@ -7,6 +7,8 @@ from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
     QFocusEvent,
+    QFont,
+    QFontMetrics,
     QInputMethodEvent,
     QKeyEvent,
     QKeySequence,
@@ -28,10 +30,16 @@ from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.dialogs import dropped_paths
 from cpcer_desktop.i18n import Message
 
-_LINE_GAP = 7
+_LINE_PITCH = 1.53
+_TOP_INSET = 7
 _WORD = re.compile(r"\w{1,20}")
 _Key = QKeySequence.StandardKey
 _CONTROL_E = QKeyCombination(Qt.KeyboardModifier.ControlModifier, Qt.Key.Key_E)
+
+
+def _line_gap(font: QFont) -> int:
+    """Return the gap that sets lines equally far apart in every font, whatever its own line height."""
+    return max(round(_LINE_PITCH * font.pixelSize()) - QFontMetrics(font).height(), 0)
 
 
 class _AiryLayout(QPlainTextDocumentLayout):
@@ -39,7 +47,7 @@ class _AiryLayout(QPlainTextDocumentLayout):
 
     def blockBoundingRect(self, block: QTextBlock) -> QRectF:
         rect = super().blockBoundingRect(block)
-        return rect.adjusted(0, 0, 0, _LINE_GAP) if rect.isValid() else rect
+        return rect.adjusted(0, 0, 0, _line_gap(self.document().defaultFont())) if rect.isValid() else rect
 
 
 class _LineNumbers(QWidget):
@@ -163,7 +171,7 @@ class Editor(QPlainTextEdit):
         self.select(offset, offset)
 
     def top_offset(self) -> int:
-        return self.content.offset_of(self.cursorForPosition(QPoint(0, _LINE_GAP)).position())
+        return self.content.offset_of(self.cursorForPosition(QPoint(0, _TOP_INSET)).position())
 
     def scroll_to(self, offset: int) -> None:
         """Puts a place's line at the top, and leaves the cursor where it is."""
