@@ -1,12 +1,14 @@
 """The transcripts as the verdicts correct them. The inputs stay as they are."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
 from cpcer_desktop.core.correction import Correction
 from cpcer_desktop.core.problems import InputError, Side
 from cpcer_desktop.core.review import correcting
+from cpcer_desktop.core.review.typed_words import Revision
 from cpcer_desktop.formats import editing, encode_like
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.system.saving import (
@@ -20,6 +22,7 @@ from cpcer_desktop.system.saving import (
 from cpcer_desktop.system.workers import run_all
 from cpcer_desktop.work.inspecting import Inspection
 from cpcer_desktop.work.job import Job
+from cpcer_desktop.work.reading import Reader
 from cpcer_desktop.work.scoring import inspect
 
 Version = Literal["ref", "hyp", "final"]
@@ -48,7 +51,8 @@ def corrected_file(inspections: Sequence[Inspection], version: Version) -> Corre
             raise
         return CorrectedFile(".txt", editing.corrected_txt(source, options, corrections).encode())
     try:
-        return CorrectedFile(suffix, encode_like(source, text))
+        # Against the file as it was read: an edited source still holds the old bytes, and would give those back.
+        return CorrectedFile(suffix, encode_like(given.source or source, text))
     except InputError:  # The other side's words have a letter that this encoding lacks.
         return CorrectedFile(suffix, text.encode("utf-8-sig"))
 
@@ -134,11 +138,28 @@ def _recurs(job: Job, version: Version, groups: Mapping[tuple[Version, object], 
 
 
 def _corrections(inspection: Inspection, version: Version) -> list[Correction]:
-    if not inspection.verdicts:
+    revisions = _revision(inspection, "ref"), _revision(inspection, "hyp")
+    if not (inspection.verdicts or any(revision.before for revision in revisions)):
         return []
+    score, errors, verdicts = inspection.score, inspection.errors, inspection.verdicts
     if version == "final":
-        return correcting.settled(inspection.score, inspection.errors, inspection.verdicts)
-    return correcting.corrections(inspection.score, inspection.errors, inspection.verdicts, version)
+        return correcting.settled(score, errors, verdicts, revisions)
+    if version == "hyp":
+        return correcting.corrections(score, errors, verdicts, version, revisions)
+    # Words typed into the hypothesis say nothing against the reference.
+    return correcting.corrections(score, errors, verdicts, version)
+
+
+def _revision(inspection: Inspection, side: Side) -> Revision:
+    job = inspection.job
+    given = job.side(side)
+    if (text := given.text_before_corrections) is None:
+        return Revision()
+    try:
+        before = Reader().read(job, side, replace(given, edited=text)).transcript
+    except InputError:  # The edits were what made the text readable, so there is nothing to compare with.
+        return Revision()
+    return Revision(before.in_scoring_order(), inspection.reads[side == "hyp"].transcript.in_scoring_order())
 
 
 def _correct(task: tuple[Version, list[Job]]) -> CorrectedFile:

@@ -31,6 +31,7 @@ class PairSide:
 
     `name` is the file's name within its delivery, with its subfolders. `recording` picks one of several in the file,
     and `column` one of a test set. A side that `is_withheld` lies where the user has not agreed to look.
+    `uncorrected` is the text before the user corrected it, where `source` does not hold that.
     """
 
     path: Path | None = None
@@ -43,6 +44,7 @@ class PairSide:
     is_locked: bool = False
     is_unchecked: bool = False
     is_withheld: bool = False
+    uncorrected: str | None = None
 
     @classmethod
     def of(cls, item: "Input | None") -> "PairSide":
@@ -59,6 +61,12 @@ class PairSide:
     @property
     def is_edited(self) -> bool:
         return self.edited is not None and self.edited != self.text_as_read
+
+    @property
+    def text_before_corrections(self) -> str | None:
+        """The text that the user has corrected, or `None` if there is no correction."""
+        before = self.uncorrected or self.text_as_read
+        return before if before and before != self.text else None
 
     @property
     def is_blank(self) -> bool:

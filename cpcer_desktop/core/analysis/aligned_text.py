@@ -148,7 +148,7 @@ class AlignedText:
         return kind == FORGIVEN or max(len(last.ref), len(last.hyp)) < _CELL_CHARACTERS
 
     def _columns(self, row: AlignedRow) -> Iterator[tuple[str, Point, _Quote, _Quote, bool]]:
-        """Yield each step of the path: its kind, its point, both tokens, and whether it continues the last one's run."""
+        """Yield each step of the path: its kind, its point, both tokens, and whether it continues a run."""
         forgiven_ref, forgiven_hyp = self._respelled(row, "ref"), self._respelled(row, "hyp")
         ref_quotes, hyp_quotes = self._quotes(row, "ref"), self._quotes(row, "hyp")
         for run in self._runs(row):

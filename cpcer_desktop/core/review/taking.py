@@ -1,7 +1,7 @@
 """What changes on one side when it takes the other's words or speakers, or loses words."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 from cpcer_desktop.core.analysis.written import WORD_EDGE, written_sides
@@ -23,8 +23,11 @@ class Taker:
         self.own, self._other = self._sides[axis], self._sides[1 - axis]
         self._turns = Turns(score, errors, axis, decisions)
 
-    def edits(self, mark: str = "") -> list[Edit]:
-        """A `mark` stands where words are dropped."""
+    def edits(self, mark: str = "", as_typed: Collection[str] = (), unscored: Sequence[Edit] = ()) -> list[Edit]:
+        """A `mark` stands where words are dropped, and the errors in `as_typed` bring their punctuation along.
+
+        The `unscored` edits lie outside every text error.
+        """
         decisions = self._decisions
         edits: list[Edit] = []
         reached = NOWHERE
@@ -36,8 +39,8 @@ class Taker:
                 if mark and error.id in decisions.dropped:
                     phrases = [self._typed(error, slots, mark)]
                 reached = slots[phrases[-1].slot].utterance if phrases else reached
-                edits += reword(self.own, slots, phrases)
-        return tidied(self.own, [*edits, *self._turns.edits()])
+                edits += reword(self.own, slots, phrases, error.id in as_typed)
+        return tidied(self.own, [*edits, *_merged(list(self._turns.edits()), unscored)])
 
     def retyping(self, error: ListedError, text: str, speaker: str | None) -> list[Edit]:
         """The side's words of an error become `text`, exactly as it is typed."""
@@ -116,3 +119,20 @@ class Taker:
             return owner[1] not in (None, id_), owner[0] not in (None, speaker), abs(number - nearest)
 
         return min(range(max(floor, nearest - 1), min(nearest + 2, len(slots))), key=misfit)
+
+
+def _merged(moves: Sequence[Edit], rewordings: Sequence[Edit]) -> Iterator[Edit]:
+    """Yield both kinds of edit without overlaps, dividing a change of speaker round the new words inside it."""
+    pending = list(rewordings)
+    for move in moves:
+        start = move.start
+        for edit in [edit for edit in pending if edit.start < move.end and move.start < edit.end]:
+            pending.remove(edit)
+            if move.text is None and move.start <= edit.start and edit.end <= move.end:
+                if start < edit.start:
+                    yield move._replace(start=start, end=edit.start)
+                yield edit._replace(speaker=move.speaker)
+                start = edit.end
+        if start < move.end:
+            yield move._replace(start=start)
+    yield from pending

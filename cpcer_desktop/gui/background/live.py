@@ -227,6 +227,7 @@ def _prepare_long_utterances(score: Score) -> None:
         for index, utterance in enumerate(side.utterances):
             if len(utterance.text) > _LONG_UTTERANCE:
                 side.joints(index)
+                side.quotes(index)
                 side.respelled_tokens(index)
 
 

@@ -93,6 +93,7 @@ class Side(Struct, omit_defaults=True):
     options: Options = msgspec.field(default_factory=Options)
     is_locked: bool = False
     is_unchecked: bool = False
+    uncorrected: str | None = None
 
 
 class Source(Struct, omit_defaults=True):

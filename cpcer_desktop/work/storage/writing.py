@@ -133,6 +133,7 @@ class Scribe:
             details = records.Side(
                 *(self._path(side.path), side.name, side.recording, side.column),
                 *(_options(side.options), side.is_locked, side.is_unchecked),
+                uncorrected=side.uncorrected,
             )
             source = side.source and _put_source(side.source, database)
             if source is None and slot < len(stored) and stored[slot][0] == details.path and side.path:

@@ -1,0 +1,68 @@
+"""What the user typed reaches the corrected and final transcripts."""
+
+from dataclasses import replace
+
+import pytest
+
+from cpcer_desktop.work.corrected import corrected_file
+from cpcer_desktop.work.sampling import Sample
+from cpcer_desktop.work.scoring import inspect
+from tests.helpers import write_files
+from tests.work.helpers import delivery_of, pair_of
+
+LINES = [
+    "갑: 안녕하세요 여러분\n",
+    "을: 금리는 35% 입니다 ok\n",
+    "갑: 아버지 가방에 들어가신다\n",
+    "을: 다음에 또 봐요\n",
+]
+CALL = "".join(LINES)
+CHANGES = [
+    ("35%", "3.5%"),
+    ("35%", "3.6%"),
+    ("35%", "35 %"),
+    ("아버지 가방에", "아버지가 방에"),
+    ("아버지 가방에", "아버지가방에"),
+    ("들어가신다", "들어가신다?"),
+    ("ok", "OK"),
+    ("금리는", "이자는"),
+    ("가방에 ", ""),
+    ("입니다", "정도 입니다"),
+]
+
+
+def exported(pair, version):
+    return corrected_file([inspect(pair.job())], version).data.decode()
+
+
+def versions(folder, left, right):
+    write_files(folder, {"left.txt": left, "right.txt": right})
+    pair = pair_of(folder / "left.txt", folder / "right.txt")
+    pair.ref, pair.hyp = (replace(side, source=side.current_source()) for side in (pair.ref, pair.hyp))
+    return pair
+
+
+@pytest.mark.parametrize(("old", "new"), CHANGES)
+def test_a_correction_of_a_sample_reaches_the_delivered_transcript(tmp_path, old, new):
+    (tmp_path / "ref").mkdir()
+    work = delivery_of(write_files(tmp_path, {"hyp/a.txt": CALL}))
+    (pair,) = work.pairs
+    work.take_sample(Sample(50, "percent", 1), {pair: "".join(LINES[1:3])})
+    pair.edit("ref", pair.ref.text.replace(old, new))
+    pair.mark_checked()
+    assert exported(pair, "hyp") == CALL.replace(old, new)
+
+
+@pytest.mark.parametrize("side", ["ref", "hyp"])
+@pytest.mark.parametrize(("old", "new"), CHANGES)
+def test_words_typed_on_either_side_are_final_and_the_rest_follows_the_left(tmp_path, side, old, new):
+    pair = versions(tmp_path, CALL, CALL.replace("여러분", "여러 분!").replace("봐요", "봬요"))
+    pair.edit(side, pair.side(side).text.replace(old, new))
+    assert exported(pair, "final") == CALL.replace(old, new)
+
+
+def test_a_later_verdict_against_typed_words_holds(tmp_path):
+    pair = versions(tmp_path, CALL, CALL)
+    pair.edit("hyp", CALL.replace("금리는", "이자는"))
+    pair.judge([error.id for error in inspect(pair.job()).errors], "wrong")
+    assert exported(pair, "final") == CALL
