@@ -160,7 +160,7 @@ class Rearranged(Alignment):
 
     def __init__(self, original: Alignment, arrange: Callable[[], Columns]) -> None:
         super().__init__(*original.end, [])
-        self.counts, self._arrange = original.counts, arrange
+        self.original, self.counts, self._arrange = original, original.counts, arrange
 
     def _columns(self) -> Columns:
         if not isinstance(self._edits, Columns):

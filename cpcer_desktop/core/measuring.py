@@ -13,7 +13,7 @@ from cpcer_desktop.core.result import AlignedStreams, Evidence, Score, SpeakerPa
 from cpcer_desktop.core.sentence_aligner import SentenceAligner
 from cpcer_desktop.core.settings import Settings
 from cpcer_desktop.core.tokens import NO_TOKENS, Stream, Tokenized
-from cpcer_desktop.core.turn_ties import keep_turns
+from cpcer_desktop.core.turn_ties import keep_turns, separate_turns
 
 Progress = Callable[[float], None]
 """Receives the share of the work that is done."""
@@ -70,8 +70,10 @@ class Meter:
         sentences = ruler.sentences(joined, by_speaker) if isinstance(ruler, SentenceAligner) else None
         if sentences is None and len(pairs) > 1 and reference.has_speakers and hypothesis.has_speakers:
             matched = {ref: hyp for ref, hyp in pairs if ref is not None and hyp is not None}
-            arrange = partial(keep_turns, joined.alignment, reference, hypothesis, matched)
-            joined = AlignedStreams(joined.reference, joined.hypothesis, Rearranged(joined.alignment, arrange))
+            path = joined.alignment
+            for arrange in keep_turns, separate_turns:
+                path = Rearranged(path, partial(arrange, path, reference, hypothesis, matched))
+            joined = AlignedStreams(joined.reference, joined.hypothesis, path)
         speakers = tuple(
             SpeakerPair(ref, hyp, streams.alignment.counts)
             for (ref, hyp), streams in zip(pairs, by_speaker, strict=True)

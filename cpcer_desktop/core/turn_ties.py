@@ -4,14 +4,17 @@ When a lone 네 is lost before the other speaker's 네, either could be the dele
 """
 
 from array import array
-from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
-from cpcer_desktop.core.alignment import DELETION, INSERTION, SUBSTITUTION, Alignment, Columns
+from rapidfuzz.distance import Levenshtein
+
+from cpcer_desktop.core.alignment import CORRECT, DELETION, INSERTION, SUBSTITUTION, Alignment, Columns, Point, Run
 from cpcer_desktop.core.tokens import Tokenized
 
 _FURTHEST = 40
+_MARGINS = 0, 2, 6, 16
 
 
 def keep_turns(
@@ -24,6 +27,76 @@ def keep_turns(
     _Gaps(kinds, DELETION, said, heard).settle()
     _Gaps(kinds, INSERTION, heard, said).settle()
     return Columns("".join(kinds), said.edits, heard.edits)
+
+
+def separate_turns(
+    alignment: Alignment, reference: Tokenized, hypothesis: Tokenized, partners: Mapping[str, str]
+) -> Columns:
+    """Realign where different people's words are matched, if a path of the same length keeps their turns apart.
+
+    This settles the ties that sliding a gap cannot, because a misheard letter lies in the way.
+    """
+    mapped = [partners.get(speaker) for speaker in reference.speakers]
+    sides = _Side(reference, mapped, alignment.ref_at), _Side(hypothesis, hypothesis.speakers, alignment.hyp_at)
+    kinds, reached = list(alignment.kinds), (0, 0)
+    for corner in _corners_of_mixed_turns(alignment, *sides):
+        if (detour := _detour(alignment, corner, reached, *sides)) is None:
+            continue
+        start, path = detour
+        first = alignment.edits_before(start)
+        edits = slice(first, first + len(path.kinds))
+        kinds[edits] = path.kinds
+        for side, positions, offset in zip(sides, (path.ref_at, path.hyp_at), start, strict=True):
+            side.edits[edits] = array("I", [offset + at for at in positions])
+        reached = start[0] + path.ref_length, start[1] + path.hyp_length
+    return Columns("".join(kinds), sides[0].edits, sides[1].edits)
+
+
+def _corners_of_mixed_turns(alignment: Alignment, ref: "_Side", hyp: "_Side") -> Iterator[Point]:
+    """For two people's turns with matched tokens, yield the two points where one ends before the other begins."""
+    ref_starts, hyp_starts = ([0, *side.changes, len(side.tokens)] for side in (ref, hyp))
+    cuts = {(at, alignment.hyp_position(at)) for at in ref_starts}
+    cuts |= {(alignment.ref_position(at), at) for at in hyp_starts}
+    for start, end in pairwise(sorted(cuts)):
+        if start[0] == end[0] or start[1] == end[1] or ref.speaker_at(start[0]) == hyp.speaker_at(start[1]):
+            continue
+        if any(run.kind == CORRECT for run in alignment.runs(start, end)):
+            ref_next, hyp_next = bisect_right(ref_starts, start[0]), bisect_right(hyp_starts, start[1])
+            yield ref_starts[ref_next], hyp_starts[hyp_next - 1]
+            yield ref_starts[ref_next - 1], hyp_starts[hyp_next]
+
+
+def _detour(
+    alignment: Alignment, corner: Point, floor: Point, ref: "_Side", hyp: "_Side"
+) -> tuple[Point, Alignment] | None:
+    """Return the start and the path of the smallest detour through `corner` that is as short and mixes fewer tokens."""
+    low, high = sorted((corner[0], alignment.ref_position(corner[1])))
+    for margin in _MARGINS if high - low <= 2 * _FURTHEST else ():
+        first, last = max(low - margin, 0), min(high + margin, alignment.ref_length)
+        start = max((first, alignment.hyp_position(first)), floor)
+        end = last, alignment.hyp_position(last, after_insertions=True)
+        if not all(start[axis] <= corner[axis] <= end[axis] for axis in (0, 1)):
+            continue
+        halves = [(ref.tokens[a[0] : b[0]], hyp.tokens[a[1] : b[1]]) for a, b in ((start, corner), (corner, end))]
+        kinds = alignment.kinds[alignment.edits_before(start) : alignment.edits_before(end)]
+        if sum(Levenshtein.distance(*half) for half in halves) == len(kinds):
+            path = Alignment.of_pieces([Levenshtein.editops(*half) for half in halves])
+            # The counts of each kind of edit have been reported already.
+            if sorted(path.kinds) != sorted(kinds):
+                continue
+            if _mixed(path.runs(), start, ref, hyp) < _mixed(alignment.runs(start, end), (0, 0), ref, hyp):
+                return start, path
+    return None
+
+
+def _mixed(runs: Iterable[Run], origin: Point, ref: "_Side", hyp: "_Side") -> int:
+    """Count the tokens that stand opposite another person's."""
+    return sum(
+        ref.speaker_at(origin[0] + run.ref_start + step) != hyp.speaker_at(origin[1] + run.hyp_start + step)
+        for run in runs
+        if run.kind in (CORRECT, SUBSTITUTION)
+        for step in range(run.ref_end - run.ref_start)
+    )
 
 
 class _Side:

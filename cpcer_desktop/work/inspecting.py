@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -13,14 +13,14 @@ from cpcer_desktop.core.measuring import Progress, ignore_progress
 from cpcer_desktop.core.names import would_be_swapped
 from cpcer_desktop.core.problems import InputError, Notice, first_few
 from cpcer_desktop.core.result import Score
-from cpcer_desktop.core.review.errors import ListedError, list_errors
+from cpcer_desktop.core.review.errors import ListedError, list_errors, parts_of
 from cpcer_desktop.core.review.rounds import RoundChanges, compare_rounds
 from cpcer_desktop.core.review.terms import TermCounts, count_terms, find_terms
 from cpcer_desktop.core.review.verdicts import Verdict, reviewed_score
 from cpcer_desktop.core.scoring import Scorer
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.work import error_index
-from cpcer_desktop.work.job import Job
+from cpcer_desktop.work.job import Job, Judgement
 from cpcer_desktop.work.outcome import REPORTED_ERRORS, Detail, Outcome, Previous, Summary, pack
 from cpcer_desktop.work.reading import Read, Reader
 from cpcer_desktop.work.rules import Fault, Rules
@@ -40,6 +40,26 @@ class Scored:
     @cached_property
     def index(self) -> str:
         return error_index.index_of(self.errors)
+
+    def judged_as(self, judgements: Mapping[str, Judgement]) -> dict[str, str]:
+        """Map the ids of the errors that have a judgement to its key."""
+        found = error_index.match_judgements(self.index, judgements)
+        if unused := {key: judgements[key] for key in judgements.keys() - found.values()}:
+            # Release 1.1.0 let an error run on across turns, and a verdict on it holds for each part.
+            index, parts = self._across_turns
+            for whole, key in error_index.match_judgements(index, unused).items():
+                found = dict.fromkeys(parts[whole], key) | found
+        return found
+
+    @cached_property
+    def _across_turns(self) -> tuple[str, dict[str, list[str]]]:
+        """The index of the errors that turns divide, as they are when undivided, and the ids of their parts."""
+        analysis = self.analysis.across_turns()
+        if analysis.differences == self.analysis.differences:
+            return "", {}
+        errors = list_errors(analysis.score, (), analysis, self._every_number)
+        parts = {whole: ids for whole, ids in parts_of(errors, self.errors).items() if ids != [whole]}
+        return error_index.index_of([error for error in errors if error.id in parts]), parts
 
     @cached_property
     def terms(self) -> TermCounts | None:
@@ -112,15 +132,27 @@ class Inspection:
     @cached_property
     def judged_as(self) -> dict[str, str]:
         """For each error that has a judgement, the id under which the job has it."""
+        return self._judged_in_rounds[-1] if self.job.judgements else {}
+
+    @cached_property
+    def _judged_in_rounds(self) -> list[dict[str, str]]:
         judgements = self.job.judgements
-        if not judgements:
-            return {}
-        found: dict[str, str] = {}
+        rounds: list[dict[str, str]] = []
         for scored, changes in zip(self.rounds, [None, *self.changes], strict=True):
-            found = self._carried_over(found, changes) if changes else {}
-            found |= {error.id: error.id for error in scored.errors if error.id in judgements}
-        lost = {key: judgements[key] for key in judgements.keys() - found.values() - self._earlier_ids}
-        return (error_index.find_again(self.scored.index, lost) if lost else {}) | found
+            carried = self._carried_over(rounds[-1], changes) if changes else {}
+            # A judgement of an earlier error reaches a later one only by its id or by comparing the rounds.
+            used = {key for earlier in rounds for key in earlier.values()}
+            ids = {error.id for error in scored.errors}
+            found = scored.judged_as({key: judgements[key] for key in judgements if key in ids or key not in used})
+            rounds.append(found | carried | {id_: key for id_, key in found.items() if error_index.is_key_of(key, id_)})
+        return rounds
+
+    def _other_keys(self) -> dict[str, str]:
+        """Map errors to the keys of their judgements, where those are not their ids."""
+        judgements, judged_as = self.job.judgements, self.judged_as
+        displaced = (error.id for error in (self.errors if judgements else ()) if error.id in judgements)
+        spare = {id_: error_index.spare_key(id_, judgements) for id_ in displaced if id_ not in judged_as}
+        return spare | {id_: key for id_, key in judged_as.items() if id_ != key}
 
     def _carried_over(self, found: dict[str, str], changes: RoundChanges) -> dict[str, str]:
         """Errors that were divided or joined pass on a verdict that they all had."""
@@ -161,7 +193,7 @@ class Inspection:
             reviewed=self.reviewed.score.metrics if self.reviewed else None,
             verdicts=dict(Counter(self.verdicts.values())),
             index=scored.index if detail >= Detail.INDEX or self.job.judgements else None,
-            carried={own: key for own, key in self.judged_as.items() if own != key},
+            carried=self._other_keys(),
             sentences=score.sentences,
             reviewed_sentences=self.reviewed.score.sentences if self.reviewed else None,
             sentence_faults=(self.reviewed or scored).sentence_faults,
@@ -171,7 +203,7 @@ class Inspection:
             last = self.changes[-1]
             remaining = len(last.remaining) + len(last.regrouped)
             previous = Previous(self.rounds[-2].score.metrics, len(last.fixed), remaining, len(last.introduced))
-            settled = self._earlier_ids.intersection(self.job.judgements).difference(self.judged_as.values())
+            settled = self._earlier_keys.difference(self.judged_as.values())
             summary = replace(summary, previous=previous, settled=settled, new=frozenset(last.introduced))
         if detail >= Detail.FINDINGS:
             summary = replace(
@@ -184,12 +216,14 @@ class Inspection:
         return Outcome(self.job, summary, hashes=self.hashes, files=files)
 
     @cached_property
-    def _earlier_ids(self) -> frozenset[str]:
-        return frozenset(error.id for scored in self.rounds[:-1] for error in scored.errors)
+    def _earlier_keys(self) -> frozenset[str]:
+        """The keys of the judgements that belong to errors of earlier rounds."""
+        rounds = self._judged_in_rounds[:-1] if self.job.judgements else []
+        return frozenset(key for judged in rounds for key in judged.values())
 
     def _unmatched(self) -> Iterator[Notice]:
         judged = [key for key, judgement in self.job.judgements.items() if judgement.verdict]
-        used = self._earlier_ids.union(self.judged_as.values()) if judged else frozenset()
+        used = self._earlier_keys.union(self.judged_as.values()) if judged else frozenset()
         if aside := [key for key in judged if key not in used]:
             text = Message(
                 "Verdicts that match no error are kept aside and not used ({count:,}): {ids}",

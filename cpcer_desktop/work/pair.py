@@ -120,6 +120,7 @@ class Pair(Work):
         """Another text. Verdicts stay, and apply wherever their errors do."""
         self._check_unlocked(side)
         self.shared.protect([given.path, *(given.source.side_files if given.source else ())])
+        self._renew_anchors()
         self._set(side, given)
 
     def start_over(self, reference: PairSide = BLANK, hypothesis: PairSide = BLANK) -> None:
@@ -137,6 +138,7 @@ class Pair(Work):
         assert not own.needs_loading
         if text != own.text:
             self._check_unlocked(side)
+            self._renew_anchors()
             with self.history.step(typing=(self, side) if is_typing else None):
                 # Undo then gives this very text, even if the file is saved in between.
                 self._set(side, own.text, "edited", undoable=False)
@@ -312,9 +314,21 @@ class Pair(Work):
         self._job_version += field not in _KEEPS_THE_JOB
 
     def _judged_as(self, error_id: str) -> str:
+        outcome = self.outcome
+        if not (outcome and outcome.summary and (key := outcome.summary.carried.get(error_id))):
+            return error_id
+        # The judgement under this id was given to another copy of a repeated line.
+        is_displaced = error_id in outcome.job.judgements
+        return key if is_displaced or (key in self.judgements and error_id not in self.judgements) else error_id
+
+    def _renew_anchors(self) -> None:
+        """Note where each judged error of a repeated line is before a text changes, since its id cannot tell."""
         summary = self.outcome and self.outcome.summary
-        carried = summary.carried.get(error_id) if summary and error_id not in self.judgements else None
-        return carried if carried and carried in self.judgements else error_id
+        if self.judgements and summary and summary.index and not self.counted.is_pending:
+            for error_id, anchors in error_index.anchors_of_repeated(summary.index).items():
+                key = self._judged_as(error_id)
+                if (judgement := self.judgements.get(key)) and error_index.is_key_of(key, error_id):
+                    self._set("judgements", judgement._replace(anchors=anchors), key, undoable=False)
 
     def _anchored(self, error_id: str, judgement: Judgement) -> Judgement:
         summary = self.outcome and self.outcome.summary

@@ -1,11 +1,13 @@
 """The one rule by which the edits of an alignment become errors of whole written words."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, repeat
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple
 
 from cpcer_desktop.core.alignment import DELETION, INSERTION, Alignment, Point
+from cpcer_desktop.core.analysis.turn_cuts import TurnCutter
 from cpcer_desktop.core.analysis.written import IN_LONG_WORD, IN_WORD, WORD_EDGE, Sides, long_words, written_sides
 from cpcer_desktop.core.analysis.wrong_speakers import partner_test
 from cpcer_desktop.core.normalization import Span
@@ -19,7 +21,10 @@ _PASSAGE, _CHANCE = (30, 8), (8, 3)
 
 
 class Difference(NamedTuple):
-    """`span` lies on the alignment's path. `tokens` are each side's words in it that differ."""
+    """`span` lies on the alignment's path. `tokens` are each side's words that differ.
+
+    The words lie within the span, except where the path pairs letters of different turns.
+    """
 
     span: tuple[Point, Point]
     tokens: tuple[Span, Span]
@@ -30,8 +35,8 @@ _Run = tuple[Point, Point, int]
 """Its two ends, and its edits."""
 
 
-def find_differences(score: Score) -> list[Difference]:
-    """In order, without overlaps, and with every edit in exactly one."""
+def find_differences(score: Score, *, within_turns: bool = True) -> list[Difference]:
+    """Return the differences in order and without overlaps. Their errors add up to the alignment's edits."""
     sides, alignment, are_partners = written_sides(score), score.evidence.joined.alignment, partner_test(score)
     parts: Iterable[tuple[Point, int]] = [(alignment.end, len(alignment.kinds))]
     if (sentences := score.sentences) is not None:
@@ -39,7 +44,8 @@ def find_differences(score: Score) -> list[Difference]:
         parts = zip(ends, accumulate(sentences.errors), strict=True)
     ref_gaps, hyp_gaps = (side.gaps for side in sides)
     ref_tokens, hyp_tokens = (side.stream.tokens for side in sides)
-    differences, counts_spaces = [], sides[0].normalizer.counts_spaces
+    differences: list[tuple[tuple[Point, Point], tuple[Span, Span], int]] = []
+    counts_spaces, cutter = sides[0].normalizer.counts_spaces, TurnCutter(score)
     for start, end, errors in _widened_runs(alignment, sides, parts):
         ref_start, hyp_start = start
         ref_end, hyp_end = end
@@ -52,8 +58,65 @@ def find_differences(score: Score) -> list[Difference]:
             or ref_tokens[ref_start:ref_end] == hyp_tokens[hyp_start:hyp_end]
         ):
             tokens = _differing_words(start, end, sides, are_partners)
+            if within_turns and cutter.crosses_lines(tokens):
+                differences += _by_turn(Difference((start, end), tokens, errors), cutter, score)
+                continue
         differences.append(((start, end), tokens, errors))
     return list(map(tuple.__new__, repeat(Difference), differences))  # several times faster than Difference(…)
+
+
+def _by_turn(whole: Difference, cutter: TurnCutter, score: Score) -> list[Difference]:
+    """Divide a difference into one for each turn, and share its edits among them."""
+    sides, alignment = written_sides(score), score.evidence.joined.alignment
+    (ref_start, ref_end), (hyp_start, hyp_end) = whole.tokens
+    ends = (side.gaps[at] for side, span in zip(sides, whole.tokens, strict=True) for at in span)
+    if sides[0].normalizer.counts_spaces and min(ends) < WORD_EDGE:
+        # The break between the turns is itself a scored space here, and no part of a word could put it right.
+        return [whole]
+    # A neater cut may cost an extra letter, but never a whole word, and every part must be left with an edit.
+    for ties_only in sides[0].normalizer.by_word, True:
+        cuts = cutter.cuts((ref_start, hyp_start), (ref_end, hyp_end), ties_only=ties_only)
+        distances = [cutter.distance(*part) for part in pairwise(cuts)]
+        if len(distances) - distances.count(0) <= whole.errors:
+            break
+    if len(cuts) == 2 or not any(distances):
+        return [whole]
+    start, end = whole.span
+    limits = [*accumulate([start, *(min(cutter.on_path(cut), end) for cut in cuts[1:-1]), end], max)]
+    parts: list[Difference] = []
+    for (first, last), limit, errors in zip(pairwise(cuts), limits[1:], _shares(distances, whole.errors), strict=True):
+        if cutter.distance(first, last):
+            tokens = _differing_words(first, last, sides, partner_test(score))
+            parts.append(Difference((start, limit), tokens, errors))
+        elif alignment.edits_before(start) < alignment.edits_before(limit):
+            if not parts:
+                continue
+            parts[-1] = parts[-1]._replace(span=(parts[-1].span[0], limit))
+        start = limit
+    return parts
+
+
+def _shares(distances: list[int], total: int) -> list[int]:
+    """Adjust the largest of some distances until they add up to `total`."""
+    shares = list(distances)
+    excess = sum(shares) - total
+    for least in 1, 0:
+        for part in sorted(range(len(shares)), key=lambda part: -shares[part]):
+            change = min(excess, max(shares[part] - least, 0))
+            shares[part] -= change
+            excess -= change
+    return shares
+
+
+def pairs_two_errors(differences: Sequence[Difference], point: Point) -> bool:
+    """Return whether the two tokens after a point of the path are quoted by different errors."""
+
+    def quoted_by(axis: int) -> int | None:
+        at = bisect_right(differences, point[axis], key=lambda difference: difference.tokens[axis][1])
+        return at if at < len(differences) and differences[at].tokens[axis][0] <= point[axis] else None
+
+    ref, hyp = quoted_by(0), quoted_by(1)
+    return ref != hyp and None not in (ref, hyp)
 
 
 def _calm_needed(ref_gap: int, hyp_gap: int, counts_spaces: bool) -> int:

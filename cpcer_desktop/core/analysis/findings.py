@@ -1,13 +1,13 @@
 """All that the analyses find in one score."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from cpcer_desktop.core.alignment import Point
-from cpcer_desktop.core.analysis.differences import Difference, find_differences
+from cpcer_desktop.core.alignment import Point, Rearranged, Run
+from cpcer_desktop.core.analysis.differences import Difference, find_differences, pairs_two_errors
 from cpcer_desktop.core.analysis.frequent import Change, changes_of, context_of
 from cpcer_desktop.core.analysis.numbers import ChangedNumber, find_changed_numbers
 from cpcer_desktop.core.analysis.written import written_sides
@@ -50,12 +50,19 @@ class Findings:
 class Analysis:
     """Works out each finding when it is first asked for, and only once."""
 
-    def __init__(self, score: Score) -> None:
-        self.score = score
+    def __init__(self, score: Score, *, within_turns: bool = True) -> None:
+        self.score, self._within_turns = score, within_turns
+
+    def across_turns(self) -> "Analysis":
+        """Return the analysis in which errors run on across turns, as those of release 1.1.0's stored verdicts do."""
+        evidence = self.score.evidence
+        if isinstance(path := evidence.joined.alignment, Rearranged):
+            evidence = replace(evidence, joined=replace(evidence.joined, alignment=path.original))
+        return Analysis(replace(self.score, evidence=evidence), within_turns=False)
 
     @cached_property
     def differences(self) -> list[Difference]:
-        return find_differences(self.score)
+        return find_differences(self.score, within_turns=self._within_turns)
 
     @cached_property
     def _overlaps(self) -> list[Overlap]:
@@ -64,7 +71,16 @@ class Analysis:
 
     @cached_property
     def misattributed(self) -> list[Misattribution]:
-        return find_misattributions(self.score, self._overlaps)
+        found = find_misattributions(self.score, self._overlaps)
+        return [span for span in found if not self._is_chance(span.run)] if self._within_turns else found
+
+    def _is_chance(self, run: Run) -> bool:
+        """Return whether two turns' errors merely share these letters, and no turn was ended in the wrong place."""
+        ref, hyp = written_sides(self.score)
+        moves_break = (ref.opens_utterance(run.ref_end) and hyp.opens_utterance(run.hyp_start)) or (
+            ref.opens_utterance(run.ref_start) and hyp.opens_utterance(run.hyp_end)
+        )
+        return not moves_break and pairs_two_errors(self.differences, (run.ref_start, run.hyp_start))
 
     @cached_property
     def confusion(self) -> dict[tuple[str, str], int]:

@@ -30,7 +30,8 @@ class ListedError:
     """`span` is its place on the joined alignment, and `tokens` are the quoted tokens of each side.
 
     A side without words has the line and speaker of the place where they would stand; an empty side has neither.
-    `change` is what equal errors share. `neighbours` are digests of each side's letters round it.
+    `change` is what equal errors share. `neighbours` are digests of each side's letters round it, and
+    `context` tells it from the same error in another copy of its line.
     """
 
     id: str
@@ -50,6 +51,7 @@ class ListedError:
     tokens: tuple[Span, Span]
     change: Change
     neighbours: tuple[str, ...]
+    context: str
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Several times quicker than a dataclass's own way, and reports send millions between processes."""
@@ -125,9 +127,27 @@ def list_errors(
                 tokens=one.tokens,
                 change=change,
                 neighbours=identity.neighbours,
+                context=identity.context,
             )
         )
     return listed
+
+
+def parts_of(whole: Sequence[ListedError], errors: Sequence[ListedError]) -> dict[str, list[str]]:
+    """Map each text error of `whole`, a list whose errors run on across turns, to the ids of its parts in `errors`."""
+    text_errors = [error for error in whole if error.kind == "text"]
+    parts: dict[str, list[str]] = {}
+    for error in errors:
+        # Several can touch one place of the reference, where some of them have no words there.
+        first = bisect_left(text_errors, error.tokens[0][1], key=lambda candidate: candidate.tokens[0][1])
+        last = bisect_right(text_errors, error.tokens[0][0], key=lambda candidate: candidate.tokens[0][0])
+        for candidate in text_errors[first:last] if error.kind == "text" else ():
+            if all(
+                outer[0] <= inner[0] and inner[1] <= outer[1]
+                for outer, inner in zip(candidate.tokens, error.tokens, strict=True)
+            ):
+                parts.setdefault(candidate.id, []).append(error.id)
+    return parts
 
 
 def _speaker_errors(analysis: Analysis) -> list[Difference]:

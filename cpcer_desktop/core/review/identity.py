@@ -6,6 +6,7 @@ Those are counted in either wording and whether or not they are errors, so corre
 """
 
 import hashlib
+import zlib
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -22,16 +23,19 @@ _REACH, _WIDE_REACH = 6, 60
 _LEAST_SURROUNDINGS = 3
 _LONGEST_SOUGHT = 32
 _PREFIX = 3
+_CONTEXT = 20
 
 
 class Identity(NamedTuple):
     """`neighbours` are digests of what stands round the error, in the reference and in the hypothesis.
 
     Where the reference says the same elsewhere, two more follow, which reach into the lines round it.
+    `context` tells the copies of a repeated line apart; see `is_same_place`.
     """
 
     id: str
     neighbours: tuple[str, ...]
+    context: str
 
 
 class _Place(NamedTuple):
@@ -41,6 +45,7 @@ class _Place(NamedTuple):
     before: str
     letters: str
     after: str
+    line: tuple[int, int] = 0, 0
 
 
 def identify(
@@ -63,10 +68,50 @@ def identify(
         # Two errors share a key only if no letter of the reference lies between them.
         seen[key] += 1
         neighbours = [around, f"{heard.before}\n{heard.after}"]
+        spacing = ""
         if sum(map(len, twins)) > 1:
+            spacing = _spacing(twins, place.start - len(place.before))
             neighbours += [_far_round(own, side) for own, side in zip((place, heard), sides, strict=True)]
-        identities.append(Identity(kind + _digest(f"{key}\n{seen[key]}"), tuple(map(_digest, neighbours))))
+        context = f"{_beyond_line(place, sides[0])},{_beyond_line(heard, sides[1])},{spacing}"
+        identities.append(Identity(kind + _digest(f"{key}\n{seen[key]}"), tuple(map(_digest, neighbours)), context))
     return identities
+
+
+def is_repeated(context: str) -> bool:
+    """Return whether the reference has the same words in another place too."""
+    return not context.endswith(",")
+
+
+def is_same_place(earlier: str, later: str, *, has_same_id: bool) -> bool:
+    """Return whether two equal errors, given by their contexts, are surely one error before and after an edit.
+
+    The id of a repeated error only says which copy of how many it is, so it passes to another copy when one goes and
+    another comes. The text before and after the line must then agree too, each in at least one transcript.
+    """
+    old, new = earlier.split(","), later.split(",")
+    ref_before, ref_after, hyp_before, hyp_after, spacing = (then == now for then, now in zip(old, new, strict=True))
+    before, after = ref_before or hyp_before, ref_after or hyp_after
+    if not (is_repeated(earlier) or is_repeated(later)):
+        return has_same_id or before or after
+    return (before or after) if has_same_id and spacing else (before and after)
+
+
+def _beyond_line(place: _Place, side: Written) -> str:
+    """Return checksums of the letters before and after an error's line, or of some distant ones if the line is long."""
+    text = side.letters.text
+    start, end = max(place.line[0], place.start - _WIDE_REACH), place.start + len(place.letters)
+    end = min(place.line[1], end + _WIDE_REACH)
+    before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
+    return f"{zlib.crc32(before.encode()):x},{zlib.crc32(after.encode()):x}"
+
+
+def _spacing(copies: Sequence[Sequence[int]], start: int) -> str:
+    """Return how far the previous and the next copy are from the one at `start`."""
+    near = []
+    for places in copies:
+        rank = bisect_left(places, start)
+        near += [at - start for at in places[max(rank - 1, 0) : rank + 2]]
+    return ":".join(map(str, sorted(near))) or "0"
 
 
 def _digest(text: str) -> str:
@@ -85,10 +130,12 @@ def _place(difference: Difference, sides: Sides, axis: int) -> _Place:
     # Other lines may come and go, so they count only where this one has next to nothing else.
     low = letters.before(side.bases[side.index_at(beside)])
     high = letters.before(side.bases[side.index_at(max(beside, last - 1)) + 1])
+    line = (low, high) if first < last else (start, end)
     if (start - low) + (high - end) < _LEAST_SURROUNDINGS:
         low, high = 0, len(letters.text)
     text = letters.text
-    return _Place(start, text[max(start - _REACH, low) : start], text[start:end], text[end : min(end + _REACH, high)])
+    before, after = text[max(start - _REACH, low) : start], text[end : min(end + _REACH, high)]
+    return _Place(start, before, text[start:end], after, line)
 
 
 def _far_round(place: _Place, side: Written) -> str:

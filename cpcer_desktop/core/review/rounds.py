@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from cpcer_desktop.core.review.errors import ListedError
+from cpcer_desktop.core.review.identity import is_same_place
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,12 @@ class RoundChanges:
 
 def compare_rounds(before: Sequence[ListedError], after: Sequence[ListedError]) -> RoundChanges:
     """An error remains if its id does, or if the reference round it has changed and the hypothesis has not."""
-    shared = {error.id for error in before} & {error.id for error in after}
+    contexts = {error.id: error.context for error in before}
+    shared = {
+        error.id
+        for error in after
+        if error.id in contexts and is_same_place(contexts[error.id], error.context, has_same_id=True)
+    }
     found = {id_: id_ for id_ in shared}
     later = _unmatched(after, shared)
     for key, earlier in _unmatched(before, shared).items():
@@ -100,4 +106,5 @@ def _unmatched(errors: Sequence[ListedError], shared: Collection[str]) -> dict[o
 
 def _is_another_place(old: ListedError, new: ListedError) -> bool:
     """If nothing in the reference explains a new id, the error is in another of several equal passages."""
-    return (old.change, old.neighbours[:2]) == (new.change, new.neighbours[:2])
+    is_unexplained = (old.change, old.neighbours[:2]) == (new.change, new.neighbours[:2])
+    return is_unexplained or not is_same_place(old.context, new.context, has_same_id=False)

@@ -107,13 +107,15 @@ class Turns:
     def _fates(self, axis: int, settled: Collection[str]) -> bytearray:
         fates = bytearray(len(self._sides[axis].stream) + 1)
         for error in self._text_errors:
-            start, end, (first, last) = error.span[0][axis], error.span[1][axis], error.tokens[axis]
+            start, end = error.span[0][axis], error.span[1][axis]
             # The words of its span that are not quoted have the right speaker, whatever a tie aligned them with.
             fates[start:end] = bytes([_REWORDED]) * (end - start)
+        # An error's words may reach into the span of the next turn's error, so they are marked last.
+        for error in self._text_errors:
             if error.id not in settled:
-                fates[first:last] = bytes([_JUDGED if error.id in self._decisions.judged else _MISHEARD]) * (
-                    last - first
-                )
+                first, last = error.tokens[axis]
+                fate = _JUDGED if error.id in self._decisions.judged else _MISHEARD
+                fates[first:last] = bytes([fate]) * (last - first)
         return fates
 
     @cached_property

@@ -176,7 +176,9 @@ class ListCard(Card):
     def _follow(self, step: Step) -> None:
         if any(change.field == "about" for change in step):
             self._show()
-        if not (keys := {change.key for change in step if change.field == "judgements"}):
+        judged = [change for change in step if change.field == "judgements"]
+        # An edit renews the anchors of judgements, which changes nothing that is shown.
+        if not (keys := {c.key for c in judged if not (c.before and c.after and c.before[:2] == c.after[:2])}):
             return
         summary = self._session.pair.outcome.summary if self._session.pair.outcome else None
         keys.update(own for own, key in (summary.carried.items() if summary else ()) if key in keys)

@@ -6,6 +6,9 @@ from itertools import pairwise
 import pytest
 
 from cpcer_desktop import Settings, Transcript, Utterance, score
+from cpcer_desktop.core.analysis.differences import find_differences
+from cpcer_desktop.core.analysis.turn_cuts import TurnCutter
+from cpcer_desktop.core.analysis.written import written_sides
 from cpcer_desktop.core.review.errors import list_errors
 from cpcer_desktop.core.review.verdicts import reviewed_score
 
@@ -79,6 +82,10 @@ def scored(options, count=PAIRS, **kinds):
         assert all(early.span[1] <= late.span[0] for early, late in pairwise(text)), seed
         assert len({error.id for error in errors}) == len(errors), seed
         assert all(error.reference or error.hypothesis for error in errors), seed
+        is_break_scored = kinds.get("unspaced") and written_sides(result)[0].normalizer.counts_spaces
+        for error in () if is_break_scored else text:
+            for side, tokens in zip(written_sides(result), error.tokens, strict=True):
+                assert len({side.speaker_at(token) for token in range(*tokens)}) <= 1, (seed, error)
         yield seed, result, errors
 
 
@@ -109,9 +116,15 @@ def test_mixed_verdicts_leave_no_text_error(options):
 @pytest.mark.parametrize("options", EXACT, ids=str)
 def test_one_accepted_error_takes_its_edits_away(options):
     for seed, result, errors in scored(options, 50):
+        # The shortest alignment may save edits by pairing letters of different turns, which no single error does.
+        undivided = {(one.tokens, one.errors) for one in find_differences(result, within_turns=False)}
+        cutter = TurnCutter(result)
+        divided = [error for error in errors if error.kind == "text" and (error.tokens, error.errors) not in undivided]
+        saved = sum(max(cutter.distance(*zip(*error.tokens, strict=True)) - error.errors, 0) for error in divided)
         for error in errors:
             reviewed = reviewed_score(result, errors, {error.id: "accept"})
-            assert reviewed.plain.errors <= result.plain.errors - error.errors, (seed, error)
+            most = result.plain.errors - error.errors + saved * (error in divided)
+            assert reviewed.plain.errors <= most, (seed, error)
 
 
 @pytest.mark.parametrize("options", BASIC, ids=str)

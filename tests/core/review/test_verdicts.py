@@ -61,7 +61,7 @@ def test_a_side_without_speakers_gets_none():
 
 
 def test_an_empty_hypothesis_can_take_everything():
-    result, _ = reviewed("A: 하나 둘\nB: 셋 넷", "", "accept")
+    result, _ = reviewed("A: 하나 둘\nB: 셋 넷", "", "accept", "accept")
     assert (result.plain.errors, result.cp.errors) == (0, 0)
 
 
