@@ -18,7 +18,7 @@ from cpcer_desktop.work.job import NO_JUDGEMENT, Job, Judgement
 from cpcer_desktop.work.outcome import Outcome
 from cpcer_desktop.work.pairing.keys import name_of
 from cpcer_desktop.work.rules import Rules
-from cpcer_desktop.work.sides import BLANK, Origin, PairSide
+from cpcer_desktop.work.sides import BLANK, Origin, PairSide, is_another_text
 from cpcer_desktop.work.totals import Totals
 from cpcer_desktop.work.watching import FileState, Watch
 
@@ -143,12 +143,22 @@ class Pair(Work):
                 # Undo then gives this very text, even if the file is saved in between.
                 self._set(side, own.text, "edited", undoable=False)
                 self._set(side, text, "edited")
+                before = own.uncorrected or own.text_as_read
+                if not (self.match and own.path is None) and is_another_text(before, text):
+                    self._set(side, text if own.source else None, "uncorrected")
+
+    def begin_correcting(self, side: Side) -> None:
+        """Remember a pasted text as it is now, so that later edits are known to be the user's corrections."""
+        given = self.side(side)
+        if given.source is None and given.uncorrected is None:
+            self._set(side, given.text, "uncorrected")
 
     def note_saved(self, side: Side, path: Path, source: Source) -> None:
         """The side's text is now this file."""
         self.shared.protect([path])
         with self.history.step():
             self._set(side, self.side(side).text, "edited", undoable=False)
+            self._set(side, self.side(side).text_before_corrections, "uncorrected", undoable=False)
             options = replace(self.side(side).options, encoding=None)
             for key, value in (("path", path), ("source", source), ("options", options)):
                 self._set(side, value, key, undoable=False)
@@ -158,13 +168,13 @@ class Pair(Work):
         own = self.side(side)
         with self.history.step():
             if own.path and options.encoding != own.options.encoding and not own.is_edited:
-                self._set(side, replace(own, source=None, edited=None))
+                self._set(side, replace(own, source=None, edited=None, uncorrected=None))
             self._set(side, replace(options, speakers=True, known_layouts=()), "options")
 
     def reload(self, side: Side) -> None:
         """Take the file as it is now, in place of the text that was read and any edits."""
         if self.side(side).path:
-            self.open(side, replace(self.side(side), source=None, edited=None))
+            self.open(side, replace(self.side(side), source=None, edited=None, uncorrected=None))
 
     def lock(self, side: Side, is_locked: bool) -> None:
         self._set(side, is_locked, "is_locked")
@@ -295,7 +305,9 @@ class Pair(Work):
                 # A delivery's rows follow their files, unless there is something to lose.
                 follows = self.match and not (self.shared.is_stored or self.side(side).is_edited)
                 if follows and self.side(side).source and self.file_state(side) == "changed":
-                    self._set(side, replace(self.side(side), source=None, edited=None), undoable=False)
+                    self._set(
+                        side, replace(self.side(side), source=None, edited=None, uncorrected=None), undoable=False
+                    )
 
     def hold_own(self, sources: Mapping[Origin, Source | InputError]) -> None:
         def held(side: PairSide) -> PairSide:

@@ -14,6 +14,8 @@ from cpcer_desktop.i18n import Message, tr
 if TYPE_CHECKING:
     from cpcer_desktop.work.pairing.inputs import Input
 
+_EDGE_CHARACTERS, _FEWEST_WORDS = 50, 8
+
 
 class Origin(NamedTuple):
     """All that decides what text a file gives."""
@@ -138,3 +140,11 @@ class PairSide:
 
 
 BLANK = PairSide()
+
+
+def is_another_text(before: str, after: str) -> bool:
+    """Whether an edit put in a different transcript, which keeps under a third of the words."""
+    if before[:_EDGE_CHARACTERS] == after[:_EDGE_CHARACTERS] or before[-_EDGE_CHARACTERS:] == after[-_EDGE_CHARACTERS:]:
+        return False
+    old, new = set(before.split()), set(after.split())
+    return min(len(old), len(new)) >= _FEWEST_WORDS and 3 * len(old & new) < len(old)

@@ -7,6 +7,7 @@ import pytest
 from cpcer_desktop.work.corrected import corrected_file
 from cpcer_desktop.work.sampling import Sample
 from cpcer_desktop.work.scoring import inspect
+from cpcer_desktop.work.storage.work_file import read_work, write_work
 from tests.helpers import write_files
 from tests.work.helpers import delivery_of, pair_of
 
@@ -66,3 +67,32 @@ def test_a_later_verdict_against_typed_words_holds(tmp_path):
     pair.edit("hyp", CALL.replace("금리는", "이자는"))
     pair.judge([error.id for error in inspect(pair.job()).errors], "wrong")
     assert exported(pair, "final") == CALL
+
+
+def test_corrections_of_pasted_text_outlast_the_work_file(tmp_path):
+    pair = pair_of(CALL, CALL.replace("봐요", "봬요"))
+    pair.begin_correcting("hyp")
+    pair.edit("hyp", pair.hyp.text.replace("35%", "3.5%").replace("금리는", "이자는"))
+    write_work(pair, tmp_path / "w.cpcer")
+    assert exported(read_work(tmp_path / "w.cpcer"), "final") == CALL.replace("금리는 35%", "이자는 3.5%")
+
+
+def test_corrections_outlast_saving_their_side(tmp_path):
+    pair = versions(tmp_path, CALL, CALL)
+    pair.edit("hyp", CALL.replace("35%", "3.5%"))
+    write_files(tmp_path, {"right.txt": pair.hyp.text})
+    pair.note_saved("hyp", pair.hyp.path, pair.hyp.origin.load())
+    assert exported(pair, "final") == CALL.replace("35%", "3.5%")
+
+
+def test_another_transcript_pasted_over_a_file_is_no_correction(tmp_path):
+    pair = versions(tmp_path, CALL, CALL)
+    pair.edit("hyp", "병: 전혀 다른 회의에서 오간 말을 여기에\n정: 통째로 붙여 넣었습니다\n")
+    assert exported(pair, "final") == CALL
+
+
+def test_a_typed_speaker_is_final_along_with_a_typed_sign(tmp_path):
+    pair = versions(tmp_path, CALL, CALL)
+    corrected = CALL.replace("갑: 아버지 가방에", "을: 아버지가 방에")
+    pair.edit("hyp", corrected)
+    assert exported(pair, "final") == corrected

@@ -1,6 +1,7 @@
 """Changes to a pair's texts, written in the format that each came in."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from cpcer_desktop.core.correction import Correction
@@ -16,10 +17,14 @@ from cpcer_desktop.work.job import Job
 
 
 class Converted(NamedTuple):
-    """The changed transcript as TXT, and the reason why its own format cannot hold the change."""
+    """The changed transcript as TXT, and the reason why its own format cannot hold the change.
+
+    `uncorrected` is the transcript before any of the user's corrections, also as TXT.
+    """
 
     text: str
     reason: Message
+    uncorrected: str
 
 
 Texts = Mapping[Side, str | Converted]
@@ -82,7 +87,13 @@ def _converted(error: InputError, job: Job, side: Side, corrections: Sequence[Co
     given = job.side(side)
     if error.code != "not_writable" or given.recording or given.column:
         raise error
-    return Converted(editing.corrected_txt(given.current_source(), job.read_options(side), corrections), error.text)
+    source, options = given.current_source(), job.read_options(side)
+    text = editing.corrected_txt(source, options, corrections)
+    try:
+        before = editing.corrected_txt(replace(source, text=given.text_before_corrections or source.text), options, [])
+    except InputError:  # Earlier edits were what made the text readable.
+        before = editing.corrected_txt(source, options, [])
+    return Converted(text, error.text, before)
 
 
 def _found_again(error: ListedError, job: Job) -> ListedError:

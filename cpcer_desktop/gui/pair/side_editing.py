@@ -37,7 +37,9 @@ def take_rewritten(
             return False
     with pair.history.step():
         for side, own in converted.items():
-            pair.open(side, PairSide(name=pair.side(side).label, edited=own.text))
+            pair.open(side, PairSide(name=pair.side(side).label, edited=own.text, uncorrected=own.uncorrected))
+        for side in texts:
+            pair.begin_correcting(side)
         if is_taken := session.edit_pair(pair, {side: own for side, own in texts.items() if isinstance(own, str)}):
             then()
     return is_taken
