@@ -98,9 +98,7 @@ def _reviewing(view: PairView) -> list[Command]:
         on_error(Message("The hypothesis takes the reference’s words"), "Ctrl+T", lambda page: page.take("hyp")),
         on_error(Message("The reference takes the hypothesis’s words"), "Ctrl+Shift+T", lambda page: page.take("ref")),
         on_error(Message("Add to equivalents"), "Ctrl+G", lambda page: page.equate()),
-        on_error(
-            Message("Give the next verdict to all equal errors"), "Ctrl+Shift+A", lambda page: page.verdicts.widen()
-        ),
+        on_error(Message("Judge all equal errors at once"), "Ctrl+Shift+A", lambda page: page.verdicts.widen()),
         on_error(Message("Edit the note"), "Ctrl+Shift+N", lambda page: page.begin_note()),
         on_error(Message("Next unjudged error"), "Ctrl+J", lambda page: page.next_unjudged()),
         finish if view.session.pair.match else finish._replace(run=None, keys=("Ctrl+Enter",)),

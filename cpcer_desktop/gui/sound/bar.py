@@ -165,7 +165,7 @@ class PlayerBar(Card):
             command(Message("Loop"), self._switch_loop, ("F11",), is_checked=lambda: self.player.habits.loops),
             self._arrival_command(),
             command(
-                Message("Mark the error or the cursor’s line as being here"),
+                Message("Mark the error or line as being here"),
                 self._mark,
                 ("F12", "Ctrl+M"),
                 starts_group=True,
