@@ -71,15 +71,16 @@ class TurnCutter:
         """Yield each side's next change of speaker, paired with places where the other side could be cut."""
         limits = [_first_between(self._turn_starts[axis], start[axis], end[axis]) for axis in (0, 1)]
         for axis, other in (0, 1), (1, 0):
+            is_passage = end[axis] - limits[axis] > 4 * _REACH and self._sides[other].gaps[start[other]] == WORD_EDGE
+            if is_passage and self._crossing(axis, start[axis])[other] == self._crossing(axis, limits[axis])[other]:
+                # The other side has nothing of this turn, and a missing passage may hold hundreds like it.
+                yield (start[0], limits[1]) if axis else (limits[0], start[1])
+                return
+        for axis, other in (0, 1), (1, 0):
             if limits[axis] == end[axis]:
                 continue
             side, low, high = self._sides[other], start[other], limits[other]
             opposite = min(max(self._crossing(axis, limits[axis])[other], low), high)
-            is_passage = end[axis] - limits[axis] > 4 * _REACH and side.gaps[low] == WORD_EDGE
-            if is_passage and self._crossing(axis, start[axis])[other] == self._crossing(axis, limits[axis])[other]:
-                # The other side has nothing of this turn, and a missing passage may hold hundreds like it.
-                yield (low, limits[1]) if axis else (limits[0], low)
-                continue
             nearby = range(max(low + 1, opposite - _REACH), min(high, opposite + _REACH))
             places = {low, high, *(at for at in nearby if _begins_word(side, at))}
             if side.gaps[opposite] != SOLID and not side.normalizer.counts_spaces:

@@ -44,6 +44,13 @@ def test_each_turn_has_its_own_error(reference, hypothesis, expected, step, unit
     assert sum(error.errors for error in errors) == result.plain.errors
 
 
+def test_a_long_missing_passage_is_one_error_for_each_of_its_turns():
+    missing = [f"{number}번 안건 보고" for number in range(100)]
+    passage = "\n".join(f"{'BA'[number % 2]}: {text}" for number, text in enumerate(missing))
+    errors = list_errors(score(f"A: 시작\n{passage}\nB: 끝", "A: 시작\nB: 끝"))
+    assert [(error.reference, error.hypothesis) for error in errors] == [(text, "") for text in missing]
+
+
 def test_an_added_turn_stays_with_its_speaker_and_the_total_stays_minimal():
     result = score(CONFIRMED, ADDED_TURN)
     errors = list_errors(result)
