@@ -15,7 +15,7 @@ from benchmarks.measuring import best_of, in_process, whole_cpcer, whole_script
 from benchmarks.significance import significance
 from benchmarks.tables import VERSUS, header, line, seconds, versus
 from cpcer_desktop import Settings, read_file
-from cpcer_desktop.core.normalization import Normalizer
+from cpcer_desktop.scoring.tokens import Normalizer
 
 _REAL_CALLS = Path(__file__).parents[2] / "shared" / "real" / "earnings21"
 _LANGUAGE = Language()

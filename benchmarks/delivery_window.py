@@ -18,12 +18,12 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from benchmarks.inputs import Language, as_text, write
 from benchmarks.tables import header, line, seconds
-from cpcer_desktop.gui.shell.start import make_application
-from cpcer_desktop.gui.shell.window import MainWindow
-from cpcer_desktop.gui.state.preferences import PreferenceStore
+from cpcer_desktop.gui.preferences import PreferenceStore
+from cpcer_desktop.gui.shell.main_window import MainWindow
+from cpcer_desktop.gui.shell.startup import make_application
 from cpcer_desktop.gui.widgets import dialogs
-from cpcer_desktop.work.groups import Grouping
-from cpcer_desktop.work.options import OPTIONS
+from cpcer_desktop.project.options import OPTIONS
+from cpcer_desktop.project.totals import Grouping
 
 
 def _measure(name: str, action: Callable[[], object], is_done: Callable[[], object]) -> None:
@@ -80,19 +80,19 @@ def measure(folder: Path, count: int, characters: int) -> None:
         "Sort", lambda: tab.files.table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.DescendingOrder), is_idle
     )
     _measure("Search", lambda: search("1"), is_idle)
-    _measure("Group", lambda: (search(""), tab.work.set_grouping(Grouping("name:1"))), is_idle)
+    _measure("Group", lambda: (search(""), tab.project.set_grouping(Grouping("name:1"))), is_idle)
     with patch.object(dialogs, "choose_destination", return_value=stored):
         _measure("Save the work", window.workspace.keeper.save_as, is_idle)
-    _measure("Close it", window.workspace.start_anew, lambda: not is_shown())
+    _measure("Close it", window.workspace.start_new_project, lambda: not is_shown())
     _measure("Open it, until its table shows", lambda: window.opener.open_work_file(stored), is_shown)
-    assert not tab.run.is_running and not tab.work.pending
+    assert not tab.scorer.is_running and not tab.project.pending
     until = time.monotonic() + 5
     _measure(
         "Check its sources",
         lambda: None,
         lambda: time.monotonic() > until and not window.workspace.keeper.watcher.is_busy,
     )
-    window.stop_work()
+    window.stop_background_tasks()
     window.hide()
 
 

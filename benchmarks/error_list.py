@@ -11,11 +11,11 @@ from functools import partial
 
 from benchmarks.inputs import Language
 from cpcer_desktop import Settings, Transcript, Utterance, score
-from cpcer_desktop.core.analysis.findings import Analysis
-from cpcer_desktop.core.result import Score
-from cpcer_desktop.core.review.errors import list_errors
-from cpcer_desktop.core.review.verdicts import VERDICTS, reviewed_score
-from cpcer_desktop.core.scoring import Scorer
+from cpcer_desktop.review.analysis import Analysis
+from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.verdicts import VERDICTS, reviewed_score
+from cpcer_desktop.scoring.result import Score
+from cpcer_desktop.scoring.scorer import Scorer
 
 CHARACTERS = 40_000
 
@@ -30,8 +30,8 @@ def report_speed(name: str, sides: list[Transcript], settings: Settings) -> None
     scorer, rng = Scorer(), random.Random(0)
     result = scorer.score(sides[0], sides[1], settings)
     analysis = Analysis(result)
-    finding, listing = seconds(analysis.findings), seconds(lambda: list_errors(result, analysis=analysis))
-    errors = list_errors(result, analysis=analysis)
+    finding, listing = seconds(analysis.breakdown), seconds(lambda: list_findings(result, analysis=analysis))
+    errors = list_findings(result, analysis=analysis)
     verdicts = [(error.id, rng.choice(VERDICTS[1:4])) for error in errors]
     early, late = (
         min(seconds(partial(reviewed_score, result, errors, dict(verdicts[:count]), scorer)) for count in counts)
@@ -45,7 +45,7 @@ def report_speed(name: str, sides: list[Transcript], settings: Settings) -> None
 
 def report_memory(name: str, result: Score) -> None:
     tracemalloc.start()
-    kept = Analysis(result).findings(), list_errors(result)
+    kept = Analysis(result).breakdown(), list_findings(result)
     print(f"  {name}: {len(kept[1]):,} errors, {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
     tracemalloc.stop()
 

@@ -11,13 +11,12 @@ from collections.abc import Callable
 from statistics import mean
 from typing import Any, NamedTuple
 
-from cpcer_desktop.core.measuring import Meter
-from cpcer_desktop.core.normalization import Normalizer
-from cpcer_desktop.core.notation import adjust
-from cpcer_desktop.core.result import Score
-from cpcer_desktop.core.settings import Settings
-from cpcer_desktop.core.tokens import Tokenized
-from cpcer_desktop.core.transcript import Utterance
+from cpcer_desktop.scoring.error_rates import ErrorRateCalculator
+from cpcer_desktop.scoring.notation.respelling import apply_notation
+from cpcer_desktop.scoring.result import Score
+from cpcer_desktop.scoring.settings import Settings
+from cpcer_desktop.scoring.tokens import Normalizer, TokenizedTranscript
+from cpcer_desktop.scoring.transcript import Utterance
 
 SPEECH = (
     "네 고객님 확인해 보니까 이번 달 요금이 결제가 되셨고요 그러면 제가 다시 한번 안내를 도와드리겠습니다 혹시 지금 "
@@ -140,11 +139,13 @@ def measure(
     reference: list[Utterance], hypothesis: list[Utterance], **options: Any
 ) -> tuple[Score, Score, tuple[float, float]]:
     """The strict score, the adjusted score, and the CPU seconds that each took."""
-    settings, meter = Settings(**options), Meter()
+    settings, meter = Settings(**options), ErrorRateCalculator()
     started = time.process_time()
-    strict = meter.measure(*(Tokenized(side, Normalizer(settings)) for side in (reference, hypothesis)), settings)
+    strict = meter.calculate(
+        *(TokenizedTranscript(side, Normalizer(settings)) for side in (reference, hypothesis)), settings
+    )
     measured = time.process_time()
-    return strict, adjust(strict, meter), (measured - started, time.process_time() - measured)
+    return strict, apply_notation(strict, meter), (measured - started, time.process_time() - measured)
 
 
 def report_gaps(calls: int = 20) -> None:

@@ -12,11 +12,11 @@ from PySide6.QtTest import QTest
 
 from benchmarks.inputs import Language, as_text
 from benchmarks.window import run_until
-from cpcer_desktop.gui.background.calls import Call
-from cpcer_desktop.gui.pair.tab import PairTab
-from cpcer_desktop.gui.shell.start import make_application
-from cpcer_desktop.gui.shell.window import MainWindow
-from cpcer_desktop.gui.state.preferences import PreferenceStore
+from cpcer_desktop.gui.background.runners import BackgroundTask
+from cpcer_desktop.gui.pair.pair_tab import PairTab
+from cpcer_desktop.gui.preferences import PreferenceStore
+from cpcer_desktop.gui.shell.main_window import MainWindow
+from cpcer_desktop.gui.shell.startup import make_application
 
 _VERDICTS = 40
 
@@ -27,7 +27,7 @@ def _stall(condition: Callable[[], object], action: Callable[[], object] = lambd
 
 def _scorer_seconds(tab: PairTab) -> float:
     answers: list[float] = []
-    _stall(lambda: answers, lambda: tab.scorer.submit(tab, Call(time.process_time, answers.append, print)))
+    _stall(lambda: answers, lambda: tab.scorer.submit(tab, BackgroundTask(time.process_time, answers.append, print)))
     return answers[0]
 
 
@@ -47,7 +47,7 @@ def _verdict(window: MainWindow, key: str) -> tuple[float, float]:
     QTest.keyClick(tab.review.errors.table, key)
     QGuiApplication.processEvents()
     moved = time.process_time() - start
-    _stall(lambda: not tab.session.is_behind)
+    _stall(lambda: not tab.session.is_reviewed_score_stale)
     return moved, time.process_time() - start + _scorer_seconds(tab) - scorer
 
 
@@ -57,7 +57,7 @@ def _reviewing(window: MainWindow, language: Language) -> Iterator[tuple[str, fl
     tab.view.show_review()
     errors = tab.review.errors.all_errors
     for stage, judged in (("the first verdicts", []), ("with half judged", errors[: len(errors) // 2])):
-        tab.work.judge([error.id for error in judged], "accept")
+        tab.project.set_verdict([error.id for error in judged], "accept")
         tab.review.next_unjudged()
         _stall(lambda: not tab.is_busy)
         moves, scores = zip(*(_verdict(window, "3241"[number % 4]) for number in range(_VERDICTS)), strict=True)
@@ -65,7 +65,7 @@ def _reviewing(window: MainWindow, language: Language) -> Iterator[tuple[str, fl
         yield f"The same, slowest of {_VERDICTS}", max(moves)
         yield "Its reviewed score follows, median", median(scores)
         yield f"The same, slowest of {_VERDICTS}", max(scores)
-    tab.work.forget(list(tab.work.judgements))
+    tab.project.remove_decisions(list(tab.project.decisions))
     tab.view.show_review(False)
 
 
@@ -93,4 +93,4 @@ def measure(language: Language) -> Iterator[tuple[str, float]]:
         yield from _reviewing(window, language)
         yield from _one_line(window.pair, language)
     finally:
-        window.stop_work()
+        window.stop_background_tasks()

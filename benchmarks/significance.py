@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.tables import header, line
-from cpcer_desktop.core.counts import Counts
-from cpcer_desktop.core.statistics import Columns, holm, permutation_p, rate_interval
-from cpcer_desktop.work.ranking import SIGNIFICANCE
+from cpcer_desktop.project.ranking import SIGNIFICANCE
+from cpcer_desktop.scoring.counts import Counts
+from cpcer_desktop.scoring.statistics import EngineCounts, holm_correction, permutation_p_value, rate_interval
 
 _TRIALS = 2_000
 
@@ -28,8 +28,10 @@ def _called_clear(recordings: int, qualities: list[float]) -> str:
     generator, clear = np.random.default_rng(recordings), 0
     for _ in range(_TRIALS):
         lengths, rates = _recordings(generator, recordings, 0.1)
-        engines = [Columns(_errors(generator, lengths, [rate * own for rate in rates]), lengths) for own in qualities]
-        clear += min(holm([permutation_p(a, b) for a, b in combinations(engines, 2)])) < SIGNIFICANCE
+        engines = [
+            EngineCounts(_errors(generator, lengths, [rate * own for rate in rates]), lengths) for own in qualities
+        ]
+        clear += min(holm_correction([permutation_p_value(a, b) for a, b in combinations(engines, 2)])) < SIGNIFICANCE
     return f"{clear / _TRIALS:.1%}"
 
 

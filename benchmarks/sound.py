@@ -11,10 +11,10 @@ import psutil
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from cpcer_desktop.gui.sound.bar import PlayerBar
-from cpcer_desktop.gui.sound.player import LEAD_IN
-from tests.sound.null_sink import NullSink, null_sink
-from tests.sound.pitch import PERIOD, RIGHT_LEAD, encode, sweep, times_in, write_variable_mp3, write_wav
+from cpcer_desktop.audio.player import LEAD_IN_SECONDS
+from cpcer_desktop.gui.sound.player_bar import PlayerBar
+from tests.audio.null_sink import NullSink, null_sink
+from tests.audio.pitch import PERIOD, RIGHT_LEAD, encode, sweep, times_in, write_variable_mp3, write_wav
 
 _HOURS = 3
 _REPEATS = _HOURS * 3600 // PERIOD
@@ -44,7 +44,7 @@ class _Listener:
         self.sink.forget()
         began = time.perf_counter()
         self.bar.open(path)
-        self.bar.show_span(start + LEAD_IN, start + LEAD_IN)
+        self.bar.show_span(start + LEAD_IN_SECONDS, start + LEAD_IN_SECONDS)
         self.bar.play_span()
         self.stall = max(self.stall, time.perf_counter() - began)
         self.wait(lambda: self.sink.heard_at and len(times_in(self.sink.channels[0])) > 2)
@@ -101,7 +101,7 @@ def measure(folder: Path) -> Iterator[tuple[str, str]]:
         delays, misses = zip(*(listener.hear(path, start) for start in starts), strict=True)
         yield "Key to sound, median and slowest of 21", f"{median(delays):.3f} s, {max(delays):.3f} s"
         yield "Farthest from the place asked for, in a variable-rate MP3", f"{max(misses):.3f} s"
-        sound_process = listener.bar.player.link.child
+        sound_process = listener.bar.player.process.child
         listener.bar.close_recording()
         listener.wait(lambda: sound_process.connection.closed)
         for name, long in _long_recordings(folder):

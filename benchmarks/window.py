@@ -14,10 +14,10 @@ from PySide6.QtTest import QTest
 
 from benchmarks.inputs import Language, Turns, as_text, write_pair
 from cpcer_desktop.formats import Source
-from cpcer_desktop.gui.shell.start import make_application
-from cpcer_desktop.gui.shell.window import MainWindow
-from cpcer_desktop.gui.state.preferences import PreferenceStore
-from cpcer_desktop.work.sides import PairSide
+from cpcer_desktop.gui.preferences import PreferenceStore
+from cpcer_desktop.gui.shell.main_window import MainWindow
+from cpcer_desktop.gui.shell.startup import make_application
+from cpcer_desktop.project.pair_side import PairSide
 
 
 def run_until(
@@ -53,7 +53,7 @@ def pause(seconds: float) -> None:
 
 def _paste(window: MainWindow, sides: tuple[Turns, Turns]) -> float:
     stalls = []
-    window.pair.work.start_over()
+    window.pair.project.start_over()
     for pane, turns in zip(window.pair.panes.values(), sides, strict=True):
         QGuiApplication.clipboard().setText(as_text(turns))
         stalls.append(run_until(lambda: not window.pair.is_busy, pane.editor.paste)[1])
@@ -85,14 +85,14 @@ def measure(language: Language, folder: Path) -> Iterator[tuple[str, float]]:
     yield "The same, slowest of nine", max(latencies)
     yield "Longest stall while pasting and scoring 200,000", _paste(window, large)
     view = window.pair.result.alignment.view
-    jumps = [stall(lambda n=n: view.overview.setValue(view.overview.maximum() * n // 50)) for n in range(51)]
+    jumps = [stall(lambda n=n: view.scroll_bar.setValue(view.scroll_bar.maximum() * n // 50)) for n in range(51)]
     pages = [stall(lambda: QTest.keyClick(view, Qt.Key.Key_PageUp)) for _ in range(50)]
     yield "Longest stall while scrolling it", max(jumps + pages)
     yield (
         "Longest stall while resizing",
         max(stall(lambda n=n: window.resize(1100 + 9 * n, 800 - 5 * n)) for n in range(20)),
     )
-    window.pair.work.start_over(*(PairSide(source=Source(as_text(turns))) for turns in huge))
+    window.pair.project.start_over(*(PairSide(source=Source(as_text(turns))) for turns in huge))
     pause(3)
     yield (
         "Cancel a pair of 900,000",
@@ -101,10 +101,10 @@ def measure(language: Language, folder: Path) -> Iterator[tuple[str, float]]:
     for name in "abc":
         write_pair(folder, name, huge)
     window.opener.open_many({"ref": [folder], "hyp": [folder]})
-    run_until(lambda: window.delivery.run.is_running)
+    run_until(lambda: window.delivery.scorer.is_running)
     pause(3)
     yield (
         "Cancel a batch of such pairs",
-        run_until(lambda: not window.delivery.run.is_running, window.delivery.bar.cancel.click)[0],
+        run_until(lambda: not window.delivery.scorer.is_running, window.delivery.bar.cancel.click)[0],
     )
-    window.stop_work()
+    window.stop_background_tasks()

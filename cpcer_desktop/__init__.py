@@ -44,7 +44,7 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """Loaded on first use, so that the commands and their workers start with only what they need."""
+        """Load the API on first use, so that commands and their workers import only what they need."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from cpcer_desktop import api

@@ -1,4 +1,4 @@
-"""Translation of English source strings through the one gettext catalogue."""
+"""Translate English source strings through the gettext catalogue."""
 
 import locale
 import os
@@ -23,6 +23,7 @@ def current_language() -> str:
 
 
 def system_language() -> str:
+    """Return "ko" if the operating system's language is Korean, and otherwise "en"."""
     if sys.platform == "win32":
         import ctypes
 
@@ -42,13 +43,13 @@ def _catalogue(language: str) -> dict[str, str]:
 
 
 def tr(template: str, /, **values: object) -> str:
-    """Translate now, and fill in `{name}` fields."""
+    """Translate `template` into the current language, and fill in its `{name}` fields."""
     translated = _catalogue(_language).get(template) or template
     return translated.format(**values) if values else translated
 
 
 class Message:
-    """Text that is translated when shown, so it can be made at import time or in another process."""
+    """A text that is translated only when it is shown, so it can be made at import or in another process."""
 
     __slots__ = ("template", "values")
 
@@ -67,10 +68,10 @@ class Message:
         translated = _catalogue(language).get(self.template) or self.template
         return translated.format(**values) if values else translated
 
-    def without_quotes(self) -> "Message":
-        """The same message with every quoted string blanked, for reports that hold no transcript text."""
+    def redacted(self) -> "Message":
+        """Return the message with every string value blanked, for reports that hold no transcript text."""
         values = {
-            name: value.without_quotes() if isinstance(value, Message) else "…" if isinstance(value, str) else value
+            name: value.redacted() if isinstance(value, Message) else "…" if isinstance(value, str) else value
             for name, value in self.values.items()
         }
         return Message(self.template, **values)
@@ -86,4 +87,5 @@ class Message:
 
 
 def in_every_language(message: Message) -> list[str]:
+    """Return the message's text in each supported language."""
     return [message.in_language(language) for language in LANGUAGES]

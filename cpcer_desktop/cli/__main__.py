@@ -1,3 +1,5 @@
+"""Run the command line as `python -m cpcer_desktop.cli`."""
+
 from cpcer_desktop.cli import main
 
 if __name__ == "__main__":

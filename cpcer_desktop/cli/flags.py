@@ -1,4 +1,4 @@
-"""Groups of flags, and the rules and reading overrides that they stand for."""
+"""Declare the groups of flags, and turn their values into scoring rules and read options."""
 
 import argparse
 import math
@@ -7,16 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cpcer_desktop.core.problems import SIDES, InputError, Side
 from cpcer_desktop.formats import FORMAT_NAMES, ReadOptions
-from cpcer_desktop.formats.column_choice import parse_columns
+from cpcer_desktop.formats.document import parse_columns
 from cpcer_desktop.i18n import LANGUAGES, Message, tr
-from cpcer_desktop.work.options import DEFAULT_RULES, OPTIONS, SECTIONS, Option
-from cpcer_desktop.work.rules import Rules
-from cpcer_desktop.work.rules_file import read_rules
+from cpcer_desktop.project.options import DEFAULT_RULES, OPTIONS, SECTIONS, Option, read_rules
+from cpcer_desktop.project.rules import Rules
+from cpcer_desktop.scoring.problems import SIDES, InputError, Side
 
 _METAVARS = {"seconds": "SECONDS", "percent": "PERCENT", "words": "음,어"}
-_READING = {
+_READ_OPTION_HELP = {
     "format": Message("a key such as txt, srt, json or table"),
     "encoding": Message("such as utf-8, cp949 or utf-16"),
     "columns": Message("a table’s columns by header or number, such as text=3,speaker=2"),
@@ -25,7 +24,7 @@ _READING = {
 }
 _FILE, _FILES = {"type": Path, "metavar": "FILE"}, {"type": Path, "metavar": "FILE", "action": "append"}
 _SWITCH = {"action": "store_true"}
-_DECLARED: dict[str, tuple[dict[str, Any], Message]] = {
+_FLAG_DECLARATIONS: dict[str, tuple[dict[str, Any], Message]] = {
     "verdicts": (_FILES, Message("an error list with verdicts filled in; may be repeated")),
     "previous": ({"type": Path, "metavar": "HYP"}, Message("the earlier delivery of the same files")),
     "group_by": (
@@ -51,11 +50,13 @@ _DECLARED: dict[str, tuple[dict[str, Any], Message]] = {
 }
 
 
-def flag_of(key: str) -> str:
+def flag_name(key: str) -> str:
+    """Return the flag for an option's key, such as `--group-by` for `group_by`."""
     return "--" + key.replace("_", "-")
 
 
-def add_options(command: argparse.ArgumentParser, keys: Sequence[str], has_sides: bool = True) -> None:
+def add_rule_flags(command: argparse.ArgumentParser, keys: Sequence[str], has_sides: bool = True) -> None:
+    """Add `--rules` and a flag for each of the scoring options in `keys`."""
     command.add_argument(
         "--rules", type=Path, metavar="FILE", help=tr("a rules file; flags override it, and --no-numbers turns one off")
     )
@@ -63,17 +64,17 @@ def add_options(command: argparse.ArgumentParser, keys: Sequence[str], has_sides
         options = [option for key in keys if (option := OPTIONS[key]).section == section and option.has_flag]
         add = command.add_argument_group(str(title)).add_argument
         for option in options:
-            add(option.flag, help=str(option.help).replace("%", "%%"), **_argument(option, has_sides))
+            add(option.flag, help=str(option.help).replace("%", "%%"), **_argparse_keywords(option, has_sides))
             if option.kind == "switch":
-                negation = flag_of(f"no_{option.key}")
+                negation = flag_name(f"no_{option.key}")
                 add(negation, dest=option.key, action="store_const", const=False, help=argparse.SUPPRESS)
 
 
-def _argument(option: Option, has_sides: bool) -> dict[str, Any]:
+def _argparse_keywords(option: Option, has_sides: bool) -> dict[str, Any]:
     def parse(text: str) -> Any:
         try:
             value = option.parse(text)
-            option.put(DEFAULT_RULES, value)
+            option.with_value(DEFAULT_RULES, value)
             if value is None:
                 raise argparse.ArgumentTypeError(tr("expected one argument"))
         except InputError as error:
@@ -85,20 +86,21 @@ def _argument(option: Option, has_sides: bool) -> dict[str, Any]:
     if option.read_file:
         return {"metavar": "FILE"}
     if option.key == "no_speakers":
-        alone = {} if has_sides else {"nargs": "?", "const": "both"}
-        return {"type": parse, "action": "append", "metavar": "|".join([*SIDES, "both"]), **alone}
+        optional_value = {} if has_sides else {"nargs": "?", "const": "both"}
+        return {"type": parse, "action": "append", "metavar": "|".join([*SIDES, "both"]), **optional_value}
     if option.kind == "choices":
         return {"type": parse, "action": "append", "metavar": ",".join(option.choices)}
     return {"type": parse, "metavar": _METAVARS.get(option.kind) or "|".join(option.choices)}
 
 
-def add_reading(command: argparse.ArgumentParser, has_sides: bool = True) -> None:
+def add_read_flags(command: argparse.ArgumentParser, has_sides: bool = True) -> None:
+    """Add the flags that override how files are read, with `--ref-` and `--hyp-` forms if `has_sides`."""
     note = tr("Recognized from the content unless given. For one side, write --ref-format, --hyp-encoding and so on.")
     add = command.add_argument_group(tr("Reading"), note if has_sides else None).add_argument
-    for key, text in _READING.items():
+    for key, text in _READ_OPTION_HELP.items():
         for prefix in ("", "ref_", "hyp_") if has_sides else ("",):
             add(
-                flag_of(prefix + key),
+                flag_name(prefix + key),
                 choices=list(FORMAT_NAMES) if key == "format" else None,
                 type=str.lower if key == "format" else str,
                 metavar=key.split("_")[-1].upper(),
@@ -106,11 +108,13 @@ def add_reading(command: argparse.ArgumentParser, has_sides: bool = True) -> Non
             )
 
 
-def add_inspecting(command: argparse.ArgumentParser, *keys: str) -> None:
-    _add_declared(command.add_argument_group(tr("Inspecting")), keys)
+def add_review_flags(command: argparse.ArgumentParser, *keys: str) -> None:
+    """Add the named flags for verdicts, earlier deliveries and grouping."""
+    _add_declared_flags(command.add_argument_group(tr("Inspecting")), keys)
 
 
-def add_about(command: argparse.ArgumentParser, has_sides: bool = True) -> None:
+def add_metadata_flags(command: argparse.ArgumentParser, has_sides: bool = True) -> None:
+    """Add the flags for the reviewer, the comment and the sides' names in reports."""
     add = command.add_argument_group(tr("In the reports")).add_argument
     add("--reviewer", metavar="NAME", help=tr("who inspected"))
     add("--comment", metavar="TEXT", help=tr("the reviewer’s comment"))
@@ -119,20 +123,21 @@ def add_about(command: argparse.ArgumentParser, has_sides: bool = True) -> None:
         add("--hyp-name", metavar="NAME", help=tr("what to call the hypothesis"))
 
 
-def add_output(command: argparse.ArgumentParser, *keys: str) -> None:
+def add_output_flags(command: argparse.ArgumentParser, *keys: str) -> None:
+    """Add `--json`, `--lang` and the named output flags."""
     group = command.add_argument_group(tr("Output"))
     group.add_argument("--json", action="store_true", help=tr("print JSON instead of tables"))
-    _add_declared(group, keys)
+    _add_declared_flags(group, keys)
     group.add_argument("--lang", choices=LANGUAGES, help=tr("the language of messages and reports"))
 
 
-def _add_declared(group: argparse._ArgumentGroup, keys: Sequence[str]) -> None:
+def _add_declared_flags(group: argparse._ArgumentGroup, keys: Sequence[str]) -> None:
     for key in keys:
-        declaration, text = _DECLARED[key]
-        group.add_argument(flag_of(key), help=str(text), **declaration)
+        declaration, text = _FLAG_DECLARATIONS[key]
+        group.add_argument(flag_name(key), help=str(text), **declaration)
 
 
-def positive(text: str) -> float:
+def parse_positive_number(text: str) -> float:
     try:
         if math.isfinite(value := float(text.removesuffix("%"))) and value > 0:
             return value
@@ -141,26 +146,31 @@ def positive(text: str) -> float:
     raise argparse.ArgumentTypeError(tr("“{text}” is not a number above zero", text=text))
 
 
-def rules_of(arguments: argparse.Namespace) -> Rules:
-    """The rules file, or the defaults, with every flag that was given put over it."""
+def rules_from_arguments(arguments: argparse.Namespace) -> Rules:
+    """Return the rules from the rules file, or the defaults, overridden by the flags that were given."""
     rules = saved = read_rules(arguments.rules) if arguments.rules else DEFAULT_RULES
     if arguments.fillers is not None:
-        rules = OPTIONS["drop_fillers"].put(rules, True)
-    given = {key: value for key in OPTIONS if (value := getattr(arguments, key, None)) is not None}
-    for key, value in given.items():
+        rules = OPTIONS["drop_fillers"].with_value(rules, True)
+    flag_values = {key: value for key in OPTIONS if (value := getattr(arguments, key, None)) is not None}
+    for key, value in flag_values.items():
         option = OPTIONS[key]
         if option.read_file:
             value = option.parse(value)
-        rules = option.put(rules, frozenset().union(*value) if option.kind == "choices" else value)
-    for option in map(OPTIONS.__getitem__, given):
+        rules = option.with_value(rules, frozenset().union(*value) if option.kind == "choices" else value)
+    for option in map(OPTIONS.__getitem__, flag_values):
         if option.needs and not OPTIONS[option.needs].get(rules):
             text = Message("{flag} needs {other}", flag=option.flag, other=OPTIONS[option.needs].flag)
             raise InputError("bad_option", text)
-    return rules.marked_against(saved)
+    return rules.renamed_if_changed(saved)
 
 
-def read_options_of(arguments: argparse.Namespace, side: Side, saved: ReadOptions | None = None) -> ReadOptions:
-    """A side's own flag wins over the flag for both, and that over what a pairing list has `saved`."""
-    given = {key: getattr(arguments, f"{side}_{key}") or getattr(arguments, key) for key in _READING}
-    given["columns"] = parse_columns(given["columns"] or "")
-    return replace(saved or ReadOptions(), **{key: value for key, value in given.items() if value})
+def read_options_from_arguments(
+    arguments: argparse.Namespace, side: Side, saved: ReadOptions | None = None
+) -> ReadOptions:
+    """Return the read options for one side.
+
+    A flag for that side overrides the flag for both sides, which overrides the `saved` options of a pairing list.
+    """
+    flag_values = {key: getattr(arguments, f"{side}_{key}") or getattr(arguments, key) for key in _READ_OPTION_HELP}
+    flag_values["columns"] = parse_columns(flag_values["columns"] or "")
+    return replace(saved or ReadOptions(), **{key: value for key, value in flag_values.items() if value})

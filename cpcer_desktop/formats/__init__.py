@@ -1,7 +1,7 @@
-"""Bytes or text to transcripts."""
+"""Read transcripts from files or text in every supported format, and write corrections back."""
 
-from cpcer_desktop.formats.audio import AUDIO_SUFFIXES
 from cpcer_desktop.formats.document import (
+    AUDIO_SUFFIXES,
     COLUMN_ROLES,
     AmbiguousColumnsError,
     Document,
@@ -9,12 +9,10 @@ from cpcer_desktop.formats.document import (
     ReadOptions,
     Source,
 )
-from cpcer_desktop.formats.loading import SUFFIXES, load
-from cpcer_desktop.formats.locating import locate, source_offset
-from cpcer_desktop.formats.marks import Marks
-from cpcer_desktop.formats.original_bytes import encode_like
-from cpcer_desktop.formats.registry import FORMAT_NAMES, read_file, read_source, read_text
-from cpcer_desktop.formats.text import ENCODINGS, clean_text, decode, encoding_name
+from cpcer_desktop.formats.file_loader import SUFFIXES, load_source, read_file
+from cpcer_desktop.formats.registry import FORMAT_NAMES, read_source, read_text
+from cpcer_desktop.formats.source_positions import RoleSpans, locate, source_offset
+from cpcer_desktop.formats.text_encoding import ENCODINGS, clean_text, decode, encode_like_source, encoding_name
 
 __all__ = [
     "AUDIO_SUFFIXES",
@@ -24,15 +22,15 @@ __all__ = [
     "SUFFIXES",
     "AmbiguousColumnsError",
     "Document",
-    "Marks",
     "Omission",
     "ReadOptions",
+    "RoleSpans",
     "Source",
     "clean_text",
     "decode",
-    "encode_like",
+    "encode_like_source",
     "encoding_name",
-    "load",
+    "load_source",
     "locate",
     "read_file",
     "read_source",

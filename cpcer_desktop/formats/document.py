@@ -1,47 +1,61 @@
-"""What readers are given, and what they return."""
+"""Define what readers take and return: the options, the source text and the parsed document.
 
+The module also lists the suffixes of audio files, and converts a choice of columns to and from text such as
+`text=내용,speaker=2`.
+"""
+
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from cpcer_desktop.core.places import Spans
-from cpcer_desktop.core.problems import InputError, Notice
-from cpcer_desktop.core.transcript import Transcript
 from cpcer_desktop.i18n import Message
+from cpcer_desktop.scoring.problems import InputError, Notice
+from cpcer_desktop.scoring.transcript import Spans, Transcript
+
+AUDIO_SUFFIXES = (
+    *(".wav", ".flac", ".aif", ".aiff", ".mp3", ".m4a", ".wma", ".ogg", ".oga", ".opus", ".aac", ".amr", ".sph"),
+    *(".pcm", ".mp4", ".m4v", ".mov", ".webm", ".mkv", ".wmv", ".avi", ".mpg", ".mpeg", ".3gp"),
+)
+"""The suffixes of audio and video files, in order of preference for a recording with several files."""
+
 
 COLUMN_ROLES = ("text", "speaker", "start", "end")
-SENTENCES = "sentences"
-"""The format of a test set that is read by row."""
+SENTENCES_FORMAT = "sentences"
+"""The format key of a test set that is read by row."""
 
-Spelling = Literal["plain", "markup", "xml", "quoted", "json", "cells"]
-"""How speech is written into a format: as it is, with HTML's entities where needed, with XML's always, with quotes
-doubled, as JSON strings, or as a table's cells."""
+Escaping = Literal["plain", "markup", "xml", "quoted", "json", "cells"]
+"""How speech is escaped in a format.
+
+`plain` has no escapes, `markup` has HTML entities where needed, `xml` always has entities, `quoted` doubles its quotes,
+`json` has JSON strings, and `cells` has the quoting of a table's cells.
+"""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """Overrides for one input. Whatever is left unset is recognized from the content."""
+    """Options for reading one input. Whatever is left unset is recognized from the content."""
 
     speakers: bool = True
     format: str | None = None
     encoding: str | None = None
     columns: tuple[tuple[str, str], ...] = ()
-    """Pairs of a role (text, speaker, start, end) and a column's header or number from 1."""
+    """Pairs of a role (text, speaker, start or end) and a column's header or its number from 1."""
     subtitle_language: str | None = None
     layout: str | None = None
-    """A template for one turn, such as `[{speaker}] {time}\\n{text}`, which the text is read by."""
+    """A template for one turn, such as `[{speaker}] {time}: {text}`, by which the text is read."""
     known_layouts: tuple[str, ...] = ()
-    """A client's templates. One is used only where it plainly fits."""
+    """A client's templates. One of them is used only if it clearly fits the text."""
 
 
 DEFAULT_OPTIONS = ReadOptions()
 
 
 class Omission(NamedTuple):
-    """Text that is not speech, and why."""
+    """Text that was left out because it is not speech, with the reason."""
 
     line: int | None
-    """`None` for what stands outside a document's body, such as a footnote."""
+    """The line number, or `None` for text outside a document's body, such as a footnote."""
     reason: Message
     text: str
 
@@ -53,21 +67,21 @@ class Source:
     text: str
     encoding: str | None = None
     container: str | None = None
-    """The kind of document that the text was taken from: docx, hwp, hwpx, hwpml, xlsx or pdf."""
+    """The kind of document that the text was extracted from: docx, hwp, hwpx, hwpml, xlsx or pdf."""
     folder: Path | None = None
     """The folder of the file that the text came from."""
     sha256: str | None = None
     notices: tuple[Notice, ...] = ()
     omitted: tuple[Omission, ...] = ()
     data: bytes | None = field(default=None, repr=False)
-    """A text file's bytes, so that what was not edited can be saved as it was."""
+    """The bytes of a text file, kept so that unedited parts can be saved unchanged."""
     side_files: tuple[Path, ...] = ()
-    """The files beside it that hold its words. `sha256` covers them too."""
+    """Neighbouring files that hold this file's speech. `sha256` covers them too."""
 
 
 @dataclass(frozen=True)
 class Document:
-    """Everything read from one input: one recording, or several with ids."""
+    """Everything that was read from one input: one recording, or several with ids."""
 
     format: str
     recordings: tuple[Transcript, ...]
@@ -75,38 +89,62 @@ class Document:
     container: str | None = None
     omitted: tuple[Omission, ...] = ()
     columns: tuple[str, ...] = ()
-    """A table's headers, for choosing among them."""
+    """The headers of a table or the names of tiers, which the user can choose from."""
     subtitle_languages: tuple[str, ...] = ()
-    spelling: Spelling = "plain"
+    escaping: Escaping = "plain"
     separator: str = ""
-    """Between a table's cells."""
+    """The character between a table's cells."""
     label_spans: Spans = ()
     time_spans: Spans = ()
-    """Names and times that were read but belong to no utterance, such as the label of a turn without words."""
+    """With `label_spans`, the times and names that belong to no utterance, as in a turn without words."""
 
     @property
     def transcript(self) -> Transcript:
-        """The only recording. Several are never joined into one."""
+        """The only recording. Raises `InputError` if there are several, which are never joined."""
         if len(self.recordings) > 1:
-            text = Message(
+            message = Message(
                 "This file holds {count:,} recordings, which cannot be scored as one pair. "
                 "Use the “Many pairs” tab or “cpcer batch”: they pair recordings by id.",
                 count=len(self.recordings),
             )
-            raise InputError("several_recordings", text)
+            raise InputError("several_recordings", message)
         return self.recordings[0]
 
 
 class AmbiguousColumnsError(InputError):
-    """A table whose columns the user has to choose."""
+    """The error for a table whose columns the user has to choose."""
 
     columns: tuple[str, ...] = ()
 
     @classmethod
-    def among(cls, columns: tuple[str, ...], cause: Message, line: int | None = None) -> "AmbiguousColumnsError":
-        text = Message(
+    def for_columns(cls, columns: tuple[str, ...], cause: Message, line: int | None = None) -> "AmbiguousColumnsError":
+        """Create the error, with a message that gives the cause and lists the columns."""
+        message = Message(
             "{cause} The columns are: {columns}. Choose which to read.", cause=cause, columns=", ".join(columns)
         )
-        error = cls("ambiguous_columns", text, line)
+        error = cls("ambiguous_columns", message, line)
         error.columns = columns
         return error
+
+
+ColumnChoices = tuple[tuple[str, str], ...]
+
+
+def format_columns(columns: ColumnChoices) -> str:
+    """Return a choice of columns as text, such as `text=내용,speaker=2`."""
+    return ",".join(f"{role}={column}" for role, column in columns)
+
+
+def parse_columns(text: str) -> ColumnChoices:
+    """Parse text such as `text=내용,speaker=2` into pairs of a role and a column."""
+    # Only a comma before the next role separates, so headers may hold commas.
+    parts = [part.partition("=") for part in re.split(r",(?=\s*\w+\s*=)", text) if part.strip()]
+    columns = tuple((role.strip().lower(), column.strip()) for role, _, column in parts)
+    if any(role not in COLUMN_ROLES for role, _ in columns) or not all(equals for _, equals, _ in parts):
+        message = Message(
+            "“{text}” is no choice of columns. Write ROLE=COLUMN, separated by commas; the roles are {roles}.",
+            text=text,
+            roles=", ".join(COLUMN_ROLES),
+        )
+        raise InputError("bad_columns", message)
+    return columns

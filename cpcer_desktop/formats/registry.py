@@ -1,214 +1,331 @@
-"""The table of formats, and reading by it."""
+"""List the supported formats, and parse a text with the reader that fits it.
+
+A text that is far beyond the token limit is refused without being read in full: samples from all over it go through the
+ordinary readers, and their words are counted, since no unit has fewer tokens. A text nearer the limit is read whole,
+and refused when its tokens are counted.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from cpcer_desktop.core.problems import InputError
-from cpcer_desktop.formats import plain
-from cpcer_desktop.formats.document import COLUMN_ROLES, DEFAULT_OPTIONS, SENTENCES, Document, ReadOptions, Source
-from cpcer_desktop.formats.exports import apps, markdown, turns
-from cpcer_desktop.formats.foreign import refuse_foreign
-from cpcer_desktop.formats.guard import unread_structure
-from cpcer_desktop.formats.json_files.layouts import LAYOUTS
-from cpcer_desktop.formats.json_files.syntax import is_json
-from cpcer_desktop.formats.loading import load
-from cpcer_desktop.formats.minutes import reader as minutes
-from cpcer_desktop.formats.oversize import refuse_long_text
-from cpcer_desktop.formats.reading import Reading
-from cpcer_desktop.formats.research import chat, elan_export, id_lists, nist, textgrid
-from cpcer_desktop.formats.subtitles import ass, lrc, sami, srt_vtt
-from cpcer_desktop.formats.tables.reader import is_table, read_table, refuse_without_speech, resembles_table
-from cpcer_desktop.formats.text import clean_text
-from cpcer_desktop.formats.xml_files.roots import ELAN_ROOT, TRANSCRIBER_ROOT, TTML_ROOT, root_name
+from cpcer_desktop.formats import app_exports, markdown, plain_text
+from cpcer_desktop.formats import minutes as minutes
+from cpcer_desktop.formats.document import (
+    COLUMN_ROLES,
+    DEFAULT_OPTIONS,
+    SENTENCES_FORMAT,
+    Document,
+    ReadOptions,
+    Source,
+)
+from cpcer_desktop.formats.json_files.json_parser import is_json
+from cpcer_desktop.formats.json_files.vendors import LAYOUTS
+from cpcer_desktop.formats.parse_checks.structure_notice import run_parse_checks
+from cpcer_desktop.formats.parse_context import ParseContext
+from cpcer_desktop.formats.research import chat, id_lists, nist, tiers
+from cpcer_desktop.formats.signatures import (
+    ELAN_ROOT,
+    TRANSCRIBER_ROOT,
+    TTML_ROOT,
+    refuse_unsupported_format,
+    xml_root_name,
+)
+from cpcer_desktop.formats.subtitles import ass_lrc, sami, srt_vtt
+from cpcer_desktop.formats.tables.table_reader import is_table, read_table, refuse_table_without_speech, resembles_table
+from cpcer_desktop.formats.text_encoding import clean_text, decode, exact_codec
 from cpcer_desktop.i18n import Message
+from cpcer_desktop.scoring.lazy_regex import regex
+from cpcer_desktop.scoring.problems import MAX_TOKENS, InputError
+
+_TOKEN_LIMIT_MARGIN = 1.25
+MIN_OVERSIZE_BYTES = int(MAX_TOKENS * _TOKEN_LIMIT_MARGIN * 2)
+"""The smallest size that can be far over the limit, since a word and its space take two bytes."""
+
+_SAMPLES, _SAMPLE_SIZE = 32, 16_384
+_GOLDEN_RATIO = 0.6180339887
+_FEW_SEPARATORS = 3
+_BETWEEN_OBJECTS = regex(r"\}\s*,\s*\{")
+_WORD = regex(r"[가-힣A-Za-z0-9]\S*+")
+# In these formats, any part reads like the rest. Others have second languages, layers or appendices.
+_SAMPLEABLE_FORMATS = {
+    *("txt", "prose", "layout", "srt", "vtt", "whisper_console", "headed", "clova_note", "samsung", "teams"),
+    *("table", "stm", "ctm", "trn", "kaldi", "kspon", "json", "jsonl", "seglst", "nemo"),
+}
+
+
+def refuse_oversize_file(file: BinaryIO, size: int, options: ReadOptions) -> None:
+    """Raise `InputError` if samples of an open text file show that it is far over the token limit."""
+
+    def piece(start: int) -> bytes:
+        file.seek(start - start % 2)
+        return file.read(_SAMPLE_SIZE)
+
+    head = piece(0)
+    end = max(head.rfind(b"\n"), head.rfind(b" "))
+    try:
+        encoding = decode(head[: end - end % 2 if b"\0" in head else end], options.encoding)[1]
+    except InputError:
+        return
+    codec = exact_codec(encoding, head)
+    _refuse_if_samples_exceed_limit(size, lambda start: piece(start).decode(codec, "ignore"), options)
+
+
+def refuse_oversize_text(text: str, options: ReadOptions) -> None:
+    """Raise `InputError` if samples of a text show that it is far over the token limit."""
+    if len(text) > MIN_OVERSIZE_BYTES:
+        _refuse_if_samples_exceed_limit(len(text), lambda start: text[start : start + _SAMPLE_SIZE], options)
+
+
+def _refuse_if_samples_exceed_limit(size: int, sample_at: Callable[[int], str], options: ReadOptions) -> None:
+    def sample(share: float) -> str:
+        return sample_at(int(share * (size - _SAMPLE_SIZE))).replace("\r\n", "\n")
+
+    opening, min_words = sample(0), MAX_TOKENS * _TOKEN_LIMIT_MARGIN * _SAMPLE_SIZE / size
+    if len(opening.split()) < min_words:
+        return
+    append_to_opening = _json_sample_joiner(opening) or _text_sample_joiner(opening)
+    opening_words = _count_spoken_words(append_to_opening(""), options)
+    shares = ((number + number * _GOLDEN_RATIO % 1) / _SAMPLES for number in range(_SAMPLES))
+    if not opening_words or any(
+        _count_spoken_words(append_to_opening(sample(share)), options) - opening_words < min_words for share in shares
+    ):
+        return
+    message = Message(
+        "The transcript has more than {limit:,} tokens, the limit for one recording. "
+        "Split it into parts and score them as a batch.",
+        limit=MAX_TOKENS,
+    )
+    raise InputError("too_many_tokens", message)
+
+
+def _text_sample_joiner(opening: str) -> Callable[[str], str]:
+    """Return a function that appends a sample's whole turns, lines or words to those of the opening."""
+    gap = next((gap for gap in ("\n\n", "\n") if opening.count(gap) > _FEW_SEPARATORS), " ")
+    return lambda sample: opening.rpartition(gap)[0] + gap + sample.partition(gap)[2].rpartition(gap)[0]
+
+
+def _json_sample_joiner(opening: str) -> Callable[[str], str] | None:
+    """Return a function that appends a sample's JSON objects to the opening's and closes the list.
+
+    Return `None` unless the opening is a list of flat objects.
+    """
+    if not is_json(opening) or not _BETWEEN_OBJECTS.search(opening):
+        return None
+    head, closing = opening[: opening.rfind("}") + 1], "]" if opening.lstrip("\ufeff \n").startswith("[") else "]}"
+    return lambda sample: head + sample[sample.find("}") + 1 : sample.rfind("}") + 1] + closing
+
+
+def _count_spoken_words(text: str, options: ReadOptions) -> int:
+
+    try:
+        document = read_text(text, options)
+    except InputError:
+        return 0  # Samples of this format do not read on their own.
+    if len(document.recordings) > 1 or document.format not in _SAMPLEABLE_FORMATS:
+        return 0
+    return sum(len(_WORD.findall(utterance.text)) for utterance in document.transcript.utterances)
 
 
 class Format(NamedTuple):
+    """One row of the format table: how a format is named, recognized and read."""
+
     key: str
     name: Message
-    read: Callable[[Reading], str | None]
-    """Fills the reading. May return the key of a format that describes the input better."""
-    matches: Callable[[Reading], bool] | None = None
-    """None if the format is only ever chosen by the user, or by another format's reader."""
-    resembles: Callable[[Reading], bool] | None = None
-    """Whether text that stays prose for want of evidence has this format's shape, which the user is then told."""
+    read: Callable[[ParseContext], str | None]
+    """Fills the context. It may return the key of a format that describes the input better."""
+    matches: Callable[[ParseContext], bool] | None = None
+    """Recognizes the format. It is `None` if only the user or another format's reader chooses it."""
+    resembles: Callable[[ParseContext], bool] | None = None
+    """Tells whether text that was read as prose has this format's shape, so that the user can be told."""
 
 
 # These readers are slow to import, and their formats are recognized without them.
 
 
-def _read_json(reading: Reading) -> str:
-    from cpcer_desktop.formats.json_files.reader import read_json
+def _read_json(context: ParseContext) -> str:
+    from cpcer_desktop.formats.json_files.json_reader import read_json
 
-    return read_json(reading)
+    return read_json(context)
 
 
-def _read_xml(root: str, reading: Reading) -> None:
-    from cpcer_desktop.formats.xml_files import elan, transcriber, ttml
+def _read_xml(root: str, context: ParseContext) -> None:
+    from cpcer_desktop.formats.research import annotation_xml
+    from cpcer_desktop.formats.subtitles import ttml
 
-    readers = {ELAN_ROOT: elan.read_elan, TRANSCRIBER_ROOT: transcriber.read_transcriber, TTML_ROOT: ttml.read_ttml}
-    readers[root](reading)
+    readers = {
+        ELAN_ROOT: annotation_xml.read_elan,
+        TRANSCRIBER_ROOT: annotation_xml.read_transcriber,
+        TTML_ROOT: ttml.read_ttml,
+    }
+    readers[root](context)
 
 
 def _xml_format(key: str, name: Message, root: str) -> Format:
-    return Format(key, name, partial(_read_xml, root), lambda reading: root_name(reading.text) == root)
+    return Format(key, name, partial(_read_xml, root), lambda context: xml_root_name(context.text) == root)
 
 
-def _read_sentences(reading: Reading) -> None:
-    from cpcer_desktop.formats.test_sets.reader import read_sentences
+def _read_sentences(context: ParseContext) -> None:
+    from cpcer_desktop.formats.sentence_sets import read_sentences
 
-    read_sentences(reading)
+    read_sentences(context)
 
 
-def _read_by_layout(reading: Reading) -> None:
-    from cpcer_desktop.formats.layouts.turns import read_by_layout
+def _read_by_layout(context: ParseContext) -> None:
+    from cpcer_desktop.formats.layout_templates import read_by_template
 
-    if not (template := reading.options.layout or _known_layout(reading)):
+    if not (template := context.options.layout or _best_known_layout(context)):
         raise InputError("no_layout", Message("No layout was given. Mark one, or choose another format."))
-    read_by_layout(reading, template)
+    read_by_template(context, template)
 
 
 FORMATS = (
-    Format("json", Message("JSON"), _read_json, lambda reading: is_json(reading.text)),
+    Format("json", Message("JSON"), _read_json, lambda context: is_json(context.text)),
     Format("jsonl", Message("JSON Lines"), _read_json),
     *(Format(layout.key, layout.name, _read_json) for layout in LAYOUTS),
-    Format("textgrid", Message("Praat TextGrid"), textgrid.read_textgrid, textgrid.is_textgrid),
+    Format("textgrid", Message("Praat TextGrid"), tiers.read_textgrid, tiers.is_textgrid),
     _xml_format("elan", Message("ELAN"), ELAN_ROOT),
     _xml_format("transcriber", Message("Transcriber"), TRANSCRIBER_ROOT),
     _xml_format("ttml", Message("TTML"), TTML_ROOT),
     Format("sami", Message("SAMI"), sami.read_sami, sami.is_sami),
-    Format("ass", Message("ASS subtitles"), ass.read_ass, ass.is_ass),
-    Format("lrc", Message("LRC"), lrc.read_lrc, lrc.is_lrc),
+    Format("ass", Message("ASS subtitles"), ass_lrc.read_ass, ass_lrc.is_ass),
+    Format("lrc", Message("LRC"), ass_lrc.read_lrc, ass_lrc.is_lrc),
     Format("chat", Message("CHAT"), chat.read_chat, chat.is_chat),
     Format("teams_old", Message("Teams (older)"), srt_vtt.read_older_teams, srt_vtt.is_older_teams),
     Format("vtt", Message("WebVTT"), srt_vtt.read_vtt, srt_vtt.is_vtt),
     Format("youtube", Message("YouTube automatic captions"), srt_vtt.read_youtube),
     Format("srt", Message("SRT"), srt_vtt.read_srt, srt_vtt.is_srt),
-    Format("whisper_console", Message("Whisper console"), plain.read_console, plain.is_console),
-    Format("clova_note", Message("CLOVA Note"), apps.read_clova_note, apps.is_clova_note),
-    Format("samsung", Message("Samsung Voice Recorder"), apps.read_samsung, apps.is_samsung),
-    Format("adot", Message("A. call"), apps.read_adot, apps.is_adot),
-    Format("teams", Message("Teams"), apps.read_teams, apps.is_teams),
+    Format(
+        "whisper_console", Message("Whisper console"), plain_text.read_whisper_console, plain_text.is_whisper_console
+    ),
+    Format("clova_note", Message("CLOVA Note"), app_exports.read_clova_note, app_exports.is_clova_note),
+    Format("samsung", Message("Samsung Voice Recorder"), app_exports.read_samsung, app_exports.is_samsung),
+    Format("adot", Message("A. call"), app_exports.read_adot, app_exports.is_adot),
+    Format("teams", Message("Teams"), app_exports.read_teams, app_exports.is_teams),
     Format("minutes", Message("Council minutes"), minutes.read_minutes, minutes.is_minutes, minutes.resembles_minutes),
-    Format("elan_tab", Message("ELAN tab-delimited text"), elan_export.read_elan_export, elan_export.is_elan_export),
+    Format("elan_tab", Message("ELAN tab-delimited text"), tiers.read_elan_export, tiers.is_elan_export),
     Format("stm", Message("NIST STM"), nist.read_stm, nist.is_stm, nist.resembles_stm),
     Format("ctm", Message("NIST CTM"), nist.read_ctm, nist.is_ctm, nist.resembles_ctm),
     Format("kspon", Message("KsponSpeech"), id_lists.KSPON.read, id_lists.KSPON.matches),
     Format("markdown", Message("Markdown"), markdown.read_markdown, markdown.is_markdown),
-    Format("headed", Message("Name and time above each turn"), apps.read_headed, turns.has_headings, turns.resembles),
+    Format(
+        "headed",
+        Message("Name and time above each turn"),
+        app_exports.read_headed_turns,
+        app_exports.has_turn_headings,
+        app_exports.resembles_headed_turns,
+    ),
     Format("table", Message("Table"), read_table, is_table, resembles_table),
     Format("trn", Message("NIST TRN"), id_lists.TRN.read, id_lists.TRN.matches, id_lists.TRN.resembles),
     Format("kaldi", Message("Kaldi text"), id_lists.KALDI.read, id_lists.KALDI.matches, id_lists.KALDI.resembles),
-    Format("txt", Message("TXT"), plain.read_typed, lambda reading: True),
-    Format("prose", Message("Prose"), plain.read_prose),
-    Format(SENTENCES, Message("Test set, by row"), _read_sentences),
+    Format("txt", Message("TXT"), plain_text.read_typed, lambda context: True),
+    Format("prose", Message("Prose"), plain_text.read_prose),
+    Format(SENTENCES_FORMAT, Message("Test set, by row"), _read_sentences),
     Format("layout", Message("Marked layout"), _read_by_layout),
 )
-"""The first format that matches is used, so the more particular ones come first."""
+"""Every format. The first that matches is used, so the more specific ones come first."""
 
 FORMAT_NAMES = {format.key: format.name for format in FORMATS}
 
 
 _GENERAL_FORMATS = ("txt", "prose", "headed", "markdown", "table", "kaldi", "trn")
-"""Recognized by their shape and not by a signature, so a client's layout may describe the text better."""
+"""Formats that are recognized by shape and not by a signature, so a client's template may fit better."""
 
 
 def read_source(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> Document:
-    refuse_long_text(source.text, options)
+    """Parse a source with the reader that fits it, and run the parse checks on the result."""
+    refuse_oversize_text(source.text, options)
     text = clean_text(source.text)
-    reading = Reading(source if text == source.text else replace(source, text=text), options)
+    context = ParseContext(source if text == source.text else replace(source, text=text), options)
     _check_options(options)
-    if not reading.text.strip():
-        return reading.document(options.format or "prose")
-    if not (options.layout or options.format) and (template := _known_layout(reading)):
-        return _by_known_layout(source, replace(options, known_layouts=()), template)
-    document = reading.document(_read(reading))
+    if not context.text.strip():
+        return context.build_document(options.format or "prose")
+    if not (options.layout or options.format) and (template := _best_known_layout(context)):
+        return _read_with_known_layout(source, replace(options, known_layouts=()), template)
+    document = context.build_document(_run_reader(context))
     if source.container == "xlsx" and document.format == "txt" and not options.format:
-        refuse_without_speech(reading, document)
-    if not (notice := unread_structure(reading, document)):
+        refuse_table_without_speech(context, document)
+    if not (notice := run_parse_checks(context, document)):
         return document
     notices = (*document.recordings[0].notices, notice)
-    return replace(document, recordings=tuple(replace(found, notices=notices) for found in document.recordings))
+    return replace(document, recordings=tuple(replace(recording, notices=notices) for recording in document.recordings))
 
 
-def _read(reading: Reading) -> str:
-    """Fill the reading, and return the key of its format."""
-    if chosen := "layout" if reading.options.layout else reading.options.format:
-        return _format(chosen).read(reading) or chosen
-    refuse_foreign(reading)
-    format = next(format for format in FORMATS if format.matches and format.matches(reading))
-    key = format.read(reading) or format.key
+def _run_reader(context: ParseContext) -> str:
+    """Fill the context with the chosen or recognized reader, and return the key of its format."""
+    if chosen := "layout" if context.options.layout else context.options.format:
+        return _format_by_key(chosen).read(context) or chosen
+    refuse_unsupported_format(context)
+    format = next(format for format in FORMATS if format.matches and format.matches(context))
+    key = format.read(context) or format.key
     if key == "prose":
-        _notice_resemblance(reading)
+        _report_resembling_format(context)
     return key
 
 
-def _format(key: str) -> Format:
+def _format_by_key(key: str) -> Format:
     return next(format for format in FORMATS if format.key == key)
 
 
-def _known_layout(reading: Reading) -> str | None:
-    """Of those that fit, the one that says most."""
-    if not reading.options.known_layouts:
+def _best_known_layout(context: ParseContext) -> str | None:
+    """Return the most detailed of the client's templates that fit the text, or `None`."""
+    if not context.options.known_layouts:
         return None
-    from cpcer_desktop.formats.layouts.turns import fits_lines
+    from cpcer_desktop.formats.layout_templates import template_fits_lines
 
-    fitting = (template for template in reading.options.known_layouts if fits_lines(template, reading.lines))
+    fitting = (template for template in context.options.known_layouts if template_fits_lines(template, context.lines))
     return max(fitting, key=lambda template: (template.count("{"), len(template)), default=None)
 
 
-def _by_known_layout(source: Source, options: ReadOptions, template: str) -> Document:
-    """A delivery can mix layouts, so the template gives way to a reader that makes more of this text."""
-    taught = read_source(source, replace(options, layout=template))
+def _read_with_known_layout(source: Source, options: ReadOptions, template: str) -> Document:
+    """Read by a client's template, unless a built-in reader does better, since a delivery can mix layouts."""
+    by_template = read_source(source, replace(options, layout=template))
     try:
-        usual = read_source(source, options)
+        by_reader = read_source(source, options)
     except InputError:
-        return taught
-    has_more_names = bool(usual.recordings[0].speakers) and not taught.recordings[0].speakers
-    is_doubted = _is_unread(taught) and usual.format != "prose"  # Prose would score the labels as well.
-    is_better = usual.format not in _GENERAL_FORMATS or has_more_names or is_doubted
-    return usual if is_better and not _is_unread(usual) else taught
+        return by_template
+    has_more_names = bool(by_reader.recordings[0].speakers) and not by_template.recordings[0].speakers
+    template_is_doubtful = (
+        _has_unread_structure(by_template) and by_reader.format != "prose"
+    )  # Prose would score the labels as well.
+    is_better = by_reader.format not in _GENERAL_FORMATS or has_more_names or template_is_doubtful
+    return by_reader if is_better and not _has_unread_structure(by_reader) else by_template
 
 
-def _is_unread(document: Document) -> bool:
+def _has_unread_structure(document: Document) -> bool:
     return any(notice.code == "unread_structure" for notice in document.recordings[0].notices)
 
 
-def _notice_resemblance(reading: Reading) -> None:
-    if format := next((format for format in FORMATS if format.resembles and format.resembles(reading)), None):
-        text = Message(
+def _report_resembling_format(context: ParseContext) -> None:
+    if format := next((format for format in FORMATS if format.resembles and format.resembles(context)), None):
+        message = Message(
             "Every word is scored as speech, but the lines resemble another format: {name}. "
             "If they are that, choose the format “{key}”.",
             name=format.name,
             key=format.key,
         )
-        reading.notice("resembles_format", text, reading.lines[0].number)
-
-
-def read_file(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Document:
-    return read_source(load(path, options), options)
+        context.add_notice("resembles_format", message, context.lines[0].number)
 
 
 def read_text(text: str, options: ReadOptions = DEFAULT_OPTIONS) -> Document:
+    """Read a transcript from text in any supported format. Raises `InputError` if it cannot be read."""
     return read_source(Source(text), options)
 
 
 def _check_options(options: ReadOptions) -> None:
     if options.layout:
-        from cpcer_desktop.formats.layouts import check_layout
+        from cpcer_desktop.formats.layout_templates import check_layout
 
         check_layout(options.layout)
     if options.format and options.format not in FORMAT_NAMES:
-        text = Message(
+        message = Message(
             "“{name}” is not a format. Choose from: {known}", name=options.format, known=", ".join(FORMAT_NAMES)
         )
-        raise InputError("unknown_format", text)
+        raise InputError("unknown_format", message)
     for role, _ in options.columns:
         if role not in COLUMN_ROLES:
-            text = Message(
+            message = Message(
                 "“{name}” is not a column role. Choose from: {known}", name=role, known=", ".join(COLUMN_ROLES)
             )
-            raise InputError("unknown_role", text)
+            raise InputError("unknown_role", message)

@@ -1,46 +1,46 @@
-"""Times as people and programs write them."""
+"""Parse times in the notations that people and programs write."""
 
 import math
 import unicodedata
 
-from cpcer_desktop.core.patterns import regex
+from cpcer_desktop.scoring.lazy_regex import regex
 
 CLOCK = r"\d{1,3}(?:[:：]\d{1,2}){1,3}(?:[.,]\d{1,9})?"
-"""1:23, 00:01:23.456, or a time code whose fourth part counts frames."""
+"""Matches 1:23, 00:01:23.456, or a time code whose fourth part counts frames."""
 _NUMBER = r"\d{1,9}(?:\.\d{1,9})?"
 _UNITS = rf"(?=\d)(?:(\d{{1,3}}) ?(?:시간|h) ?)?(?:(\d{{1,4}}) ?(?:분|m) ?)?(?:({_NUMBER}) ?(?:초|sec|s))?"
 TIME = (
     rf"(?:(?:오[전후] ?)?{CLOCK}(?: ?[AaPp][Mm])?"
     rf"|(?:\d{{1,3}} ?(?:시간|h) ?)?(?:\d{{1,4}} ?(?:분|m) ?)?{_NUMBER} ?(?:초|sec|s)|\d{{1,9}}\.\d{{1,9}})"
 )
-"""Whatever is plainly a time when it stands in brackets. A whole number is not: `[1]` may be a speaker."""
-RANGE_SIGN = r"\s{0,3}(?:-{1,2}>|[-–—~～→])\s{0,3}"
+"""Matches whatever is clearly a time in brackets. A whole number is not, since `[1]` may be a speaker."""
+RANGE_SEPARATOR = r"\s{0,3}(?:-{1,2}>|[-–—~～→])\s{0,3}"
 
 _CLOCK = regex(rf"(?:\d{{4}}-\d\d-\d\d[ t])?(오[전후])? ?({CLOCK}) ?([ap]m)?")
-_USUAL_CLOCK = regex(r"(?:(\d\d?):)?(\d\d):(\d\d)(?:[.,](\d{1,3}))?")
-_USUAL_NUMBER = regex(_NUMBER)
+_SIMPLE_CLOCK = regex(r"(?:(\d\d?):)?(\d\d):(\d\d)(?:[.,](\d{1,3}))?")
+_SIMPLE_NUMBER = regex(_NUMBER)
 _DOTTED = regex(r"0\d?\.[0-5]\d\.[0-5]\d")
 _WITH_UNITS = regex(rf"(?:pt)?{_UNITS}")
 _PLAIN = regex(r"-?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?")
 _GROUPED = regex(r"\d{1,3}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})")
 _SPACED = regex(r"\d{1,3}(?: \d{3})+(?:[.,]\d+)?")
-_RANGE_SIGN = regex(rf"(?<=[^eE]){RANGE_SIGN}")
-_LONGEST = 64
-_FRAMES_A_SECOND = 30
-# A character takes about 0.15 s to say: 150 in milliseconds, and 0.000002 in Excel's days.
-PACE_OF_MILLISECONDS = 15
-PACE_OF_DAYS = 0.0002
+_RANGE_SEPARATOR = regex(rf"(?<=[^eE]){RANGE_SEPARATOR}")
+_MAX_TIME_LENGTH = 64
+_FRAMES_PER_SECOND = 30
+# The pace is the time per character. It is about 0.15 in seconds, 150 in milliseconds, and 0.000002 in Excel's days.
+MIN_PACE_IN_MILLISECONDS = 15
+MAX_PACE_IN_DAYS = 0.0002
 
 
 def parse_time(written: str, per_second: int = 1) -> float | None:
-    """Seconds, or None if this is no time. A bare number counts units of which `per_second` make a second."""
-    if usual := _USUAL_CLOCK.fullmatch(written):
-        hour, minute, second, fraction = usual.groups("0")
+    """Return a written time in seconds, or `None`. A bare number is divided by `per_second`."""
+    if simple := _SIMPLE_CLOCK.fullmatch(written):
+        hour, minute, second, fraction = simple.groups("0")
         return ((int(hour) * 60 + int(minute)) * 60_000 + int(second + fraction.ljust(3, "0"))) / 1000
-    if _USUAL_NUMBER.fullmatch(written):
+    if _SIMPLE_NUMBER.fullmatch(written):
         return float(written) / per_second
     written = written.strip().lower()
-    if len(written) > _LONGEST:
+    if len(written) > _MAX_TIME_LENGTH:
         return None
     written = unicodedata.normalize("NFKC", written)
     if _DOTTED.fullmatch(written):
@@ -60,12 +60,12 @@ def parse_time(written: str, per_second: int = 1) -> float | None:
     return None
 
 
-def parse_span(written: str, per_second: int = 1) -> tuple[float | None, float | None]:
-    """The start and end of a range, or a single time and None."""
+def parse_time_range(written: str, per_second: int = 1) -> tuple[float | None, float | None]:
+    """Return the start and end of a written range in seconds. For a single time, the end is `None`."""
     written = written.strip(" []()")
     if (start := parse_time(written, per_second)) is not None:
         return start, None
-    parts = _RANGE_SIGN.split(written, maxsplit=1)
+    parts = _RANGE_SEPARATOR.split(written, maxsplit=1)
     return parse_time(parts[0], per_second), parse_time(parts[-1], per_second)
 
 
@@ -74,4 +74,4 @@ def _clock_seconds(clock: str, half_of_day: str | None) -> float:
     if half_of_day:
         parts = [parts[0] % 12 + (12 if half_of_day in ("오후", "pm") else 0), *parts[1:], 0][:3]
     hours, minutes, seconds, frames = [0, *parts, 0] if len(parts) == 2 else [*parts, 0][:4]
-    return round(hours * 3600 + minutes * 60 + seconds + frames / _FRAMES_A_SECOND, 6)
+    return round(hours * 3600 + minutes * 60 + seconds + frames / _FRAMES_PER_SECOND, 6)

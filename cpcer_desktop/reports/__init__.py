@@ -1,1 +1,1 @@
-"""Results as text, JSON, CSV, XLSX and HTML."""
+"""Present results as text, JSON, CSV, XLSX and HTML."""

@@ -1,28 +1,84 @@
-"""Saving a report in the format that its file name asks for."""
+"""Save a report in the format that its file name asks for."""
 
+import csv
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from cpcer_desktop.core.measuring import Progress, ignore_progress
-from cpcer_desktop.core.problems import InputError
-from cpcer_desktop.i18n import Message
-from cpcer_desktop.reports import csv_file, json_data, wording
-from cpcer_desktop.reports.content import Report
-from cpcer_desktop.reports.extent import IN_FULL, Extent, listed_files
-from cpcer_desktop.reports.report import comparison_report, delivery_report, report_of
-from cpcer_desktop.system import saving
-from cpcer_desktop.work.job import NO_JUDGEMENT, Judgement
-from cpcer_desktop.work.outcome import Detail
-from cpcer_desktop.work.pairing.keys import key_of
-from cpcer_desktop.work.ranking import Ranking
-from cpcer_desktop.work.scoring import in_detail
-from cpcer_desktop.work.totals import Totals
-from cpcer_desktop.work.verdict_table import verdicts_in
+from cpcer_desktop.formats import safe_write
+from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.batch_scoring import totals_in_detail
+from cpcer_desktop.project.file_names import name_key
+from cpcer_desktop.project.file_result import DetailLevel
+from cpcer_desktop.project.ranking import Ranking
+from cpcer_desktop.project.totals import Totals
+from cpcer_desktop.project.user_tables import FORMULA_STARTS
+from cpcer_desktop.project.verdict_table import verdicts_in
+from cpcer_desktop.reports import json_data, wording
+from cpcer_desktop.reports.content import DEFAULT_REPORT_OPTIONS, Report, ReportOptions, listed_files
+from cpcer_desktop.reports.metrics import figure_line
+from cpcer_desktop.reports.report import comparison_report, delivery_report, pair_or_delivery_report
+from cpcer_desktop.reports.table import TableProgress, ValueKind
+from cpcer_desktop.review.verdicts import NO_DECISION, Decision
+from cpcer_desktop.scoring.error_rates import ProgressCallback, ignore_progress
+from cpcer_desktop.scoring.problems import InputError
 
-_LONGEST_GROUP_NAME = 40
+_CSV_UNITS = {"rate": " (%)", "points": " (%p)", "seconds": " (s)"}
+_FACTS_ON_EVERY_ROW = ("version", "settings")
+
+
+def escape_formula(text: str) -> str:
+    """Return text that a spreadsheet will not run as a formula."""
+    text = wording.printable(text)
+    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
+
+
+def write_csv(report: Report, path: Path, progress: ProgressCallback) -> None:
+    """Write one table of a report as CSV for Excel.
+
+    The file is one rectangle that can be filtered and sorted, so every row carries the version and the settings. The
+    summary is in the total's row, or in the first row of a table without a total.
+    """
+    table, page = report.tables[report.csv_table_key](), report.page
+    repeated = [fact for fact in report.provenance if fact.key in _FACTS_ON_EVERY_ROW]
+    record = [escape_formula(fact.text) for fact in repeated]
+    facts = [fact for fact in (*page.facts, *report.provenance, *page.signature) if fact not in repeated]
+    lines = [page.conclusion.text, *page.reasons, *map(figure_line, page.figures)]
+    summary = escape_formula(" | ".join([*lines, *(f"{fact.label}: {fact.text}" for fact in facts)]))
+
+    def cells(item: Any) -> list[str]:
+        return [_csv_cell(column.value(item), column.kind) for column in table.columns] + record
+
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        header = [escape_formula(column.title) + _CSV_UNITS.get(column.kind, "") for column in table.columns]
+        writer.writerow([*header, *(fact.label for fact in repeated), tr("Summary")])
+        for item in TableProgress([table], progress).items(table):
+            if table.total is None:
+                writer.writerow([*cells(item), summary])
+                summary = ""
+            else:
+                writer.writerow([*cells(item), ""])
+        if summary:
+            last = [*[""] * len(header), *record] if table.total is None else cells(table.total)
+            writer.writerow([*last, summary])
+
+
+def _csv_cell(value: Any, kind: ValueKind) -> str:
+    if value is None:
+        return ""
+    if kind == "text":
+        return escape_formula(value)
+    if kind == "time":
+        return wording.clock_text(value, with_hours=True)  # Excel takes 03:12 for hours and minutes
+    if kind in ("rate", "points"):
+        return str(wording.rounded_percent(value))
+    return f"{value:.2f}" if kind == "seconds" else str(value)
+
+
+_MAX_GROUP_NAME_LENGTH = 40
 _TAKE_VERDICTS = (".xlsx", ".csv")
 _MAY_HIDE_VERDICTS = (
     "unknown_verdict",
@@ -36,77 +92,80 @@ _MAY_HIDE_VERDICTS = (
 )
 
 
-class Writer(NamedTuple):
-    """One that `lists_errors` has the error list unasked."""
+class ReportWriter(NamedTuple):
+    """The function that writes one report format, and whether that format has the error list by default."""
 
-    write: Callable[[Report, Path, Progress], None]
+    write: Callable[[Report, Path, ProgressCallback], None]
     lists_errors: bool = False
 
 
-def _write_xlsx(report: Report, path: Path, progress: Progress) -> None:
+def _write_xlsx(report: Report, path: Path, progress: ProgressCallback) -> None:
     from cpcer_desktop.reports import xlsx_file
 
-    xlsx_file.write(report, path, progress)
+    xlsx_file.write_xlsx(report, path, progress)
 
 
-def _write_html(report: Report, path: Path, progress: Progress) -> None:
+def _write_html(report: Report, path: Path, progress: ProgressCallback) -> None:
     from cpcer_desktop.reports import html_file
 
-    html_file.write(report, path, progress)
+    html_file.write_html(report, path, progress)
 
 
-def _write_json(report: Report, path: Path, progress: Progress) -> None:
+def _write_json(report: Report, path: Path, progress: ProgressCallback) -> None:
     with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
-        file.writelines(json_data.encode(report.data()))
+        file.writelines(json_data.encode_json(report.data()))
 
 
 WRITERS = {
-    ".xlsx": Writer(_write_xlsx, lists_errors=True),
-    ".html": Writer(_write_html, lists_errors=True),
-    ".csv": Writer(csv_file.write),
-    ".json": Writer(_write_json),
+    ".xlsx": ReportWriter(_write_xlsx, lists_errors=True),
+    ".html": ReportWriter(_write_html, lists_errors=True),
+    ".csv": ReportWriter(write_csv),
+    ".json": ReportWriter(_write_json),
 }
 
 
 def check_destination(path: Path) -> None:
-    """Cheap enough to call before a long run."""
-    saving.check_destination(path)
+    """Raise `InputError` if a report cannot be saved at a path. This is cheap enough to call before a long run."""
+    safe_write.check_destination(path)
     if path.suffix.lower() not in WRITERS:
-        text = Message(
+        message = Message(
             "A report’s name must end in one of {suffixes}: “{name}”.", suffixes=" ".join(WRITERS), name=path.name
         )
-        raise InputError("unknown_report_format", text)
+        raise InputError("unknown_report_format", message)
     if not path.absolute().parent.is_dir():
-        raise InputError("write_failed", saving.write_failure(path, FileNotFoundError()))
+        raise InputError("write_failed", safe_write.write_failure_message(path, FileNotFoundError()))
 
 
-def lists_errors(paths: Sequence[Path]) -> bool:
+def any_lists_errors(paths: Sequence[Path]) -> bool:
+    """Return whether any of these reports has the error list by default."""
     return any(WRITERS[path.suffix.lower()].lists_errors for path in paths)
 
 
-def detail_for(paths: Sequence[Path], extent: Extent, files: int) -> Detail:
-    """How much of every pair these reports need worked out."""
-    if extent.with_errors or (lists_errors(paths) and extent.lists_all(files)):
-        return Detail.ERRORS
-    return Detail.FIGURES if all(lists_errors([path]) for path in paths) else Detail.FINDINGS
+def required_detail(paths: Sequence[Path], options: ReportOptions, files: int) -> DetailLevel:
+    """Return the level of detail that these reports need for every pair."""
+    if options.with_errors or (any_lists_errors(paths) and options.lists_all(files)):
+        return DetailLevel.ERRORS
+    return DetailLevel.FIGURES if all(any_lists_errors([path]) for path in paths) else DetailLevel.FINDINGS
 
 
-def prepared(totals: Totals, paths: Sequence[Path], extent: Extent, progress: Progress = ignore_progress) -> Totals:
-    """With whatever these reports need and the outcomes lack."""
-    totals = in_detail(totals, detail_for(paths, extent, len(totals.outcomes)), progress)
-    if not lists_errors(paths) or extent.lists_all(len(totals.outcomes)):
+def with_required_detail(
+    totals: Totals, paths: Sequence[Path], options: ReportOptions, progress: ProgressCallback = ignore_progress
+) -> Totals:
+    """Return the totals after computing whatever these reports need and the results still lack."""
+    totals = totals_in_detail(totals, required_detail(paths, options, len(totals.outcomes)), progress)
+    if not any_lists_errors(paths) or options.lists_all(len(totals.outcomes)):
         return totals
-    outcomes, listed = list(totals.outcomes), listed_files(totals, extent)
-    detailed = in_detail(replace(totals, outcomes=[outcomes[at] for at in listed]), Detail.ERRORS)
-    for at, outcome in zip(listed, detailed.outcomes, strict=True):
-        outcomes[at] = outcome
-    return replace(totals, outcomes=outcomes)
+    file_results, listed = list(totals.outcomes), listed_files(totals, options)
+    detailed = totals_in_detail(replace(totals, outcomes=[file_results[index] for index in listed]), DetailLevel.ERRORS)
+    for index, file_result in zip(listed, detailed.outcomes, strict=True):
+        file_results[index] = file_result
+    return replace(totals, outcomes=file_results)
 
 
 def check_verdicts_kept(report: Report, path: Path) -> None:
     """Refuse to replace an error list into which somebody has typed verdicts or notes that this report lacks."""
     suffix = path.suffix.lower()
-    if suffix not in _TAKE_VERDICTS or not path.is_file() or saving.is_untouched(path):
+    if suffix not in _TAKE_VERDICTS or not path.is_file() or safe_write.is_untouched(path):
         return
     try:
         rows = verdicts_in(path)
@@ -114,10 +173,10 @@ def check_verdicts_kept(report: Report, path: Path) -> None:
         if error.code not in _MAY_HIDE_VERDICTS:
             return
     else:
-        has_list = "errors" in report.tables and (suffix == ".xlsx" or report.flat == "errors")
+        has_list = "errors" in report.tables and (suffix == ".xlsx" or report.csv_table_key == "errors")
         listed = report.tables["errors"]().items() if rows and has_list else ()
-        kept = {(key_of(wording.printable(row.name)), row.error.id): row.judgement for row in listed}
-        if all(_is_kept(row.judgement, kept.get((key_of(row.name), row.error_id), NO_JUDGEMENT)) for row in rows):
+        kept = {(name_key(wording.printable(row.name)), row.error.id): row.decision for row in listed}
+        if all(_is_kept(row.decision, kept.get((name_key(row.name), row.error_id), NO_DECISION)) for row in rows):
             return
     text = Message(
         "“{name}” holds verdicts or notes that would be lost. Read them in first, or choose another name.",
@@ -126,69 +185,85 @@ def check_verdicts_kept(report: Report, path: Path) -> None:
     raise InputError("holds_verdicts", text)
 
 
-def _is_kept(typed: Judgement, new: Judgement) -> bool:
+def _is_kept(typed: Decision, new: Decision) -> bool:
     return typed.verdict in (None, new.verdict) and typed.note.split() in ([], new.note.split())
 
 
-def write_report(report: Report, path: Path, progress: Progress = ignore_progress, *, force: bool = False) -> None:
-    """The report's totals must have the detail that `prepared` gives."""
+def write_report(
+    report: Report, path: Path, progress: ProgressCallback = ignore_progress, *, force: bool = False
+) -> None:
+    """Save a report. Its totals must have the detail that `with_required_detail` provides."""
 
     def write(draft: Path) -> None:
         WRITERS[path.suffix.lower()].write(report, draft, progress)
-        saving.mark_untouched(draft)
+        safe_write.mark_untouched(draft)
 
     check_destination(path)
     if not force:
         check_verdicts_kept(report, path)
-    saving.save(path, write)
+    safe_write.write_safely(path, write)
 
 
-def export(
+def export_report(
     subject: Totals | Ranking,
     path: Path,
-    extent: Extent = IN_FULL,
-    progress: Progress = ignore_progress,
+    options: ReportOptions = DEFAULT_REPORT_OPTIONS,
+    progress: ProgressCallback = ignore_progress,
     *,
     force: bool = False,
 ) -> None:
-    """Works out whatever the report still needs."""
+    """Compute whatever a report of totals or of a ranking still needs, and save the report."""
     check_destination(path)
     if isinstance(subject, Ranking):
-        write_report(comparison_report(subject, extent), path, progress, force=force)
+        write_report(comparison_report(subject, options), path, progress, force=force)
         return
-    totals = prepared(subject, [path], extent, _part(progress, 0, 2))
-    write_report(report_of(totals, extent), path, progress if totals is subject else _part(progress, 1, 2), force=force)
+    totals = with_required_detail(subject, [path], options, _partial_progress(progress, 0, 2))
+    write_report(
+        pair_or_delivery_report(totals, options),
+        path,
+        progress if totals is subject else _partial_progress(progress, 1, 2),
+        force=force,
+    )
 
 
 def group_paths(totals: Totals, path: Path) -> dict[str, Path]:
-    """`report.xlsx` becomes `report-갑.xlsx`, and so on. No two differ in letter case alone."""
+    """Return a path for each group's report, such as `report-갑.xlsx`. No two differ only in letter case."""
     paths: dict[str, Path] = {}
     taken: set[str] = set()
     for group in (group for group in totals.groups if group.totals):
-        name = wording.group_name(group.name)[:_LONGEST_GROUP_NAME]
-        endings = (saving.as_file_name(f"-{name}{f' ({n})' * (n > 1)}{path.suffix}") for n in count(1))
-        ending = next(own for own in endings if own.casefold() not in taken)
+        name = wording.group_name(group.name)[:_MAX_GROUP_NAME_LENGTH]
+        endings = (
+            safe_write.as_file_name(f"-{name}{f' ({number})' * (number > 1)}{path.suffix}") for number in count(1)
+        )
+        ending = next(candidate for candidate in endings if candidate.casefold() not in taken)
         taken.add(ending.casefold())
         paths[group.name] = path.with_name(path.stem + ending)
     return paths
 
 
-def no_groups() -> InputError:
+def no_groups_error() -> InputError:
     return InputError("no_groups", Message("Group the files first, by folder, by name or by a table of labels."))
 
 
 def export_groups(
-    totals: Totals, path: Path, extent: Extent = IN_FULL, progress: Progress = ignore_progress, *, force: bool = False
+    totals: Totals,
+    path: Path,
+    options: ReportOptions = DEFAULT_REPORT_OPTIONS,
+    progress: ProgressCallback = ignore_progress,
+    *,
+    force: bool = False,
 ) -> list[Path]:
-    """A report for each group, at `group_paths`, that holds only its own files and errors."""
+    """Save one report for each group, with only that group's files and errors, and return the paths."""
     paths = group_paths(totals, path)
     if not paths:
-        raise no_groups()
-    for own in paths.values():
-        check_destination(own)
-    totals = in_detail(totals, detail_for([path], extent, len(totals.outcomes)), _part(progress, 0, 2))
+        raise no_groups_error()
+    for group_path in paths.values():
+        check_destination(group_path)
+    totals = totals_in_detail(
+        totals, required_detail([path], options, len(totals.outcomes)), _partial_progress(progress, 0, 2)
+    )
     reports = {
-        paths[group.name]: delivery_report(prepared(group.totals, [path], extent), extent, group.name)
+        paths[group.name]: delivery_report(with_required_detail(group.totals, [path], options), options, group.name)
         for group in totals.groups
         if group.totals
     }
@@ -196,9 +271,9 @@ def export_groups(
         for destination, report in reports.items():
             check_verdicts_kept(report, destination)
     for number, (destination, report) in enumerate(reports.items(), len(paths)):
-        write_report(report, destination, _part(progress, number, 2 * len(paths)), force=True)
+        write_report(report, destination, _partial_progress(progress, number, 2 * len(paths)), force=True)
     return list(paths.values())
 
 
-def _part(progress: Progress, number: int, parts: int) -> Progress:
+def _partial_progress(progress: ProgressCallback, number: int, parts: int) -> ProgressCallback:
     return lambda share: progress((number + share) / parts)

@@ -1,67 +1,209 @@
-"""The tables of what was found in the texts: notices, frequent errors, changed numbers and wrong speakers."""
+"""Build the tables of findings: the error list, notices, frequent errors, numbers and wrong speakers."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from operator import attrgetter, itemgetter
+from typing import NamedTuple
 
-from cpcer_desktop.core.analysis.frequent import kind_of, shortened
-from cpcer_desktop.core.analysis.wrong_speakers import by_turn
-from cpcer_desktop.i18n import tr
+from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.batch_scoring import inspect_again
+from cpcer_desktop.project.file_result import REPORTED_ERRORS, FileResult
+from cpcer_desktop.project.totals import Totals, frequent_errors
+from cpcer_desktop.project.verdict_table import COLUMN_NAMES
 from cpcer_desktop.reports import wording
-from cpcer_desktop.reports.score_tables import per_file
-from cpcer_desktop.reports.table import Column, Table, muted
-from cpcer_desktop.work.outcome import REPORTED_ERRORS, Outcome
-from cpcer_desktop.work.tallies import frequent_errors
-from cpcer_desktop.work.totals import Totals
+from cpcer_desktop.reports.score_tables import per_file_table
+from cpcer_desktop.reports.statements import VERDICT_TONES
+from cpcer_desktop.reports.table import PLAIN_STYLE, CellStyle, Column, Table, muted_style
+from cpcer_desktop.review.differences import edit_kind_of, shortened
+from cpcer_desktop.review.findings import Finding
+from cpcer_desktop.review.verdicts import NO_DECISION, VERDICT_NAMES, Decision
+from cpcer_desktop.review.wrong_speakers import merge_by_turn
+from cpcer_desktop.scoring.result import SentenceScores, SpeakerPair
 
-_DELIVERY_ERRORS = 50
+FINDING_KIND_NAMES = {"text": Message("Wording"), "speaker": Message("Speaker")}
+FLAG_NAMES = {"number": Message("Number"), "term": Message("Term")}
+
+
+class ErrorRow(NamedTuple):
+    """One row of the error list. `is_new` is `None` if there was no earlier round."""
+
+    name: str
+    error: Finding
+    reference: str
+    hypothesis: str
+    judgement: Decision = NO_DECISION
+    sentence: str | None = None
+    is_new: bool | None = None
+    speakers: tuple[SpeakerPair, ...] = ()
+
+
+def error_rows(file_result: FileResult) -> list[ErrorRow]:
+    """Return a row for each of a file's findings, with its verdict and note."""
+    if (summary := file_result.summary) is None:
+        return []
+    name, is_judged, sentences = file_result.job.name, bool(file_result.job.decisions), summary.sentences
+    return [
+        ErrorRow(
+            name,
+            error,
+            *error.shown,
+            file_result.decision(error.id) if is_judged else NO_DECISION,
+            _sentence_id(error, sentences) if sentences else None,
+            error.id in summary.new if summary.previous else None,
+            summary.speakers,
+        )
+        for error in summary.errors
+    ]
+
+
+def _sentence_id(error: Finding, sentences: SentenceScores) -> str:
+    axis = error.tokens[0][0] == error.tokens[0][1]
+    offsets = sentences.hyp_offsets if axis else sentences.ref_offsets
+    return sentences.ids[min(bisect_right(offsets, error.tokens[axis][0]), len(sentences)) - 1]
+
+
+def errors_table(totals: Totals, with_text: bool = True) -> Table:
+    """Return the error list, which a transcriber receives and can send back with verdicts."""
+
+    def rows() -> Iterator[ErrorRow]:
+        for file_result in totals.outcomes:
+            yield from error_rows(file_result)
+
+    metadata = totals.about
+    ref, hyp = metadata.side_name("ref"), metadata.side_name("hyp")
+    verdicts = {key: str(name) for key, name in VERDICT_NAMES.items()}
+    rounds = {True: tr("New"), False: tr("Remaining")}
+    texts = [
+        Column("ref", ref, attrgetter("reference"), weight=2),
+        Column("hyp", hyp, attrgetter("hypothesis"), weight=2),
+    ]
+    columns = [
+        Column("name", str(COLUMN_NAMES["name"]), attrgetter("name"), spreadsheet_only=len(totals.outcomes) == 1),
+        *[Column("sentence", tr("Sentence"), attrgetter("sentence"))] * totals.rules.settings.by_utterance,
+        Column("time", tr("Time"), attrgetter("error.start"), "time", look=muted_style),
+        Column("speaker", tr("Speaker"), _speaker_text, weight=1),
+        *texts * with_text,
+        Column(
+            "kind",
+            tr("Kind"),
+            _kind_formatter(),
+            look=lambda row: CellStyle("warning") if row.error.flags else PLAIN_STYLE,
+        ),
+        *[Column("round", tr("Since last round"), lambda row: rounds.get(row.is_new))] * bool(totals.previous),
+        Column(
+            "verdict",
+            str(COLUMN_NAMES["verdict"]),
+            lambda row: verdicts.get(row.judgement.verdict),
+            look=lambda row: (
+                CellStyle(VERDICT_TONES[verdict], is_pill=True) if (verdict := row.judgement.verdict) else PLAIN_STYLE
+            ),
+            choices=tuple(verdicts.values()),
+        ),
+        Column("note", str(COLUMN_NAMES["note"]), attrgetter("judgement.note"), weight=2),
+        Column("errors", tr("Errors"), lambda row: row.error.errors or None, "count", spreadsheet_only=True),
+        Column(
+            "ref_line",
+            tr("Line ({side})", side=ref),
+            attrgetter("error.reference_line"),
+            "count",
+            spreadsheet_only=True,
+        ),
+        Column("hyp_line", tr("Line ({side})", side=hyp), attrgetter("error.hypothesis_line"), "count"),
+        Column("id", str(COLUMN_NAMES["id"]), attrgetter("error.id"), look=muted_style, spreadsheet_only=True),
+    ]
+    return Table("errors", tr("Error list"), columns, rows, size=totals.error_count or 0)
+
+
+def fixed_errors_table(totals: Totals) -> Table:
+    """Return a table of the previous round's errors that are now fixed.
+
+    Results do not keep these errors, so the files are scored again.
+    """
+    rows = []
+    for file_result in totals.outcomes:
+        if file_result.summary and file_result.summary.previous and file_result.summary.previous.fixed:
+            inspection = inspect_again(file_result)
+            fixed = set(inspection.changes[-1].fixed)
+            errors = [error for error in inspection.rounds[-2].errors if error.id in fixed]
+            speakers = inspection.rounds[-2].score.speakers
+            rows += [ErrorRow(file_result.job.name, error, *error.shown, speakers=speakers) for error in errors]
+    columns = errors_table(totals).with_only_columns("name", "time", "speaker", "ref", "hyp", "kind").columns
+    return Table("fixed", tr("Errors that were fixed"), columns, lambda: rows)
+
+
+def _speaker_text(row: ErrorRow) -> str | None:
+    error = row.error
+    if error.has_wrong_speaker(row.speakers):
+        receiver = wording.hyp_speaker_name(error.hypothesis_speaker, row.speakers)
+        return tr(
+            "{speaker}, given to {receiver}", speaker=wording.speaker_name(error.reference_speaker), receiver=receiver
+        )
+    return error.spoken_by(row.speakers) or error.hypothesis_speaker
+
+
+def _kind_formatter() -> Callable[[ErrorRow], str]:
+    names = {key: str(name) for key, name in (FINDING_KIND_NAMES | FLAG_NAMES).items()}
+    return lambda row: (
+        " · ".join(map(names.__getitem__, flags)) if (flags := row.error.flags) else names[row.error.kind]
+    )
+
+
+_FREQUENT_ERRORS_PER_DELIVERY = 50
 
 
 def notices_table(totals: Totals) -> Table:
+    """Return a table of the notices of the total and of each file."""
+
     def items() -> Iterator[tuple[str, str]]:
         yield from (("", wording.problem_text(notice)) for notice in totals.notices)
-        for outcome in totals.outcomes:
-            for notice in outcome.summary.notices if outcome.summary else ():
-                yield outcome.job.name, wording.problem_text(notice, totals.about)
+        for file_result in totals.outcomes:
+            for notice in file_result.summary.notices if file_result.summary else ():
+                yield file_result.job.name, wording.problem_text(notice, totals.about)
 
     columns = [
-        Column("name", tr("Name"), itemgetter(0), weight=1, for_record=len(totals.outcomes) == 1),
+        Column("name", tr("Name"), itemgetter(0), weight=1, spreadsheet_only=len(totals.outcomes) == 1),
         Column("notice", tr("Notice"), itemgetter(1), weight=4),
     ]
     return Table("notices", tr("Notices"), columns, items)
 
 
-def frequent_table(totals: Totals) -> Table:
-    is_single, about = len(totals.outcomes) == 1, totals.about
-    items = frequent_errors(totals, REPORTED_ERRORS if is_single else _DELIVERY_ERRORS)
+def frequent_errors_table(totals: Totals) -> Table:
+    """Return a table of the most frequent errors in all files."""
+    is_single, metadata = len(totals.outcomes) == 1, totals.about
+    items = frequent_errors(totals, REPORTED_ERRORS if is_single else _FREQUENT_ERRORS_PER_DELIVERY)
     columns = [
-        Column("kind", tr("Kind"), lambda error: str(wording.KIND_NAMES[kind_of(error.change)])),
-        Column("ref", about.side_name("ref"), lambda error: error.change[0], weight=1),
-        Column("hyp", about.side_name("hyp"), lambda error: error.change[1], weight=1),
+        Column("kind", tr("Kind"), lambda error: str(wording.KIND_NAMES[edit_kind_of(error.change)])),
+        Column("ref", metadata.side_name("ref"), lambda error: error.change[0], weight=1),
+        Column("hyp", metadata.side_name("hyp"), lambda error: error.change[1], weight=1),
         Column("count", tr("Count"), attrgetter("total"), "count"),
-        Column("files", tr("Files"), lambda error: len(error.files), "count", for_record=is_single),
-        Column("context", tr("Context"), attrgetter("context"), weight=2, look=muted),
+        Column("files", tr("Files"), lambda error: len(error.files), "count", spreadsheet_only=is_single),
+        Column("context", tr("Context"), attrgetter("context"), weight=2, look=muted_style),
     ]
     return Table("frequent", tr("Frequent errors"), columns, lambda: items)
 
 
-def numbers_table(totals: Totals) -> Table:
-    def numbers(outcome: Outcome) -> list[object]:
-        summary = outcome.summary
-        return list(summary.findings.changed_numbers) if summary and summary.changed_numbers else []
+def changed_numbers_table(totals: Totals) -> Table:
+    """Return a table of the numbers that differ between reference and hypothesis in each file."""
+
+    def numbers(file_result: FileResult) -> list[object]:
+        summary = file_result.summary
+        return list(summary.breakdown.changed_numbers) if summary and summary.changed_numbers else []
 
     columns = [
         Column("time", tr("Turn at"), attrgetter("start"), "time"),
         Column("ref", totals.about.side_name("ref"), attrgetter("reference"), weight=1),
         Column("hyp", totals.about.side_name("hyp"), attrgetter("hypothesis"), weight=1),
-        Column("remark", tr("Remark"), lambda own: tr("Not counted as an error") * own.scored_as_equal, weight=1),
+        Column("remark", tr("Remark"), lambda number: tr("Not counted as an error") * number.scored_as_equal, weight=1),
     ]
-    return per_file(totals, "numbers", tr("Changed numbers"), columns, numbers)
+    return per_file_table(totals, "numbers", tr("Changed numbers"), columns, numbers)
 
 
 def wrong_speakers_table(totals: Totals) -> Table:
-    def turns(outcome: Outcome) -> list[object]:
-        summary = outcome.summary
-        return list(by_turn(summary.findings.misattributed)) if summary and summary.wrong_speaker_places else []
+    """Return a table of the speech that was given to the wrong speaker in each file."""
+
+    def turns(file_result: FileResult) -> list[object]:
+        summary = file_result.summary
+        return list(merge_by_turn(summary.breakdown.misattributed)) if summary and summary.wrong_speaker_places else []
 
     columns = [
         Column("time", tr("Turn at"), attrgetter("start"), "time"),
@@ -69,20 +211,24 @@ def wrong_speakers_table(totals: Totals) -> Table:
         Column("said_by", tr("Said by"), lambda span: wording.speaker_name(span.reference_speaker)),
         Column("given_to", tr("Given to"), lambda span: wording.speaker_name(span.hypothesis_speaker)),
     ]
-    return per_file(totals, "wrong_speakers", tr("Wrong speakers"), columns, turns)
+    return per_file_table(totals, "wrong_speakers", tr("Wrong speakers"), columns, turns)
 
 
 def confusion_table(totals: Totals) -> Table:
+    """Return a table of how many tokens of each reference speaker went to each hypothesis speaker."""
     columns = [
         Column("ref", totals.about.side_name("ref"), lambda cell: wording.speaker_name(cell[0][0])),
         Column("hyp", totals.about.side_name("hyp"), lambda cell: wording.speaker_name(cell[0][1])),
         Column("count", wording.unit_name(totals.rules.settings), itemgetter(1), "count"),
     ]
-    confusion = attrgetter("summary.findings.confusion")
-    return per_file(totals, "confusion", tr("Speaker map"), columns, lambda outcome: confusion(outcome).items())
+    confusion = attrgetter("summary.breakdown.confusion")
+    return per_file_table(
+        totals, "confusion", tr("Speaker map"), columns, lambda file_result: confusion(file_result).items()
+    )
 
 
 def excerpts_table(totals: Totals) -> Table:
+    """Return a table of the segments that were scored as an excerpt in each file."""
     columns = [
         Column("first_line", tr("First line"), attrgetter("first_line"), "count"),
         Column("last_line", tr("Last line"), attrgetter("last_line"), "count"),
@@ -90,4 +236,10 @@ def excerpts_table(totals: Totals) -> Table:
         Column("end", tr("End"), attrgetter("end"), "time"),
     ]
     excerpt = attrgetter("summary.excerpt")
-    return per_file(totals, "excerpts", tr("Excerpts"), columns, lambda o: own.stretches if (own := excerpt(o)) else ())
+    return per_file_table(
+        totals,
+        "excerpts",
+        tr("Excerpts"),
+        columns,
+        lambda result: file_excerpt.stretches if (file_excerpt := excerpt(result)) else (),
+    )

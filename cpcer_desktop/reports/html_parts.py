@@ -1,29 +1,36 @@
-"""Tables and alignments as HTML. They are most of a large page, and a template would take many times as long."""
+"""Render tables and alignments as HTML.
+
+They make up most of a large page, and a template would take many times as long.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 from typing import Any
 
-from cpcer_desktop.core.alignment import CORRECT
-from cpcer_desktop.core.analysis.aligned_text import FORGIVEN, WRONG_SPEAKER, AlignedText, Cell, in_time_order
-from cpcer_desktop.core.analysis.findings import Findings
-from cpcer_desktop.core.result import Score
 from cpcer_desktop.i18n import tr
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.cell_text import cell_texts, joint_texts
-from cpcer_desktop.reports.table import Column, Table, plain
+from cpcer_desktop.reports.table import Column, Table, plain_style
+from cpcer_desktop.review.aligned_text import FORGIVEN, WRONG_SPEAKER, AlignedCell, AlignedText, joined_aligned_text
+from cpcer_desktop.review.analysis import ErrorBreakdown
+from cpcer_desktop.scoring.alignment import CORRECT
+from cpcer_desktop.scoring.result import Score
 
 _LONGEST_UNBROKEN = 10
 
 
 def text_html(text: str) -> str:
+    """Return text escaped for HTML, with its control characters made visible."""
     return escape(wording.printable(text), quote=False)
 
 
 def table_html(table: Table, items: Iterable[Any] | None = None) -> Iterator[str]:
-    """Its attributes are for Qt's rich text, which knows little of style sheets."""
-    sides = [' align="right"' if column.is_number else ' align="left"' for column in table.columns]
-    titles = (f"<th{side}>{text_html(column.title)}</th>" for column, side in zip(table.columns, sides, strict=True))
+    """Yield the HTML of a table. It uses attributes for layout, because Qt's rich text supports little CSS."""
+    alignments = [' align="right"' if column.is_number else ' align="left"' for column in table.columns]
+    titles = (
+        f"<th{alignment}>{text_html(column.title)}</th>"
+        for column, alignment in zip(table.columns, alignments, strict=True)
+    )
     yield f'<table class="list {table.key}" width="100%" cellspacing="0"><thead><tr>{"".join(titles)}</tr></thead>\n'
     cells = list(map(_cell_writer, table.columns))
     for item in table.items() if items is None else items:
@@ -41,19 +48,19 @@ def _cell_writer(column: Column) -> Callable[[Any], str]:
         if not (text := text_of(item)):
             return "<td></td>"
         layout = ' align="right"' if is_number else " nowrap" * (len(text) <= unbroken)
-        tone = "" if look is plain else f' class="{look(item).tone}"'
+        tone = "" if look is plain_style else f' class="{look(item).tone}"'
         return f"<td{layout}{tone}>{escape(text, False)}</td>"
 
     return cell
 
 
-def drawing_html(score: Score, findings: Findings) -> str:
-    """The speaker map, and the alignment behind the plain rate."""
-    aligned = in_time_order(score.evidence, findings.misattributed)
-    return "".join([*_speaker_map(score, findings.confusion), *_rows(score, aligned)])
+def alignment_html(score: Score, findings: ErrorBreakdown) -> str:
+    """Return the HTML of the speaker map and of the alignment behind the plain rate."""
+    aligned = joined_aligned_text(score.alignments, findings.misattributed)
+    return "".join([*_speaker_map_html(score, findings.confusion), *_alignment_rows_html(score, aligned)])
 
 
-def _speaker_map(score: Score, confusion: dict[tuple[str, str], int]) -> Iterator[str]:
+def _speaker_map_html(score: Score, confusion: dict[tuple[str, str], int]) -> Iterator[str]:
     spoken = {pair.reference: pair.counts.length for pair in score.speakers if pair.reference is not None}
     hypotheses = [pair.hypothesis for pair in score.speakers if pair.hypothesis is not None]
     if max(len(spoken), len(hypotheses)) < 2:
@@ -68,30 +75,30 @@ def _speaker_map(score: Score, confusion: dict[tuple[str, str], int]) -> Iterato
     yield "</tr></table>\n"
 
 
-def _rows(score: Score, aligned: AlignedText) -> Iterator[str]:
-    stretches = list(score.excerpt.stretches if score.excerpt else ())
+def _alignment_rows_html(score: Score, aligned: AlignedText) -> Iterator[str]:
+    segments = list(score.excerpt.stretches if score.excerpt else ())
     for row in aligned.rows:
-        while stretches and stretches[0].point < row.end:
-            yield f'<p class="cut">{text_html(wording.stretch_text(stretches.pop(0)))}</p>\n'
+        while segments and segments[0].point < row.end:
+            yield f'<p class="cut">{text_html(wording.segment_text(segments.pop(0)))}</p>\n'
         if row.opens_utterance:
             utterance = aligned.heading(row)[1]
-            who = text_html(utterance.speaker or utterance.id or "")
-            yield f'<div class="row"><div class="who"><b>{who}</b> {wording.clock(utterance.start)}</div><div>'
+            speaker = text_html(utterance.speaker or utterance.id or "")
+            yield f'<div class="row"><div class="who"><b>{speaker}</b> {wording.clock_text(utterance.start)}</div><div>'
         else:
             yield '<div class="row continued"><div class="who"></div><div>'
-        yield _cells(aligned.cells(row))
+        yield _alignment_cells_html(aligned.cells(row))
         if spans := aligned.wrong_speakers(row):
             notes = wording.wrong_speaker_notes(spans, score.speakers)
             yield from (f' <span class="note">{text_html(note)}</span>' for note in notes)
         yield "</div></div>\n"
 
 
-def _cells(cells: Sequence[Cell]) -> str:
+def _alignment_cells_html(cells: Sequence[AlignedCell]) -> str:
     """Text that both files have alike is printed once. Anything else has the reference above the hypothesis."""
     pieces = []
     for cell in cells:
         pieces.append(" " * cell.gap)
-        joints = cell.joints
+        joints = cell.signs
         if joints[0] == joints[1]:
             pieces.append(text_html(joints[0]))
         else:

@@ -1,4 +1,4 @@
-"""Results as JSON values. The keys are a promise: see docs/reference.md."""
+"""Convert results to JSON values. The keys are a public interface, listed in docs/reference.md."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -7,28 +7,25 @@ from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
-from cpcer_desktop.core.alignment import DELETION, INSERTION, SUBSTITUTION
-from cpcer_desktop.core.analysis.findings import Findings
-from cpcer_desktop.core.analysis.frequent import Change, kind_of
-from cpcer_desktop.core.problems import SIDES, InputError, Notice
-from cpcer_desktop.core.result import Metrics
-from cpcer_desktop.core.review.verdicts import VERDICTS
-from cpcer_desktop.core.statistics import SEED
 from cpcer_desktop.formats import Document
-from cpcer_desktop.reports import comparison_statements, statements, statuses, wording
-from cpcer_desktop.reports.content import Data
-from cpcer_desktop.reports.error_table import ErrorRow, error_rows
-from cpcer_desktop.reports.extent import Extent
-from cpcer_desktop.reports.metrics import METRICS, REVIEWED, VARIANTS, Results, counts_data, results_of
+from cpcer_desktop.project.file_result import REPORTED_ERRORS, FileResult, ScoreSummary
+from cpcer_desktop.project.options import OPTIONS
+from cpcer_desktop.project.ranking import Ranking
+from cpcer_desktop.project.rules import ReportMetadata, Rules
+from cpcer_desktop.project.short_paths import short_paths
+from cpcer_desktop.project.totals import GroupTotal, Totals, frequent_errors
+from cpcer_desktop.reports import engine_comparison, statements, wording
+from cpcer_desktop.reports.content import JsonData, ReportOptions
+from cpcer_desktop.reports.finding_tables import ErrorRow, error_rows
+from cpcer_desktop.reports.metrics import METRICS, REVIEWED, VARIANTS, MetricValues, counts_data, metric_values
+from cpcer_desktop.review.analysis import ErrorBreakdown
+from cpcer_desktop.review.differences import WordChange, edit_kind_of
+from cpcer_desktop.review.verdicts import VERDICTS
+from cpcer_desktop.scoring.alignment import DELETION, INSERTION, SUBSTITUTION
+from cpcer_desktop.scoring.problems import SIDES, InputError, Notice
+from cpcer_desktop.scoring.result import Metrics
+from cpcer_desktop.scoring.statistics import SEED
 from cpcer_desktop.version import __version__
-from cpcer_desktop.work.about import About
-from cpcer_desktop.work.options import OPTIONS
-from cpcer_desktop.work.outcome import REPORTED_ERRORS, Outcome, Summary
-from cpcer_desktop.work.ranking import Ranking
-from cpcer_desktop.work.rules import Rules
-from cpcer_desktop.work.short_paths import short_paths
-from cpcer_desktop.work.tallies import frequent_errors
-from cpcer_desktop.work.totals import Group, Totals
 
 SCHEMA = 1
 _KINDS = {SUBSTITUTION: "substitution", DELETION: "deletion", INSERTION: "insertion"}
@@ -38,8 +35,12 @@ _ERROR_KEYS = (
 )
 
 
-def encode(data: Data) -> Iterator[str]:
-    """A value that is an iterator is written an item a line, so that a large batch takes little time and memory."""
+def encode_json(data: JsonData) -> Iterator[str]:
+    """Yield the JSON text of the data in pieces.
+
+    A value that is an iterator is written with one item on each line, so that a large batch takes little time and
+    memory.
+    """
     dump = partial(json.dumps, ensure_ascii=False, allow_nan=False)
     in_one_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
     for number, (key, value) in enumerate(data.items()):
@@ -53,62 +54,62 @@ def encode(data: Data) -> Iterator[str]:
     yield "\n}\n"
 
 
-def _header(rules: Rules, about: About | None = None, with_text: bool = True) -> Data:
-    settings: Data = {}
+def _header_data(rules: Rules, metadata: ReportMetadata | None = None, with_text: bool = True) -> JsonData:
+    settings: JsonData = {}
     for key, option in OPTIONS.items():
         value = option.get(rules)
-        settings[key] = sorted(value) if option.kind == "choices" else _number(value)
+        settings[key] = sorted(value) if option.kind == "choices" else _json_number(value)
     settings["no_speakers"] = "both" if len(rules.no_speakers) == len(SIDES) else next(iter(rules.no_speakers), None)
-    settings |= {"threshold": _number(rules.threshold), "rules": rules.name or None}
+    settings |= {"threshold": _json_number(rules.threshold), "rules": rules.name or None}
     settings |= {} if with_text else {"terms": None, "layouts": None}
     if not with_text and rules.settings.equivalents:
         settings["equivalents"] = None
     data = {"schema": SCHEMA, "version": __version__, "settings": settings}
-    return data | ({"about": asdict(about)} if about and about != About() else {})
+    return data | ({"about": asdict(metadata)} if metadata and metadata != ReportMetadata() else {})
 
 
-def _number(value: object) -> object:
+def _json_number(value: object) -> object:
     return float(value) if isinstance(value, Fraction) else value
 
 
-def _results(results: Results, rules: Rules, keys: Iterable[str] = METRICS) -> Data:
-    data: Data = {}
+def _metrics_data(results: MetricValues, rules: Rules, keys: Iterable[str] = METRICS) -> JsonData:
+    data: JsonData = {}
     for metric in map(METRICS.__getitem__, keys):
         if metric.is_on(rules):
             data[metric.key] = None if (counts := metric.get(results)) is None else metric.data(counts)
     if coverage := results.metrics.coverage:
         data["covered"] = coverage.share
     for variant in VARIANTS:
-        if own := variant.of(results):
-            data[variant.key] = _results(own, rules, variant.metrics)
+        if variant_results := variant.values_from(results):
+            data[variant.key] = _metrics_data(variant_results, rules, variant.metrics)
     return data
 
 
-def _scored(item: Summary | Totals, rules: Rules) -> Data:
-    """What a pair and a total have in common."""
-    data = _results(results_of(item) or Results(Metrics()), rules)
-    if isinstance(item, Summary) and item.excerpt:
+def _score_fields(item: ScoreSummary | Totals, rules: Rules) -> JsonData:
+    """Return the JSON fields that a pair and a total have in common."""
+    data = _metrics_data(metric_values(item) or MetricValues(Metrics()), rules)
+    if isinstance(item, ScoreSummary) and item.excerpt:
         keys = "first_line", "last_line", "start", "end"
-        data["excerpts"] = [{key: getattr(own, key) for key in keys} for own in item.excerpt.stretches]
+        data["excerpts"] = [{key: getattr(segment, key) for key in keys} for segment in item.excerpt.stretches]
     if item.verdicts:
         unjudged = None if item.error_count is None else item.error_count - sum(item.verdicts.values())
         data["verdicts"] = {verdict: item.verdicts.get(verdict, 0) for verdict in VERDICTS} | {"unjudged": unjudged}
     if previous := item.previous:
         changes = {"fixed": previous.fixed, "remaining": previous.remaining, "introduced": previous.introduced}
-        data["previous"] = _results(Results(previous.metrics), rules, REVIEWED.metrics) | changes
+        data["previous"] = _metrics_data(MetricValues(previous.metrics), rules, REVIEWED.metrics) | changes
     return data
 
 
-def _problem(problem: Notice | InputError) -> Data:
+def _problem_data(problem: Notice | InputError) -> JsonData:
     return {"code": problem.code, "side": problem.side, "line": problem.line, "message": str(problem.text)}
 
 
-def _change(change: Change, count: int, context: str) -> Data:
-    kind = _KINDS[kind_of(change)]
+def _change_data(change: WordChange, count: int, context: str) -> JsonData:
+    kind = _KINDS[edit_kind_of(change)]
     return {"kind": kind, "reference": change[0], "hypothesis": change[1], "count": count, "context": context}
 
 
-def _error(row: ErrorRow, with_text: bool) -> Data:
+def _error_data(row: ErrorRow, with_text: bool) -> JsonData:
     error, (verdict, note, *_) = row.error, row.judgement
     words = (row.reference, row.hypothesis) if with_text else (None, None)
     data = {"id": error.id, "kind": error.kind, "reference": words[0], "hypothesis": words[1]}
@@ -117,21 +118,22 @@ def _error(row: ErrorRow, with_text: bool) -> Data:
     return data | {key: value for key, value in extra.items() if value is not None}
 
 
-def _pair(outcome: Outcome, summary: Summary, extent: Extent) -> Data:
-    has_findings = extent.has_findings(summary)
-    findings = summary.findings if has_findings else Findings([], {}, [], {}, [])
-    data = _scored(summary, outcome.job.rules) | {
-        "result": outcome.result,
-        "passed": outcome.passed,
-        "reasons": outcome.reasons,
-        "marks": statuses.marks_of(summary),
+def _pair_data(file_result: FileResult, summary: ScoreSummary, options: ReportOptions) -> JsonData:
+    includes_breakdown = options.includes_breakdown(summary)
+    findings = summary.breakdown if includes_breakdown else ErrorBreakdown([], {}, [], {}, [])
+    data = _score_fields(summary, file_result.job.rules) | {
+        "result": file_result.result,
+        "passed": file_result.passed,
+        "reasons": file_result.reasons,
+        "marks": statements.alert_keys(summary),
         "speakers": [
-            {"reference": p.reference, "hypothesis": p.hypothesis} | counts_data(p.counts) for p in summary.speakers
+            {"reference": pair.reference, "hypothesis": pair.hypothesis} | counts_data(pair.counts)
+            for pair in summary.speakers
         ],
-        "notices": [_problem(notice) for notice in summary.notices],
+        "notices": [_problem_data(notice) for notice in summary.notices],
         "misattributed": [
             {
-                "text": span.text if extent.with_text else None,
+                "text": span.text if options.with_text else None,
                 "reference_speaker": span.reference_speaker,
                 "hypothesis_speaker": span.hypothesis_speaker,
                 "start": span.start,
@@ -139,62 +141,73 @@ def _pair(outcome: Outcome, summary: Summary, extent: Extent) -> Data:
             for span in findings.misattributed
         ],
     }
-    if has_findings:
+    if includes_breakdown:
         data["confusion"] = [
             {"reference": reference, "hypothesis": hypothesis, "count": count}
             for (reference, hypothesis), count in findings.confusion.items()
         ]
-    if extent.with_text and has_findings:
-        data["frequent_errors"] = [_change(e.change, e.total, e.context) for e in findings.frequent]
+    if options.with_text and includes_breakdown:
+        data["frequent_errors"] = [
+            _change_data(error.change, error.total, error.context) for error in findings.frequent
+        ]
         keys = "reference", "hypothesis", "start", "scored_as_equal"
-        data["changed_numbers"] = [{key: getattr(own, key) for key in keys} for own in findings.changed_numbers]
-    if extent.with_errors:
+        data["changed_numbers"] = [{key: getattr(number, key) for key in keys} for number in findings.changed_numbers]
+    if options.with_errors:
         if summary.sentences:
-            data["sentences"] = [{"id": own.id} | counts_data(own.counts) for own in summary.sentences]
-        data["error_list"] = [_error(row, extent.with_text) for row in error_rows(outcome)]
+            data["sentences"] = [{"id": sentence.id} | counts_data(sentence.counts) for sentence in summary.sentences]
+        data["error_list"] = [_error_data(row, options.with_text) for row in error_rows(file_result)]
     return data
 
 
-def _paths(outcomes: Iterable[Outcome]) -> dict[Path, str]:
-    return short_paths(outcome.job.sides for outcome in outcomes)
+def _paths(outcomes: Iterable[FileResult]) -> dict[Path, str]:
+    return short_paths(file_result.job.sides for file_result in outcomes)
 
 
-def _files(outcome: Outcome, paths: dict[Path, str]) -> Data:
-    reference, hypothesis = outcome.job.sides
+def _file_fields(file_result: FileResult, paths: dict[Path, str]) -> JsonData:
+    reference, hypothesis = file_result.job.sides
     data = {
         "reference": reference.reported_path(paths),
         "hypothesis": hypothesis.reported_path(paths),
-        "sha256": dict(zip(("reference", "hypothesis"), outcome.hashes, strict=True)),
+        "sha256": dict(zip(("reference", "hypothesis"), file_result.hashes, strict=True)),
     }
     return data | ({"column": hypothesis.column} if hypothesis.column else {})
 
 
-def _outcome(outcome: Outcome, totals: Totals, extent: Extent, paths: dict[Path, str]) -> Data:
-    job = outcome.job
-    data = {"name": job.name} | _files(outcome, paths) | {"status": outcome.status, "pairing": job.basis}
+def _file_result_data(
+    file_result: FileResult, totals: Totals, options: ReportOptions, paths: dict[Path, str]
+) -> JsonData:
+    job = file_result.job
+    data = {"name": job.name} | _file_fields(file_result, paths) | {"status": file_result.status, "pairing": job.basis}
     if totals.grouping and not totals.grouping.of_sentences:
-        data["group"] = totals.group_of(outcome)
-    if outcome.summary:
-        return data | {"counted_as_empty": outcome.counted_as_empty} | _pair(outcome, outcome.summary, extent)
-    if outcome.error:
-        return data | {"error": wording.problem_text(outcome.error, totals.about), "error_code": outcome.error.code}
-    return data | {"error": statuses.status_of(outcome).text, "error_code": outcome.status}
+        data["group"] = totals.group_of(file_result)
+    if file_result.summary:
+        return (
+            data
+            | {"counted_as_empty": file_result.counted_as_empty}
+            | _pair_data(file_result, file_result.summary, options)
+        )
+    if file_result.error:
+        return data | {
+            "error": wording.problem_text(file_result.error, totals.about),
+            "error_code": file_result.error.code,
+        }
+    return data | {"error": statements.file_status(file_result).text, "error_code": file_result.status}
 
 
-def _group(group: Group, rules: Rules) -> Data:
-    data: Data = {"name": group.name, "pairs": group.size, "result": group.result, "passed": group.passed}
+def _group_data(group: GroupTotal, rules: Rules) -> JsonData:
+    data: JsonData = {"name": group.name, "pairs": group.size, "result": group.result, "passed": group.passed}
     if (totals := group.totals) is None:
-        return data | {"total": _results(Results(group.total, group.reviewed), rules, REVIEWED.metrics)}
+        return data | {"total": _metrics_data(MetricValues(group.total, group.reviewed), rules, REVIEWED.metrics)}
     reasons = [reason.cause for reason in totals.reasons]
-    return data | {"total": _scored(totals, rules), "reasons": reasons}
+    return data | {"total": _score_fields(totals, rules), "reasons": reasons}
 
 
-def _judged(totals: Totals) -> Data:
-    """What is said of the whole."""
+def _group_and_acceptance_fields(totals: Totals) -> JsonData:
+    """Return the JSON fields for the groups and for the pass or fail result of the whole."""
     rules = totals.rules
-    data: Data = {"groups": [_group(group, rules) for group in totals.groups]} if totals.grouping else {}
-    if rules.has_contract:
-        verdict, reasons = statements.acceptance(totals)
+    data: JsonData = {"groups": [_group_data(group, rules) for group in totals.groups]} if totals.grouping else {}
+    if rules.has_pass_criteria:
+        conclusion, reasons = statements.acceptance_statement(totals)
         data["acceptance"] = {
             "result": totals.result,
             "passed": totals.passed,
@@ -203,23 +216,25 @@ def _judged(totals: Totals) -> Data:
             "limit": None if rules.threshold is None else float(rules.threshold / 100),
             "reasons": [reason.cause for reason in totals.reasons],
             "after_review": totals.reviewed is not None,
-            "message": " ".join([verdict.text, *reasons]),
+            "message": " ".join([conclusion.text, *reasons]),
         }
     return data
 
 
-def score_data(totals: Totals, extent: Extent) -> Data:
-    (outcome,), (summary,) = totals.outcomes, totals.summaries
-    data = _header(totals.rules, totals.about, extent.with_text)
-    data |= _files(outcome, _paths([outcome])) | _pair(outcome, summary, extent)
-    data["notices"] += map(_problem, totals.notices)
+def score_data(totals: Totals, options: ReportOptions) -> JsonData:
+    """Return the JSON data of one scored pair."""
+    (file_result,), (summary,) = totals.outcomes, totals.summaries
+    data = _header_data(totals.rules, totals.about, options.with_text)
+    data |= _file_fields(file_result, _paths([file_result])) | _pair_data(file_result, summary, options)
+    data["notices"] += map(_problem_data, totals.notices)
     long = {key: iter(data.pop(key)) for key in ("sentences", "error_list") if key in data}
-    return data | _judged(totals) | long
+    return data | _group_and_acceptance_fields(totals) | long
 
 
-def batch_data(totals: Totals, extent: Extent) -> Data:
-    data = _header(totals.rules, totals.about, extent.with_text) | {
-        "total": _scored(totals, totals.rules),
+def batch_data(totals: Totals, options: ReportOptions) -> JsonData:
+    """Return the JSON data of a delivery. Its `pairs` are an iterator, which `encode_json` streams."""
+    data = _header_data(totals.rules, totals.about, options.with_text) | {
+        "total": _score_fields(totals, totals.rules),
         "mean": {"plain": totals.mean_plain, "cp": totals.mean_cp},
         "coverage": {
             "scored": len(totals.summaries),
@@ -229,80 +244,96 @@ def batch_data(totals: Totals, extent: Extent) -> Data:
             "over_threshold": totals.over_threshold,
             "message": statements.coverage_text(totals),
         },
-        "notices": [_problem(notice) for notice in totals.notices],
+        "notices": [_problem_data(notice) for notice in totals.notices],
     }
     if totals.rules.settings.excerpt:
         # Excerpts are not a random sample, so they give no interval.
-        data |= {"covered": (own := totals.total.coverage) and own.share, "interval": None}
+        data |= {"covered": (coverage := totals.total.coverage) and coverage.share, "interval": None}
     if totals.sample:
         data["sample"] = asdict(totals.sample)
-    if extent.with_text:
+    if options.with_text:
         data["frequent_errors"] = [
-            _change(error.change, error.total, error.context)
+            _change_data(error.change, error.total, error.context)
             | {"pairs": [totals.outcomes[index].job.name for index, _ in error.files]}
             for error in frequent_errors(totals, REPORTED_ERRORS)
         ]
     paths = _paths(totals.outcomes)
-    pairs = (_outcome(outcome, totals, extent, paths) for outcome in totals.outcomes)
-    return data | _judged(totals) | {"pairs": pairs}
+    pairs = (_file_result_data(file_result, totals, options, paths) for file_result in totals.outcomes)
+    return data | _group_and_acceptance_fields(totals) | {"pairs": pairs}
 
 
-def comparison_data(ranking: Ranking, extent: Extent) -> Data:
+def comparison_data(ranking: Ranking, options: ReportOptions) -> JsonData:
+    """Return the JSON data of an engine comparison."""
     first = ranking.systems[0].totals
     best, second = (system.name for system in ranking.systems[:2])
-    outcomes = [outcome for system in ranking.systems for outcome in system.totals.outcomes]
+    outcomes = [file_result for system in ranking.systems for file_result in system.totals.outcomes]
     paths = _paths([*outcomes, *(item.outcome for item in ranking.left_out)])
-    return _header(first.rules, first.about, extent.with_text) | {
+    return _header_data(first.rules, first.about, options.with_text) | {
         "recordings": ranking.recordings,
         "references": ranking.references,
         "units": len(ranking.units),
         "too_few": ranking.has_too_few,
         "bootstrap": {"seed": SEED, "resamples": ranking.resamples},
-        "message": comparison_statements.recommendation(ranking).text,
-        "notices": [_problem(notice) for notice in first.remarks],
+        "message": engine_comparison.recommendation(ranking).text,
+        "notices": [_problem_data(notice) for notice in first.remarks],
         "systems": [
-            {"name": system.name, "total": _scored(system.totals, first.rules), "interval": system.interval}
-            | _system(system.totals, paths)
+            {"name": system.name, "total": _score_fields(system.totals, first.rules), "interval": system.interval}
+            | _engine_fields(system.totals, paths)
             for system in ranking.systems
         ],
         "differences": [
-            {"a": d.a, "b": d.b, "difference": d.difference, "interval": d.interval, "p_value": d.p_value}
-            | {"clear": d.is_clear, "message": comparison_statements.difference_text(d, ranking)}
-            for d in ranking.differences
+            {
+                "a": difference.a,
+                "b": difference.b,
+                "difference": difference.difference,
+                "interval": difference.interval,
+                "p_value": difference.p_value,
+            }
+            | {"clear": difference.is_clear, "message": engine_comparison.difference_text(difference, ranking)}
+            for difference in ranking.differences
         ],
         "disagreements": [
-            {"name": first.outcomes[own.unit.recording].job.name, "sentence": own.unit.sentence, "length": own.length}
-            | {"a_errors": own.a_errors, "b_errors": own.b_errors}
-            for own in ranking.disagreements(best, second, REPORTED_ERRORS)
+            {
+                "name": first.outcomes[disagreement.unit.recording].job.name,
+                "sentence": disagreement.unit.sentence,
+                "length": disagreement.length,
+            }
+            | {"a_errors": disagreement.a_errors, "b_errors": disagreement.b_errors}
+            for disagreement in ranking.disagreements(best, second, REPORTED_ERRORS)
         ],
         "left_out": [
-            {"system": item.system} | _outcome(item.outcome, first, extent, paths) for item in ranking.left_out
+            {"system": item.system} | _file_result_data(item.outcome, first, options, paths)
+            for item in ranking.left_out
         ],
     }
 
 
-def _system(totals: Totals, paths: dict[Path, str]) -> Data:
+def _engine_fields(totals: Totals, paths: dict[Path, str]) -> JsonData:
     pairs = [
-        {"name": outcome.job.name, "pairing": outcome.job.basis}
-        | _files(outcome, paths)
-        | _scored(summary, totals.rules)
-        | {"notices": [_problem(notice) for notice in summary.notices]}
-        for outcome, summary in zip(totals.outcomes, totals.summaries, strict=True)
+        {"name": file_result.job.name, "pairing": file_result.job.basis}
+        | _file_fields(file_result, paths)
+        | _score_fields(summary, totals.rules)
+        | {"notices": [_problem_data(notice) for notice in summary.notices]}
+        for file_result, summary in zip(totals.outcomes, totals.summaries, strict=True)
     ]
-    groups = {"groups": [_group(group, totals.rules) for group in totals.groups]} if totals.grouping else {}
+    groups = {"groups": [_group_data(group, totals.rules) for group in totals.groups]} if totals.grouping else {}
     return {"timed": totals.timed} | groups | {"pairs": pairs}
 
 
-def read_data(document: Document, notices: Iterable[Notice], rules: Rules) -> Data:
+def document_data(document: Document, notices: Iterable[Notice], rules: Rules) -> JsonData:
+    """Return the JSON data that shows how a file was read."""
     keys = "speaker", "start", "end", "text", "line", "id"
-    return _header(rules) | {
+    return _header_data(rules) | {
         "format": document.format,
         "encoding": document.encoding,
         "container": document.container,
-        "notices": [_problem(notice) for notice in notices],
+        "notices": [_problem_data(notice) for notice in notices],
         "omitted": [{"line": item.line, "reason": str(item.reason), "text": item.text} for item in document.omitted],
         "recordings": [
-            {"id": recording.id, "utterances": [{key: getattr(u, key) for key in keys} for u in recording.utterances]}
+            {
+                "id": recording.id,
+                "utterances": [{key: getattr(utterance, key) for key in keys} for utterance in recording.utterances],
+            }
             for recording in document.recordings
         ],
     }

@@ -1,28 +1,31 @@
-"""Every metric, declared once. Cards, tables, the terminal, JSON and the reports iterate over `METRICS`."""
+"""Declare every metric once, and present the metrics as table columns and headline figures.
+
+The window's cards, the tables, the terminal, JSON and the reports all iterate over `METRICS`.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from cpcer_desktop.core.counts import Counts
-from cpcer_desktop.core.result import Metrics, SpeakerPair
-from cpcer_desktop.core.review.terms import TermCounts
-from cpcer_desktop.core.settings import Settings
 from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.file_result import FileResult, ScoreSummary
+from cpcer_desktop.project.rules import Rules
+from cpcer_desktop.project.totals import GroupTotal, Totals
 from cpcer_desktop.reports import wording
-from cpcer_desktop.reports.table import Kind, display
-from cpcer_desktop.work.outcome import Outcome, Summary
-from cpcer_desktop.work.rules import Rules
-from cpcer_desktop.work.totals import Group, Totals
+from cpcer_desktop.reports.table import Column, ValueKind, format_value
+from cpcer_desktop.review.terms import TermCounts
+from cpcer_desktop.scoring.counts import Counts
+from cpcer_desktop.scoring.result import Metrics, SpeakerPair
+from cpcer_desktop.scoring.settings import Settings
 
 _ONE_SIDED = "one_sided_speakers"
 
 
-class Results(NamedTuple):
-    """What the metrics are read from, for a pair or a sum of pairs.
+class MetricValues(NamedTuple):
+    """The values from which the metrics are read, for a pair or for a sum of pairs.
 
-    `wrong_speaker_places` is `None` while they are still being looked for.
+    `wrong_speaker_places` is `None` while the wrong speakers are still being looked for.
     """
 
     metrics: Metrics
@@ -33,90 +36,96 @@ class Results(NamedTuple):
     has_speakers: bool = True
 
 
-def names_anyone(speakers: Iterable[SpeakerPair]) -> bool:
+def has_named_speaker(speakers: Iterable[SpeakerPair]) -> bool:
     return any(pair.reference or pair.hypothesis for pair in speakers)
 
 
-def results_of(item: Outcome | Summary | Totals | Group | None) -> Results | None:
-    """`None` where nothing has been scored."""
-    if isinstance(item, Outcome):
+def metric_values(item: FileResult | ScoreSummary | Totals | GroupTotal | None) -> MetricValues | None:
+    """Return the metric values of a file, a group or a total, or `None` if nothing has been scored."""
+    if isinstance(item, FileResult):
         item = item.summary
-    if isinstance(item, Summary):
+    if isinstance(item, ScoreSummary):
         is_one_sided = any(notice.code == _ONE_SIDED for notice in item.notices)
-        return Results(
+        return MetricValues(
             item.metrics,
             item.reviewed,
             item.terms,
             item.wrong_speaker_places,
             is_one_sided,
-            names_anyone(item.speakers),
+            has_named_speaker(item.speakers),
         )
-    if isinstance(item, Group):
-        return results_of(item.totals) if item.totals else Results(item.total, item.reviewed)
+    if isinstance(item, GroupTotal):
+        return metric_values(item.totals) if item.totals else MetricValues(item.total, item.reviewed)
     if item is None or not item.summaries:
         return None
     counted = [summary.wrong_speaker_places for summary in item.summaries]
     places = None if None in counted else sum(filter(None, counted))
-    is_one_sided = 2 * item.with_notice(_ONE_SIDED) > len(item.summaries)
-    has_speakers = any(names_anyone(summary.speakers) for summary in item.summaries)
-    return Results(item.total, item.reviewed, item.terms, places, is_one_sided, has_speakers)
+    is_one_sided = 2 * item.count_with_notice(_ONE_SIDED) > len(item.summaries)
+    has_speakers = any(has_named_speaker(summary.speakers) for summary in item.summaries)
+    return MetricValues(item.total, item.reviewed, item.terms, places, is_one_sided, has_speakers)
 
 
-class Part(NamedTuple):
-    """An attribute of a metric's counts that gets a column in spreadsheets."""
+class MetricPart(NamedTuple):
+    """An attribute of a metric's counts that has its own column in spreadsheets."""
 
     key: str
     title: Message
-    kind: Kind = "count"
+    kind: ValueKind = "count"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Metric:
-    """`get` gives the counts, or `None`; `value` takes the figure from them, and `data` their JSON.
+    """The declaration of one metric: how it is read, labelled, formatted and explained.
 
-    `hint` stands on an empty card, and `meaning` explains the metric to someone who has never met it.
+    `get` returns the metric's counts or `None`; `value` turns the counts into the figure, and `data` into JSON. `hint`
+    is shown on an empty card, and `meaning` explains the metric to a newcomer.
     """
 
     key: str
     label: Callable[[Settings], str]
-    get: Callable[[Results], Any]
+    get: Callable[[MetricValues], Any]
     value: Callable[[Any], float | None] = attrgetter("rate")
-    kind: Kind = "rate"
+    kind: ValueKind = "rate"
     higher_is_worse: bool = True
     is_on: Callable[[Rules], bool] = lambda rules: True
     data: Callable[[Any], Any]
-    details: Callable[[Results, Settings], tuple[str, ...]]
-    parts: tuple[Part, ...] = ()
+    details: Callable[[MetricValues, Settings], tuple[str, ...]]
+    parts: tuple[MetricPart, ...] = ()
     needs_times: bool = False
     hint: Message
     meaning: Message
 
-    def number(self, results: Results | None) -> float | None:
+    def number(self, results: MetricValues | None) -> float | None:
+        """Return the metric's figure, or `None` if it has none."""
         counts = self.get(results) if results else None
         return None if counts is None else self.value(counts)
 
-    def text(self, results: Results | None) -> str:
-        return display(self.number(results), self.kind)
+    def text(self, results: MetricValues | None) -> str:
+        """Return the metric's figure formatted for display."""
+        return format_value(self.number(results), self.kind)
 
 
-class Variant(NamedTuple):
-    """Another score of the same texts, which stands beside the main one. `metrics` are the keys that it has.
+class ScoreVariant(NamedTuple):
+    """Another score of the same texts that is shown beside the main one, such as the strict score.
 
-    One that is `for_record` would mislead in a table that people skim.
+    `metrics` are the keys of the metrics that it has. A variant that is `spreadsheet_only` would mislead in a table
+    that people skim.
     """
 
     key: str
-    get: Callable[[Results], Metrics | None]
+    get: Callable[[MetricValues], Metrics | None]
     title: Callable[[str], str]
     is_on: Callable[[Rules], bool]
     metrics: tuple[str, ...] = ("cp", "plain", "attribution_cost")
-    for_record: bool = False
+    spreadsheet_only: bool = False
 
-    def of(self, results: Results | None) -> Results | None:
-        return Results(metrics) if results and (metrics := self.get(results)) else None
+    def values_from(self, results: MetricValues | None) -> MetricValues | None:
+        """Return the metric values of this variant, or `None` if there are none."""
+        return MetricValues(metrics) if results and (metrics := self.get(results)) else None
 
 
 def counts_data(counts: Counts) -> dict[str, Any]:
+    """Return error counts as JSON data."""
     return {
         "errors": counts.errors,
         "length": counts.length,
@@ -128,15 +137,15 @@ def counts_data(counts: Counts) -> dict[str, Any]:
 
 
 COUNT_PARTS = (
-    Part("length", Message("Length")),
-    Part("errors", Message("Errors")),
-    Part("substitutions", Message("Sub")),
-    Part("deletions", Message("Del")),
-    Part("insertions", Message("Ins")),
+    MetricPart("length", Message("Length")),
+    MetricPart("errors", Message("Errors")),
+    MetricPart("substitutions", Message("Sub")),
+    MetricPart("deletions", Message("Del")),
+    MetricPart("insertions", Message("Ins")),
 )
 
 
-def _error_rate(key: str, prefix: str, **declared: Any) -> Metric:
+def _error_rate_metric(key: str, prefix: str, **declared: Any) -> Metric:
     get = attrgetter(f"metrics.{key}")
     return Metric(
         key=key,
@@ -145,14 +154,14 @@ def _error_rate(key: str, prefix: str, **declared: Any) -> Metric:
         data=counts_data,
         details=lambda results, settings: (
             wording.errors_text(get(results), settings),
-            wording.split_text(get(results)),
+            wording.edit_counts_text(get(results)),
         ),
         parts=COUNT_PARTS,
         **declared,
     )
 
 
-def _cost_details(results: Results, settings: Settings) -> tuple[str, ...]:
+def _cost_details(results: MetricValues, settings: Settings) -> tuple[str, ...]:
     if results.has_one_sided_speakers:
         return (tr("Only one side has speakers"),)
     if results.wrong_speaker_places:
@@ -160,12 +169,12 @@ def _cost_details(results: Results, settings: Settings) -> tuple[str, ...]:
     return (f"{wording.metric_name(settings, 'cp')} − {wording.metric_name(settings)}",)
 
 
-def _sentence_details(results: Results, settings: Settings) -> tuple[str, ...]:
+def _sentence_details(results: MetricValues, settings: Settings) -> tuple[str, ...]:
     counts = results.metrics.utterances
     return (tr("{wrong:,} of {count:,} have an error", wrong=counts.wrong, count=counts.count),) if counts else ()
 
 
-def _term_details(results: Results, settings: Settings) -> tuple[str, ...]:
+def _term_details(results: MetricValues, settings: Settings) -> tuple[str, ...]:
     terms = results.terms or TermCounts()
     return (
         tr("{correct:,} of {count:,} right", correct=terms.correct, count=terms.reference),
@@ -181,7 +190,7 @@ def _terms_data(terms: TermCounts) -> dict[str, Any]:
 METRICS = {
     metric.key: metric
     for metric in (
-        _error_rate(
+        _error_rate_metric(
             "cp",
             "cp",
             hint=Message("Errors with speakers matched"),
@@ -190,7 +199,7 @@ METRICS = {
                 "is wrong too. Lower is better."
             ),
         ),
-        _error_rate(
+        _error_rate_metric(
             "plain",
             "",
             hint=Message("Errors ignoring speakers"),
@@ -209,7 +218,7 @@ METRICS = {
             hint=Message("What wrong speakers add"),
             meaning=Message("How much the error rate rises because speech was given to the wrong speaker."),
         ),
-        _error_rate(
+        _error_rate_metric(
             "tcp",
             "tcp",
             is_on=attrgetter("settings.timed"),
@@ -225,10 +234,10 @@ METRICS = {
             data=lambda der: {"rate": der.rate} | asdict(der),
             details=lambda results, _: wording.diarization_texts(results.metrics.der) if results.metrics.der else (),
             parts=(
-                Part("missed", Message("Missed speech"), "seconds"),
-                Part("false_alarm", Message("False alarm"), "seconds"),
-                Part("confusion", Message("Speaker confusion"), "seconds"),
-                Part("total", Message("Reference speech"), "seconds"),
+                MetricPart("missed", Message("Missed speech"), "seconds"),
+                MetricPart("false_alarm", Message("False alarm"), "seconds"),
+                MetricPart("confusion", Message("Speaker confusion"), "seconds"),
+                MetricPart("total", Message("Reference speech"), "seconds"),
             ),
             needs_times=True,
             hint=Message("Time with the wrong speaker"),
@@ -241,7 +250,7 @@ METRICS = {
             is_on=attrgetter("settings.by_utterance"),
             data=lambda counts: {"count": counts.count, "wrong": counts.wrong, "rate": counts.rate},
             details=_sentence_details,
-            parts=(Part("count", Message("Sentences")), Part("wrong", Message("With errors"))),
+            parts=(MetricPart("count", Message("Sentences")), MetricPart("wrong", Message("With errors"))),
             hint=Message("Sentences with any error"),
             meaning=Message("The share of sentences that have at least one error. Lower is better."),
         ),
@@ -260,20 +269,20 @@ METRICS = {
     )
 }
 
-STRICT = Variant(
+STRICT = ScoreVariant(
     "strict",
     attrgetter("metrics.strict"),
     lambda text: tr("Strict {metric}", metric=text),
     attrgetter("settings.has_strict"),
 )
-UNCUT = Variant(
+UNCUT = ScoreVariant(
     "uncut",
     attrgetter("metrics.uncut"),
     lambda text: tr("Uncut {metric}", metric=text),
     lambda rules: False,
-    for_record=True,
+    spreadsheet_only=True,
 )
-REVIEWED = Variant(
+REVIEWED = ScoreVariant(
     "reviewed",
     attrgetter("reviewed"),
     lambda text: tr("Reviewed {metric}", metric=text),
@@ -283,28 +292,157 @@ REVIEWED = Variant(
 VARIANTS = (REVIEWED, STRICT, UNCUT)
 
 
-def leading_metric(rules: Rules, results: Results | None = None) -> Metric:
-    """Against a side without speakers, every turn of the other looks misattributed, so the cp rate says little."""
+def leading_metric(rules: Rules, results: MetricValues | None = None) -> Metric:
+    """Return the metric to show first: the one that the rules judge by, or the plain rate if speakers are missing.
+
+    Against a side without speakers, every turn of the other side looks misattributed, so the cp rate says little.
+    """
     return METRICS["plain" if results and (results.has_one_sided_speakers or not results.has_speakers) else rules.judge]
 
 
-def is_idle(column_key: str, results: Results | None) -> bool:
-    """Whether a column is about speakers, where there are none."""
+def is_unused_speaker_column(column_key: str, results: MetricValues | None) -> bool:
+    """Return whether a column is about speakers although the transcripts have none."""
     return bool(results and not results.has_speakers and {"cp", "attribution_cost"} & {*column_key.split(".")})
 
 
-def deciding_metric(rules: Rules, results: Results | None) -> Metric:
-    """The one that a limit is decided on. Without any speakers both rates are one, which goes by the plain name."""
+def deciding_metric(rules: Rules, results: MetricValues | None) -> Metric:
+    """Return the metric that decides pass or fail.
+
+    Without any speakers the two rates are equal, and the plain one is named.
+    """
     is_as_named = rules.threshold is not None and (results is None or results.has_speakers)
     return METRICS[rules.judge] if is_as_named else leading_metric(rules, results)
 
 
-def ranked_metric(systems: Iterable[Totals]) -> Metric:
-    """Engines are ranked by the cp rate, which without any speakers is the plain one."""
-    return METRICS["cp" if any(own is None or own.has_speakers for own in map(results_of, systems)) else "plain"]
+def ranking_metric(systems: Iterable[Totals]) -> Metric:
+    """Return the metric that ranks engines: the cp rate, or the plain rate if there are no speakers at all."""
+    return METRICS[
+        "cp" if any(values is None or values.has_speakers for values in map(metric_values, systems)) else "plain"
+    ]
 
 
-def metrics_in_use(rules: Rules, results: Results | None = None) -> list[Metric]:
-    """The leading one first."""
+def metrics_in_use(rules: Rules, results: MetricValues | None = None) -> list[Metric]:
+    """Return the metrics that the rules turn on, the leading one first."""
     leading = leading_metric(rules, results)
     return [leading, *(metric for metric in METRICS.values() if metric is not leading and metric.is_on(rules))]
+
+
+def metric_columns(
+    rules: Rules, total: MetricValues | None, get_values: Callable[[Any], MetricValues | None] = metric_values
+) -> list[Column]:
+    """Return columns for the metrics in use, for any table whose items have results.
+
+    `total` decides which rate leads and whether reviewed rates are shown. The column keys are `length`, `covered`, each
+    metric's key, and combinations such as `reviewed.cp` and `cp.errors`.
+    """
+    metrics = metrics_in_use(rules, total)
+    leading, unit = metrics[0], wording.unit_name(rules.settings)
+    columns = [Column("length", unit, attrgetter("length"), "count").via(leading.get)]
+    variants = [variant for variant in VARIANTS if variant.is_on(rules) or variant.values_from(total)]
+    for metric in metrics:
+        title = metric.label(rules.settings)
+        columns.append(Column(metric.key, title, metric.number, metric.kind))
+        columns += [
+            _variant_column(
+                variant,
+                metric,
+                title,
+                spreadsheet_only=variant.spreadsheet_only or metric.key not in (leading.key, rules.judge),
+            )
+            for variant in variants
+            if metric.key in variant.metrics and metric.kind == "rate"
+        ]
+    if rules.settings.excerpt:
+        share = Column("covered", tr("Share scored"), attrgetter("share"), "rate")
+        columns.append(share.via(attrgetter("metrics.coverage")))
+    for metric in metrics:
+        for part in metric.parts:
+            title = f"{metric.label(rules.settings)} {part.title}"
+            column = Column(f"{metric.key}.{part.key}", title, attrgetter(part.key), part.kind, spreadsheet_only=True)
+            columns.append(column.via(metric.get))
+    return [column.via(get_values) for column in columns]
+
+
+def _variant_column(variant: ScoreVariant, metric: Metric, title: str, spreadsheet_only: bool) -> Column:
+    key = f"{variant.key}.{metric.key}"
+    return Column(key, variant.title(title), metric.number, metric.kind, spreadsheet_only=spreadsheet_only).via(
+        variant.values_from
+    )
+
+
+class Figure(NamedTuple):
+    """A headline number, as shown on a card in the window and at the top of a report.
+
+    `side_note` stands beside the value, and `details` below it, the most important first. `reviewed` is the value after
+    the verdicts, and `scope` says what share of the text an excerpt covers.
+    """
+
+    title: str
+    value: str = wording.DASH
+    details: tuple[str, ...] = ()
+    side_note: str = ""
+    key: str = ""
+    reviewed: str = ""
+    scope: str = ""
+
+
+def headline_figures(results: MetricValues | None, rules: Rules) -> list[Figure]:
+    """Return a figure for each metric in use, the leading one first.
+
+    Without results, the figures are blank and say what they will show.
+    """
+    metrics = metrics_in_use(rules, results)
+    if results is None:
+        return [Figure(metric.label(rules.settings), details=(str(metric.hint),), key=metric.key) for metric in metrics]
+    # A rate that an option asks for may be impossible, as without times; a notice then says so.
+    return [
+        _figure(candidate, results, rules)
+        for candidate in metrics
+        if candidate.get(results) is not None or candidate.kind == "points"
+    ]
+
+
+def _figure(metric: Metric, results: MetricValues, rules: Rules) -> Figure:
+    def value(variant: ScoreVariant) -> str:
+        variant_results = variant.values_from(results)
+        return metric.text(variant_results) if variant_results and metric.key in variant.metrics else ""
+
+    details, coverage = metric.details(results, rules.settings), results.metrics.coverage
+    return Figure(
+        title=metric.label(rules.settings),
+        value=metric.text(results),
+        details=(*details, UNCUT.title(uncut)) if metric.kind == "rate" and (uncut := value(UNCUT)) else details,
+        side_note=tr("strict {value}", value=strict) if (strict := value(STRICT)) else "",
+        key=metric.key,
+        reviewed=value(REVIEWED),
+        scope=tr("Share scored: {share}", share=wording.percent(coverage.share)) if coverage else "",
+    )
+
+
+def totals_figures(totals: Totals) -> list[Figure]:
+    """Return the figures of a total, adding the plain mean, the previous round and the number of timed files."""
+    figures = headline_figures(metric_values(totals), totals.rules)
+    scored, means = len(totals.summaries), {"cp": totals.mean_cp, "plain": totals.mean_plain}
+    is_all_redone = all(summary.previous for summary in totals.summaries)
+
+    def completed(figure: Figure) -> Figure:
+        metric, notes = METRICS[figure.key], []
+        if metric.needs_times and totals.timed < scored:
+            return figure._replace(
+                side_note=tr("{timed:,} of {scored:,} have times", timed=totals.timed, scored=scored)
+            )
+        if figure.key in means and is_all_redone and (before := totals.previous):
+            notes.append(tr("Last round {value}", value=metric.text(MetricValues(before.metrics))))
+        if figure.key in means and scored > 1:
+            notes.append(tr("Plain mean {value}", value=wording.percent(means[figure.key])))
+        side_note, *rest = [*filter(None, [figure.side_note]), *notes] or [""]
+        return figure._replace(side_note=side_note, details=(*figure.details, *rest))
+
+    return list(map(completed, figures)) if scored else figures
+
+
+def figure_line(figure: Figure) -> str:
+    """Return a figure as one line of text."""
+    value = f"{figure.value} → {REVIEWED.title(figure.reviewed)}" if figure.reviewed else figure.value
+    notes = " · ".join(filter(None, (figure.scope, *figure.details, figure.side_note)))
+    return f"{figure.title} {value}" + f" ({notes})" * bool(notes)

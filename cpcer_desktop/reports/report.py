@@ -1,99 +1,114 @@
-"""The report of a pair, a delivery or a comparison."""
+"""Assemble the report of a pair, a delivery or an engine comparison."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cache, partial
 
-from cpcer_desktop.core.problems import InputError
-from cpcer_desktop.core.result import Score
 from cpcer_desktop.i18n import tr
-from cpcer_desktop.reports import comparison_tables, finding_tables, json_data, score_tables, statements, wording
-from cpcer_desktop.reports.content import MAKER, Data, Fact, FileSection, Report
-from cpcer_desktop.reports.error_table import error_rows, errors_table, fixed_table
-from cpcer_desktop.reports.extent import IN_FULL, Extent, listed_files, partial_list_notice
-from cpcer_desktop.reports.figures import figure_line, figures_of
+from cpcer_desktop.project.batch_scoring import inspect_again
+from cpcer_desktop.project.file_result import FileResult
+from cpcer_desktop.project.ranking import Ranking
+from cpcer_desktop.project.rules import Rules
+from cpcer_desktop.project.totals import Totals
+from cpcer_desktop.reports import engine_comparison, finding_tables, json_data, score_tables, statements, wording
+from cpcer_desktop.reports.content import (
+    DEFAULT_REPORT_OPTIONS,
+    GENERATOR,
+    Fact,
+    FileSection,
+    JsonData,
+    Report,
+    ReportOptions,
+    listed_files,
+    partial_list_notice,
+)
+from cpcer_desktop.reports.finding_tables import error_rows, errors_table, fixed_errors_table
 from cpcer_desktop.reports.first_page import ranking_page, totals_page
-from cpcer_desktop.reports.html_parts import drawing_html
-from cpcer_desktop.reports.metrics import results_of
+from cpcer_desktop.reports.html_parts import alignment_html
+from cpcer_desktop.reports.metrics import figure_line, headline_figures, metric_values
 from cpcer_desktop.reports.redaction import redact_ranking, redact_totals
 from cpcer_desktop.reports.table import Table
-from cpcer_desktop.system.workers import run_all
-from cpcer_desktop.work.outcome import Outcome
-from cpcer_desktop.work.ranking import Ranking
-from cpcer_desktop.work.rules import Rules
-from cpcer_desktop.work.scoring import inspect_again
-from cpcer_desktop.work.totals import Totals
+from cpcer_desktop.scoring.problems import InputError
+from cpcer_desktop.scoring.result import Score
+from cpcer_desktop.tasks.workers import run_in_workers
 
-# Fewer are drawn before a worker has started.
-_FEWEST_FOR_WORKERS = 50
+# With fewer files, rendering finishes before a worker process has started.
+_MIN_FILES_FOR_WORKERS = 50
 
 
-def pair_report(totals: Totals, extent: Extent = IN_FULL, score: Score | None = None) -> Report:
-    """The `score`, where the caller has it, saves scoring the pair again."""
-    (outcome,) = totals.outcomes
-    if outcome.error:
-        raise outcome.error
-    score_of = cache(lambda: score or inspect_again(outcome).score)
-    report = _totals_report(totals, extent, outcome.job.name, lambda _: score_of(), json_data.score_data)
-    is_test_set = totals.rules.settings.by_utterance and not extent.with_errors
-    return replace(report, flat="sentences") if is_test_set else report
+def pair_report(totals: Totals, options: ReportOptions = DEFAULT_REPORT_OPTIONS, score: Score | None = None) -> Report:
+    """Return the report of one pair. Passing its `score` saves scoring the pair again."""
+    (file_result,) = totals.outcomes
+    if file_result.error:
+        raise file_result.error
+    score_of = cache(lambda: score or inspect_again(file_result).score)
+    report = _totals_report(totals, options, file_result.job.name, lambda _: score_of(), json_data.score_data)
+    is_test_set = totals.rules.settings.by_utterance and not options.with_errors
+    return replace(report, csv_table_key="sentences") if is_test_set else report
 
 
-def delivery_report(totals: Totals, extent: Extent = IN_FULL, group: str | None = None) -> Report:
+def delivery_report(
+    totals: Totals, options: ReportOptions = DEFAULT_REPORT_OPTIONS, group: str | None = None
+) -> Report:
+    """Return the report of a delivery. `group` adds a group's name to the title."""
     title = tr("Transcript quality report")
     title = title if group is None else f"{title}: {wording.group_name(group)}"
-    return _totals_report(totals, extent, title, _score_again, json_data.batch_data)
+    return _totals_report(totals, options, title, _score_again, json_data.batch_data)
 
 
-def report_of(totals: Totals, extent: Extent = IN_FULL) -> Report:
-    return pair_report(totals, extent) if totals.is_of_pair else delivery_report(totals, extent)
+def pair_or_delivery_report(totals: Totals, options: ReportOptions = DEFAULT_REPORT_OPTIONS) -> Report:
+    """Return the report of a pair or of a delivery, whichever the totals belong to."""
+    return pair_report(totals, options) if totals.is_of_pair else delivery_report(totals, options)
 
 
-def comparison_report(ranking: Ranking, extent: Extent = IN_FULL) -> Report:
-    ranking = ranking if extent.with_text else redact_ranking(ranking)
+def comparison_report(ranking: Ranking, options: ReportOptions = DEFAULT_REPORT_OPTIONS) -> Report:
+    """Return the report of an engine comparison."""
+    ranking = ranking if options.with_text else redact_ranking(ranking)
     first = ranking.systems[0].totals
-    outcomes = [outcome for system in ranking.systems for outcome in system.totals.outcomes]
-    outcomes += [item.outcome for item in ranking.left_out]
+    file_results = [file_result for system in ranking.systems for file_result in system.totals.outcomes]
+    file_results += [item.outcome for item in ranking.left_out]
     makers: dict[str, Callable[[Ranking], Table]] = {
-        "differences": comparison_tables.differences_table,
-        "groups": comparison_tables.groups_table,
-        "terms": comparison_tables.terms_table,
+        "differences": engine_comparison.differences_table,
+        "groups": engine_comparison.group_rates_table,
+        "terms": engine_comparison.term_recall_table,
         "disagreements": partial(
-            comparison_tables.disagreements_table, score_of=_score_again if extent.with_text else None
+            engine_comparison.disagreements_table, score_of=_score_again if options.with_text else None
         ),
-        "recordings": comparison_tables.recordings_table,
-        "left_out": comparison_tables.left_out_table,
-        "notices": comparison_tables.remarks_table,
-        "inputs": lambda _: score_tables.inputs_table(outcomes, first.about),
+        "recordings": engine_comparison.recordings_table,
+        "left_out": engine_comparison.left_out_table,
+        "notices": engine_comparison.comparison_notices_table,
+        "inputs": lambda _: score_tables.inputs_table(file_results, first.about),
     }
     return Report(
         subject=ranking,
         rules=first.rules,
         make_page=partial(ranking_page, ranking),
-        record=_record(first.rules, extent.with_text),
-        overview=partial(comparison_tables.ranking_table, ranking),
+        provenance=_provenance_facts(first.rules, options.with_text),
+        overview=partial(engine_comparison.ranking_table, ranking),
         tables={key: partial(make, ranking) for key, make in makers.items()},
-        flat="recordings",
-        data=partial(json_data.comparison_data, ranking, extent),
+        csv_table_key="recordings",
+        data=partial(json_data.comparison_data, ranking, options),
     )
 
 
 def _totals_report(
     totals: Totals,
-    extent: Extent,
+    options: ReportOptions,
     title: str,
-    score_of: score_tables.ScoreOf,
-    data: Callable[[Totals, Extent], Data],
+    score_of: score_tables.ScoreGetter,
+    data: Callable[[Totals, ReportOptions], JsonData],
 ) -> Report:
-    with_text = extent.with_text
+    with_text = options.with_text
     totals = totals if with_text else redact_totals(totals)
-    listed = cache(lambda: replace(totals, outcomes=[totals.outcomes[at] for at in listed_files(totals, extent)]))
-    caution = partial_list_notice(totals, extent)
+    listed = cache(
+        lambda: replace(totals, outcomes=[totals.outcomes[index] for index in listed_files(totals, options)])
+    )
+    caution = partial_list_notice(totals, options)
     quoting: dict[str, Callable[[Totals], Table]] = {
-        "fixed": fixed_table,
-        "numbers": finding_tables.numbers_table,
-        "frequent": finding_tables.frequent_table,
+        "fixed": fixed_errors_table,
+        "numbers": finding_tables.changed_numbers_table,
+        "frequent": finding_tables.frequent_errors_table,
         "wrong_speakers": finding_tables.wrong_speakers_table,
     }
     makers: dict[str, Callable[[Totals], Table]] = {
@@ -108,7 +123,7 @@ def _totals_report(
         "sentences": partial(score_tables.sentences_table, score_of=score_of if with_text else None),
         "speakers": score_tables.speakers_table,
         "confusion": finding_tables.confusion_table,
-        "inputs": lambda own: score_tables.inputs_table(own.outcomes, own.about),
+        "inputs": lambda subject: score_tables.inputs_table(subject.outcomes, subject.about),
     }
 
     def table(key: str) -> Table:
@@ -118,58 +133,61 @@ def _totals_report(
         subject=totals,
         rules=totals.rules,
         make_page=partial(totals_page, totals, wording.printable(title)),
-        record=_record(totals.rules, with_text),
+        provenance=_provenance_facts(totals.rules, with_text),
         overview=partial(score_tables.totals_table, totals),
         tables={key: partial(table, key) for key in makers},
-        flat="errors" if extent.with_errors else "files",
-        data=partial(data, totals, extent),
-        sections=lambda: _sections(listed(), with_text, score_of),
-        listing=caution.message if caution else "",
+        csv_table_key="errors" if options.with_errors else "files",
+        data=partial(data, totals, options),
+        sections=lambda: _file_sections(listed(), with_text, score_of),
+        partial_list_warning=caution.message if caution else "",
     )
 
 
-def _record(rules: Rules, with_text: bool) -> list[Fact]:
-    """Equivalents are often words taken from the transcripts. The settings still count them."""
-    facts = [Fact("version", tr("Version"), MAKER), Fact("settings", tr("Settings"), wording.rules_text(rules))]
+def _provenance_facts(rules: Rules, with_text: bool) -> list[Fact]:
+    """Return the version, the settings and the time of the report.
+
+    Equivalents are often words from the transcripts, so without text the settings only give their number.
+    """
+    facts = [Fact("version", tr("Version"), GENERATOR), Fact("settings", tr("Settings"), wording.rules_text(rules))]
     if with_text and (groups := rules.settings.equivalents):
         spellings = wording.printable("; ".join(map(" = ".join, groups)))
         facts.append(Fact("equivalents", tr("Equivalent spellings"), spellings))
     return [*facts, Fact("made", tr("Made"), datetime.now().strftime("%Y-%m-%d %H:%M"))]
 
 
-def _sections(totals: Totals, with_text: bool, score_of: score_tables.ScoreOf) -> Iterator[FileSection]:
-    outcomes = [outcome for outcome in totals.outcomes if outcome.summary]
-    errors = errors_table(totals, with_text).for_reading().without("name")
-    drawings = _drawings(outcomes, score_of) if with_text else [""] * len(outcomes)
-    for number, (outcome, drawing) in enumerate(zip(outcomes, drawings, strict=True)):
-        summary, rows = outcome.summary, error_rows(outcome)
+def _file_sections(totals: Totals, with_text: bool, score_of: score_tables.ScoreGetter) -> Iterator[FileSection]:
+    file_results = [file_result for file_result in totals.outcomes if file_result.summary]
+    errors = errors_table(totals, with_text).for_display().without_columns("name")
+    alignments = _render_alignments(file_results, score_of) if with_text else [""] * len(file_results)
+    for number, (file_result, alignment) in enumerate(zip(file_results, alignments, strict=True)):
+        summary, rows = file_result.summary, error_rows(file_result)
         assert summary
-        lines = [figure_line(figure) for figure in figures_of(results_of(summary), totals.rules)[:2]]
+        lines = [figure_line(figure) for figure in headline_figures(metric_values(summary), totals.rules)[:2]]
         lines += filter(None, [statements.verdicts_text(summary.verdicts, summary.error_count)])
         table = replace(errors, items=rows.copy).without_blank_columns()
-        yield FileSection(outcome.job.name, lines, table, drawing, number / len(outcomes))
+        yield FileSection(file_result.job.name, lines, table, alignment, number / len(file_results))
 
 
-def _score_again(outcome: Outcome) -> Score:
-    return inspect_again(outcome).score
+def _score_again(file_result: FileResult) -> Score:
+    return inspect_again(file_result).score
 
 
-def _draw(outcome: Outcome, score_of: score_tables.ScoreOf = _score_again) -> str:
-    assert outcome.summary
-    return drawing_html(score_of(outcome), outcome.summary.findings)
+def _render_alignment(file_result: FileResult, score_of: score_tables.ScoreGetter = _score_again) -> str:
+    assert file_result.summary
+    return alignment_html(score_of(file_result), file_result.summary.breakdown)
 
 
-def _drawings(outcomes: list[Outcome], score_of: score_tables.ScoreOf) -> Iterable[str]:
-    """In the outcomes' order."""
-    if len(outcomes) < _FEWEST_FOR_WORKERS:
-        yield from (_draw(outcome, score_of) for outcome in outcomes)
+def _render_alignments(file_results: list[FileResult], score_of: score_tables.ScoreGetter) -> Iterable[str]:
+    """Yield the alignment HTML of each file in order, using worker processes if there are many files."""
+    if len(file_results) < _MIN_FILES_FOR_WORKERS:
+        yield from (_render_alignment(file_result, score_of) for file_result in file_results)
         return
-    early: dict[int, str] = {}
-    due = 0
-    for index, drawing in run_all(_draw, outcomes):
-        if isinstance(drawing, InputError):
-            raise drawing
-        early[index] = drawing
-        while due in early:
-            yield early.pop(due)
-            due += 1
+    finished: dict[int, str] = {}
+    next_index = 0
+    for index, html in run_in_workers(_render_alignment, file_results):
+        if isinstance(html, InputError):
+            raise html
+        finished[index] = html
+        while next_index in finished:
+            yield finished.pop(next_index)
+            next_index += 1

@@ -1,21 +1,166 @@
-"""What a total comes to, in sentences: the verdict, its reasons, and what was and was not checked."""
+"""Describe results in words: each file's status, the pass or fail result, and what was checked."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from cpcer_desktop.core.problems import SIDES, first_few
-from cpcer_desktop.core.review.verdicts import VERDICT_NAMES, Verdict
 from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.acceptance import Cause, Result
+from cpcer_desktop.project.file_names import key_without_folders
+from cpcer_desktop.project.file_result import FileResult, ScoreSummary
+from cpcer_desktop.project.options import OPTIONS
+from cpcer_desktop.project.pair_side import PairSide
+from cpcer_desktop.project.rules import ReportMetadata
+from cpcer_desktop.project.scoring_job import ScoringJob
+from cpcer_desktop.project.short_paths import subfolders
+from cpcer_desktop.project.storage.paths import is_digest
+from cpcer_desktop.project.totals import FailureReason, Totals
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.content import Statement
-from cpcer_desktop.reports.metrics import METRICS, REVIEWED, deciding_metric, leading_metric, results_of
-from cpcer_desktop.reports.statuses import MARK_NAMES, marks_of, status_of
-from cpcer_desktop.work.about import About
-from cpcer_desktop.work.acceptance import Cause
-from cpcer_desktop.work.job import Job
-from cpcer_desktop.work.totals import Reason, Totals
+from cpcer_desktop.reports.metrics import METRICS, REVIEWED, deciding_metric, leading_metric, metric_values
+from cpcer_desktop.reports.table import CellStyle, Tone
+from cpcer_desktop.review.verdicts import VERDICT_NAMES, Verdict
+from cpcer_desktop.scoring.problems import SIDES, Side, first_few
 
-_CAUSES: dict[Cause, Message] = {
+VERDICT_TONES: dict[Verdict, Tone] = {
+    "wrong": "error",
+    "reference": "accent",
+    "accept": "good",
+    "inaudible": "muted",
+    "hold": "warning",
+}
+_STATUSES: dict[str, tuple[Message, Tone]] = {
+    "scored": (Message("Scored"), "good"),
+    "pass": (Message("Pass"), "good"),
+    "fail": (Message("Fail"), "error"),
+    "undecided": (Message("Not decided"), "muted"),
+    "waiting": (Message("Waiting"), "muted"),
+    "unchecked": (Message("Sample not checked"), "warning"),
+    "unreadable": (Message("Unreadable"), "error"),
+    "conflict": (Message("Name conflict"), "warning"),
+    "no_hypothesis": (Message("No hypothesis"), "warning"),
+    "no_reference": (Message("No reference"), "warning"),
+}
+ALERT_NAMES = {
+    **OPTIONS["fail_on"].choices,
+    "unread_structure": Message("Layout in doubt"),
+    "unrelated": Message("Another recording?"),
+    "excerpt": Message("Only a sample?"),
+    "incomplete": Message("Passage missing"),
+    "repetition": Message("Repetition"),
+}
+"""The names of the alerts: faults that can fail a file, and notices that matter even if its rate passes."""
+
+
+class Status(NamedTuple):
+    """The state of a file or a total as it is shown, such as pass, fail or unreadable."""
+
+    key: str
+    text: str
+    tone: Tone
+
+    @property
+    def look(self) -> CellStyle:
+        return CellStyle(self.tone, is_bold=self.tone in ("error", "warning"))
+
+
+def _status(key: str) -> Status:
+    return Status(key, str(_STATUSES[key][0]), _STATUSES[key][1])
+
+
+def passing_status(result: Result | None) -> Status:
+    """Return the status for a pass, a fail, or a score without an acceptance rule (`None`)."""
+    return _status(result or "scored")
+
+
+def file_status(file_result: FileResult) -> Status:
+    """Return the status of a file's result."""
+    if file_result.summary:
+        status = passing_status(file_result.result)
+        if not file_result.counted_as_empty:
+            return status
+        tone: Tone = "error" if status.key == "fail" else "warning"
+        return status._replace(text=f"{status.text} · {tr('counted as empty')}", tone=tone)
+    if file_result.status == "unchecked":
+        return _status("unchecked")
+    if file_result.error or file_result.is_pending:
+        return _status("unreadable" if file_result.error else "waiting")
+    if file_result.job.basis == "conflict":
+        return _status("conflict")
+    return _status("no_reference" if file_result.job.reference.is_blank else "no_hypothesis")
+
+
+def alert_keys(summary: ScoreSummary | None) -> list[str]:
+    """Return the keys in `ALERT_NAMES` that apply to a scored file."""
+    if summary is None or not (summary.faults or summary.notices):
+        return []
+    codes = {*summary.faults, *(notice.code for notice in summary.notices)}
+    return [key for key in ALERT_NAMES if key in codes]
+
+
+def alerts_text(summary: ScoreSummary | None) -> str:
+    """Return the names of a file's alerts as one line."""
+    return " · ".join([str(ALERT_NAMES[key]) for key in alert_keys(summary)])
+
+
+def alerts_style(file_result: FileResult) -> CellStyle:
+    """Return the style of a file's alerts: an error if one of them fails the file, and otherwise a warning."""
+    return CellStyle("error" if set(file_result.reasons) - {"rate"} else "warning")
+
+
+def pairing_remarks(file_result: FileResult, metadata: ReportMetadata) -> list[str]:
+    """Return a file's error or any doubt about its pairing, without its notices."""
+    if file_result.error:
+        return [wording.problem_text(file_result.error, metadata)]
+    if file_result.job.basis == "conflict":
+        return [tr("Several files have this name. Choose the partner or remove the others.")]
+    if not file_result.job.is_doubtful:
+        return []
+    if key_without_folders(file_result.job.reference.name) == key_without_folders(file_result.job.hypothesis.name):
+        return [tr("Paired by name, from different folders.")]
+    return [tr("Paired by a guess from similar names.")]
+
+
+def file_remarks(file_result: FileResult, metadata: ReportMetadata) -> list[str]:
+    """Return a file's pairing remarks, followed by its notices."""
+    notices = file_result.summary.notices if file_result.summary else ()
+    return [*pairing_remarks(file_result, metadata), *(wording.problem_text(notice, metadata) for notice in notices)]
+
+
+_MAX_INPUTS_NAMED = 3
+
+
+def folder_name(side: PairSide) -> str:
+    """Return the name of the folder that the user chose, above any subfolders in the file's name."""
+    name = "".join(side.path.parts[1 : -1 - len(subfolders(side))][-1:]) if side.path else ""
+    return "" if is_digest(name) else name
+
+
+def origin_text(totals: Totals, sides: Iterable[Side] = SIDES) -> str:
+    """Return a line that names the files or folders that a report was made from."""
+    texts = []
+    for side in sides:
+        files = {
+            pair_side.path: pair_side
+            for file_result in totals.outcomes
+            if (pair_side := file_result.job.side(side)).path
+        }
+        if len(files) == 1:
+            (file,) = files.values()
+            names = [file.label if len(totals.outcomes) == 1 else file.label.partition(" · ")[0]]
+        else:
+            names = [tr("folder “{name}”", name=name) for name in _folder_names(files.values())]
+        if names:
+            listed = first_few(names, _MAX_INPUTS_NAMED)
+            texts.append(f"{totals.about.side_name(side)}: {listed}")
+    return wording.printable(" · ".join(texts))
+
+
+def _folder_names(sides: Iterable[PairSide]) -> list[str]:
+    return list(filter(None, dict.fromkeys(map(folder_name, sides))))
+
+
+_CAUSE_MESSAGES: dict[Cause, Message] = {
     "numbers": Message("Files with a changed number: {count:,}."),
     "terms": Message("Files with a missed term: {count:,}."),
     "names": Message("Files with swapped speaker names: {count:,}."),
@@ -24,7 +169,7 @@ _CAUSES: dict[Cause, Message] = {
     "unchecked": Message("Samples that have not been checked yet: {count:,}."),
     "waiting": Message("Files that have not been scored yet: {count:,}."),
 }
-_FAULTS: dict[Cause, Message] = {
+_FAULT_MESSAGES: dict[Cause, Message] = {
     "numbers": Message("A number was changed."),
     "terms": Message("A term was missed."),
     "names": Message("Speaker names are swapped."),
@@ -32,6 +177,7 @@ _FAULTS: dict[Cause, Message] = {
 
 
 def coverage_text(totals: Totals) -> str:
+    """Return text that says how many of the files were scored."""
     text = tr("{scored:,} of {total:,} scored", scored=len(totals.summaries), total=len(totals.outcomes))
     if totals.counted_as_empty:
         return f"{text} · {tr('{count:,} missing, counted as empty', count=totals.counted_as_empty)}"
@@ -39,8 +185,8 @@ def coverage_text(totals: Totals) -> str:
 
 
 def passing_text(totals: Totals) -> str:
-    """How many files pass, each on its own."""
-    if not totals.rules.has_contract:
+    """Return text that says how many files pass and fail individually."""
+    if not totals.rules.has_pass_criteria:
         return ""
     counts = totals.file_results
     if not counts["undecided"]:
@@ -53,10 +199,10 @@ def passing_text(totals: Totals) -> str:
     )
 
 
-def acceptance(totals: Totals) -> tuple[Statement, list[str]]:
-    """The verdict in a sentence, and what more there is to say of it."""
-    reasons = sorted(totals.reasons, key=lambda own: own.cause not in _FAULTS)
-    rate, causes = rate_text(totals), [reason_text(own, totals) for own in reasons if own.cause != "rate"]
+def acceptance_statement(totals: Totals) -> tuple[Statement, list[str]]:
+    """Return the pass or fail result as a sentence, and further sentences with reasons and cautions."""
+    reasons = sorted(totals.reasons, key=lambda reason: reason.cause not in _FAULT_MESSAGES)
+    rate, causes = rate_text(totals), [reason_text(reason, totals) for reason in reasons if reason.cause != "rate"]
     if not totals.summaries:
         return Statement(tr("Nothing has been scored yet."), "warning"), causes
     if totals.result is None:
@@ -80,17 +226,19 @@ def acceptance(totals: Totals) -> tuple[Statement, list[str]]:
     return Statement(tr("Fail. {reason}", reason=first), "error"), [*rest, *_cautions(totals)]
 
 
-def reason_text(reason: Reason, totals: Totals) -> str:
+def reason_text(reason: FailureReason, totals: Totals) -> str:
+    """Return a sentence that gives one reason why a delivery or a pair does not pass."""
     if reason.cause == "rate":
         return rate_text(totals)
-    if len(totals.outcomes) == 1 and reason.cause in _FAULTS:
-        return str(_FAULTS[reason.cause])
-    return tr(_CAUSES[reason.cause].template, count=reason.files)
+    if len(totals.outcomes) == 1 and reason.cause in _FAULT_MESSAGES:
+        return str(_FAULT_MESSAGES[reason.cause])
+    return tr(_CAUSE_MESSAGES[reason.cause].template, count=reason.files)
 
 
 def rate_text(totals: Totals) -> str:
+    """Return a sentence that gives the deciding rate and compares it with the limit."""
     rules = totals.rules
-    metric = deciding_metric(rules, results_of(totals))
+    metric = deciding_metric(rules, metric_values(totals))
     counts, name = getattr(totals.final, metric.key), metric.label(rules.settings)
     name = REVIEWED.title(name) if totals.reviewed else name
     if counts.rate is None:
@@ -99,10 +247,10 @@ def rate_text(totals: Totals) -> str:
         return tr("The error rate ({metric}) is {rate}.", metric=name, rate=wording.percent(counts.rate))
     rate, limit = (1 - counts.rate, 100 - rules.threshold) if rules.as_accuracy else (counts.rate, rules.threshold)
     is_within = rules.is_within_limit(totals.final)
-    shown, digits = wording.hundredths(rate), 2
+    shown, digits = wording.rounded_percent(rate), 2
     # Rounded, a rate can seem to be on the other side of the limit.
     while digits < 8 and is_within != (shown >= limit if rules.as_accuracy else shown <= limit):
-        shown = wording.hundredths(rate, digits := digits + 1)
+        shown = wording.rounded_percent(rate, digits := digits + 1)
     sentences = {
         (False, True): Message("The error rate ({metric}) is {rate}, within the limit of {limit}."),
         (False, False): Message("The error rate ({metric}) is {rate}, over the limit of {limit}."),
@@ -114,7 +262,7 @@ def rate_text(totals: Totals) -> str:
 
 
 def _cautions(totals: Totals) -> list[str]:
-    rules, results, lines = totals.rules, results_of(totals), []
+    rules, results, lines = totals.rules, metric_values(totals), []
     if (coverage := totals.total.coverage) and coverage.is_partial:
         lines.append(tr("Only an excerpt was scored: {share} of the text.", share=wording.percent(coverage.share)))
         lines[-1] += f" {known_excerpts_text(totals)}".rstrip()
@@ -124,19 +272,20 @@ def _cautions(totals: Totals) -> list[str]:
         lines.append(one_sided_text(totals))
     if rules.threshold is not None and totals.reviewed:
         lines.append(tr("The limit is applied to the score after review."))
-    edited = [text for own in totals.outcomes if own.summary and (text := edited_text(own.job, totals.about))]
+    edited = [text for result in totals.outcomes if result.summary and (text := edited_text(result.job, totals.about))]
     if edited and len(totals.outcomes) > 1:
         edited = [tr("Files that were scored after edits made here: {count:,}.", count=len(edited))]
     return [*lines, *edited]
 
 
-def edited_text(job: Job, about: About) -> str:
-    """A correction lowers the rate, which is then no longer that of the file as it was delivered."""
-    names = [about.side_name(side) for side in SIDES if job.side(side).path and job.side(side).is_edited]
+def edited_text(job: ScoringJob, metadata: ReportMetadata) -> str:
+    """Return a sentence that names the edited sides, since the rate is then no longer that of the delivered file."""
+    names = [metadata.side_name(side) for side in SIDES if job.side(side).path and job.side(side).is_edited]
     return tr("Scored after edits to “{side}”.", side=", ".join(names)) if names else ""
 
 
 def one_sided_text(totals: Totals) -> str:
+    """Return the caution that only one side has speakers, so that the plain rate should be used."""
     cp, plain = (METRICS[key].label(totals.rules.settings) for key in ("cp", "plain"))
     text = tr("Only one side has speakers, so {plain} is the figure to go by, not {cp}.", cp=cp, plain=plain)
     if totals.rules.threshold is not None and totals.rules.judge == "cp":
@@ -152,8 +301,9 @@ def known_excerpts_text(totals: Totals) -> str:
 
 
 def checked_text(totals: Totals) -> str:
+    """Return text that says how much was scored, and how it was sampled."""
     rules, parts = totals.rules, [coverage_text(totals)] * (len(totals.outcomes) > 1)
-    parts.append(wording.length_text(rules.judged(totals.total).length, rules.settings))
+    parts.append(wording.length_text(rules.judged_counts(totals.total).length, rules.settings))
     if sample := totals.sample:
         minutes = Message("A sample of {amount:g} min from each file (seed {seed})")
         percent = Message("A sample of {amount:g}% from each file (seed {seed})")
@@ -163,7 +313,8 @@ def checked_text(totals: Totals) -> str:
 
 
 def unchecked_text(totals: Totals) -> str:
-    left_out = Counter(status_of(outcome).text for outcome in totals.outcomes if not outcome.summary)
+    """Return text that lists what was not scored or not reviewed."""
+    left_out = Counter(file_status(file_result).text for file_result in totals.outcomes if not file_result.summary)
     parts = [f"{status} {count:,}" for status, count in left_out.items()]
     if (coverage := totals.total.coverage) and coverage.share is not None and coverage.share < 1:
         parts.append(tr("The {share} of the text outside the excerpts", share=wording.percent(1 - coverage.share)))
@@ -175,6 +326,7 @@ def unchecked_text(totals: Totals) -> str:
 
 
 def verdicts_text(verdicts: Mapping[Verdict, int], errors: int | None) -> str:
+    """Return text that says how many errors have each verdict."""
     counts = " · ".join(f"{name} {verdicts[key]:,}" for key, name in VERDICT_NAMES.items() if verdicts.get(key))
     if errors is None or not counts:
         return counts
@@ -184,22 +336,23 @@ def verdicts_text(verdicts: Mapping[Verdict, int], errors: int | None) -> str:
 
 
 def rounds_text(totals: Totals) -> str:
+    """Return text that says how the rate and the errors changed since the previous round."""
     if (previous := totals.previous) is None:
         return ""
-    metric = leading_metric(totals.rules, results_of(totals))
+    metric = leading_metric(totals.rules, metric_values(totals))
     redone = [summary.metrics for summary in totals.summaries if summary.previous]
     now = sum(redone[1:], redone[0])
-    before, after = (wording.percent(getattr(own, metric.key).rate) for own in (previous.metrics, now))
+    before, after = (wording.percent(getattr(metrics, metric.key).rate) for metrics in (previous.metrics, now))
     parts = [tr("Files: {count:,}", count=len(redone))] * (len(totals.outcomes) > 1)
     parts.append(f"{metric.label(totals.rules.settings)} {before} → {after}")
     changes = {"fixed": previous.fixed, "remaining": previous.remaining, "introduced": previous.introduced}
     return " · ".join([*parts, tr("Errors fixed {fixed:,} · remaining {remaining:,} · new {introduced:,}", **changes)])
 
 
-def marks_summary(totals: Totals) -> str:
-    """With several files, how many have each mark."""
-    counts = Counter(mark for summary in totals.summaries for mark in marks_of(summary))
-    marks = [(name, counts[key]) for key, name in MARK_NAMES.items() if counts[key]]
+def alerts_summary(totals: Totals) -> str:
+    """Return text that lists the alerts and, for several files, how many files have each."""
+    counts = Counter(alert for summary in totals.summaries for alert in alert_keys(summary))
+    alerts = [(name, counts[key]) for key, name in ALERT_NAMES.items() if counts[key]]
     if len(totals.outcomes) == 1:
-        return " · ".join(str(name) for name, _ in marks)
-    return " · ".join(tr("{mark} (files: {count:,})", mark=name, count=count) for name, count in marks)
+        return " · ".join(str(name) for name, _ in alerts)
+    return " · ".join(tr("{mark} (files: {count:,})", mark=name, count=count) for name, count in alerts)

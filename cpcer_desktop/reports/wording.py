@@ -1,25 +1,23 @@
-"""How numbers, settings and names are put into words, the same in the window and in every report."""
+"""Put numbers, settings and names into words, in the same way for the window and every report."""
 
 import re
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 
-from cpcer_desktop.core.alignment import DELETION, INSERTION, SUBSTITUTION
-from cpcer_desktop.core.analysis.aligned_text import FORGIVEN, WRONG_SPEAKER
-from cpcer_desktop.core.analysis.frequent import Change
-from cpcer_desktop.core.analysis.wrong_speakers import Misattribution, by_turn
-from cpcer_desktop.core.counts import Counts
-from cpcer_desktop.core.problems import InputError, Notice
-from cpcer_desktop.core.result import SpeakerPair, Stretch
-from cpcer_desktop.core.settings import Settings
-from cpcer_desktop.core.statistics import Interval
-from cpcer_desktop.core.timing import DiarizationErrors
 from cpcer_desktop.formats import FORMAT_NAMES, Document, encoding_name
 from cpcer_desktop.i18n import Message, tr
-from cpcer_desktop.work.about import About
-from cpcer_desktop.work.options import OPTIONS, Option
-from cpcer_desktop.work.rules import Rules, format_percent
+from cpcer_desktop.project.options import OPTIONS, Option
+from cpcer_desktop.project.rules import ReportMetadata, Rules, format_percent
+from cpcer_desktop.review.aligned_text import FORGIVEN, WRONG_SPEAKER
+from cpcer_desktop.review.differences import WordChange
+from cpcer_desktop.review.wrong_speakers import Misattribution, merge_by_turn
+from cpcer_desktop.scoring.alignment import DELETION, INSERTION, SUBSTITUTION
+from cpcer_desktop.scoring.counts import Counts
+from cpcer_desktop.scoring.problems import InputError, Notice
+from cpcer_desktop.scoring.result import DiarizationErrors, ScoredSegment, SpeakerPair
+from cpcer_desktop.scoring.settings import Settings
+from cpcer_desktop.scoring.statistics import Interval
 
 DASH = "–"
 KIND_NAMES = {
@@ -29,7 +27,7 @@ KIND_NAMES = {
     WRONG_SPEAKER: Message("Wrong speaker"),
     FORGIVEN: Message("Forgiven notation"),
 }
-_NOBODY = About()
+_DEFAULT_METADATA = ReportMetadata()
 _ALWAYS_NAMED = ("unit", "normalization")
 _LIMITS = ("threshold", "min_accuracy", "judge", "decide_by", "fail_on")
 _QUOTED_CHARACTERS = 14
@@ -37,42 +35,48 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 
 def printable(text: str) -> str:
-    """Control characters as visible symbols: terminals obey them and spreadsheets reject them."""
+    """Replace control characters by visible symbols, since terminals obey them and spreadsheets reject them."""
     if text.isprintable():
         return text
-    return _UNPRINTABLE.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", text)
+    return _UNPRINTABLE.sub(lambda match: chr(0x2400 + ord(match[0])) if match[0] < " " else "\ufffd", text)
 
 
-def clipped(text: str, limit: int) -> str:
+def truncate(text: str, limit: int) -> str:
+    """Cut text to `limit` characters, adding an ellipsis if it was longer."""
     return text if len(text) <= limit else text[:limit].rstrip(" …") + "…"
 
 
 def unit_name(settings: Settings) -> str:
+    """Return the name of the scoring unit: characters or words."""
     return str(OPTIONS["unit"].choices[settings.unit])
 
 
 def metric_name(settings: Settings, prefix: str = "") -> str:
+    """Return CER or WER, according to the unit, with a prefix such as `cp`."""
     return prefix + ("CER" if settings.unit == "char" else "WER")
 
 
-def hundredths(fraction: float, digits: int = 2) -> Decimal:
-    """A fraction in percent, with halves rounded up as spreadsheets do."""
+def rounded_percent(fraction: float, digits: int = 2) -> Decimal:
+    """Return a fraction as a percentage, rounding halves up as spreadsheets do."""
     rounded = Decimal(f"{fraction * 100:.10f}").quantize(Decimal(1).scaleb(-digits), ROUND_HALF_UP)
     return rounded or abs(rounded)  # never -0.00
 
 
 def percent(rate: float | None) -> str:
-    return DASH if rate is None else f"{hundredths(rate)}%"
+    """Format a rate as a percentage, or as a dash for `None`."""
+    return DASH if rate is None else f"{rounded_percent(rate)}%"
 
 
-def points(difference: float | None) -> str:
+def percentage_points(difference: float | None) -> str:
+    """Format a difference between rates in signed percentage points, or as a dash for `None`."""
     if difference is None:
         return DASH
-    rounded = hundredths(difference)
+    rounded = rounded_percent(difference)
     return f"{rounded:+}%p" if rounded else "0.00%p"
 
 
 def percent_range(interval: Interval | None) -> str:
+    """Format an interval of rates as two percentages, or as a dash for `None`."""
     return DASH if interval is None else f"{percent(interval[0])} ~ {percent(interval[1])}"
 
 
@@ -84,7 +88,8 @@ def p_value_text(p_value: float) -> str:
     return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
-def clock(seconds: float | None, with_hours: bool = False) -> str:
+def clock_text(seconds: float | None, with_hours: bool = False) -> str:
+    """Format seconds as `mm:ss` or `h:mm:ss`, or as an empty string for `None`."""
     if seconds is None:
         return ""
     minutes, second = divmod(int(abs(seconds)), 60)
@@ -100,7 +105,8 @@ def errors_text(counts: Counts, settings: Settings) -> str:
     return tr("Errors {errors:,} / {length}", errors=counts.errors, length=length_text(counts.length, settings))
 
 
-def split_text(counts: Counts) -> str:
+def edit_counts_text(counts: Counts) -> str:
+    """Return the numbers of substitutions, deletions and insertions as one line."""
     return tr(
         "Sub {substitutions:,} · Del {deletions:,} · Ins {insertions:,}",
         substitutions=counts.substitutions,
@@ -110,6 +116,7 @@ def split_text(counts: Counts) -> str:
 
 
 def diarization_texts(der: DiarizationErrors) -> tuple[str, str]:
+    """Return two lines with the parts of the diarization error, in seconds."""
     return (
         tr("Missed {missed:,.1f} · False alarm {false_alarm:,.1f}", missed=der.missed, false_alarm=der.false_alarm),
         tr("Confusion {confusion:,.1f} / {total:,.1f} s", confusion=der.confusion, total=der.total),
@@ -117,10 +124,12 @@ def diarization_texts(der: DiarizationErrors) -> tuple[str, str]:
 
 
 def speaker_name(speaker: str | None) -> str:
+    """Return a speaker's name for display. `None` means no mapped speaker, and an empty name an unnamed one."""
     return tr("(no partner)") if speaker is None else printable(speaker) or tr("(unnamed)")
 
 
 def group_name(name: str) -> str:
+    """Return a group's name for display, with a placeholder for the group that has no label."""
     return printable(name) or tr("(no label)")
 
 
@@ -128,13 +137,15 @@ def speaker_pair_text(pair: SpeakerPair) -> str:
     return f"{speaker_name(pair.reference)} ↔ {speaker_name(pair.hypothesis)}"
 
 
-def change_text(change: Change) -> str:
+def change_text(change: WordChange) -> str:
+    """Return a change as “reference → hypothesis”, with a dash for an empty side."""
     return printable(f"{change[0] or DASH} → {change[1] or DASH}")
 
 
-def stretch_text(stretch: Stretch) -> str:
-    text = tr("Excerpt: lines {first:,} to {last:,}", first=stretch.first_line, last=stretch.last_line)
-    return text if stretch.start is None else f"{text} ({clock(stretch.start)} ~ {clock(stretch.end)})"
+def segment_text(segment: ScoredSegment) -> str:
+    """Return the lines and times of one segment of an excerpt."""
+    text = tr("Excerpt: lines {first:,} to {last:,}", first=segment.first_line, last=segment.last_line)
+    return text if segment.start is None else f"{text} ({clock_text(segment.start)} ~ {clock_text(segment.end)})"
 
 
 def _option_text(option: Option, rules: Rules) -> str:
@@ -157,8 +168,8 @@ def _option_text(option: Option, rules: Rules) -> str:
     return f"{option.label}: {value}"
 
 
-def counting_parts(rules: Rules) -> list[str]:
-    """All that shaped the counts: the three options that are always in view, and every other that is set."""
+def scoring_option_texts(rules: Rules) -> list[str]:
+    """Return a text for each option that affected the counts: the three main ones, and any other that is set."""
     parts = [_option_text(OPTIONS[key], rules) for key in _ALWAYS_NAMED]
     parts += [] if rules.settings.drop_fillers else [tr("Fillers kept")]
     for option in OPTIONS.values():
@@ -168,20 +179,21 @@ def counting_parts(rules: Rules) -> list[str]:
     return parts
 
 
-def contract_parts(rules: Rules) -> list[str]:
+def acceptance_rule_texts(rules: Rules) -> list[str]:
+    """Return a text for the limit and one for the faults that fail a file, where these are set."""
     parts = []
     if rules.threshold is not None:
         metric = metric_name(rules.settings, "cp" if rules.judge == "cp" else "")
         parts.append(f"{limit_text(rules)} ({metric})")
     if rules.fail_on:
         parts.append(_option_text(OPTIONS["fail_on"], rules))
-    if rules.has_contract and rules.decide_by == "estimate":
+    if rules.has_pass_criteria and rules.decide_by == "estimate":
         parts.append(tr("Decided by the sample’s own figure"))
     return parts
 
 
 def limit_text(rules: Rules) -> str:
-    """As it was typed."""
+    """Return the limit as the user stated it, either as an accuracy or as an error rate."""
     if rules.threshold is None:
         return ""
     if rules.as_accuracy:
@@ -190,40 +202,48 @@ def limit_text(rules: Rules) -> str:
 
 
 def rules_text(rules: Rules) -> str:
-    text = " · ".join([*counting_parts(rules), *contract_parts(rules)])
+    """Return the scoring options and the acceptance rule as one line."""
+    text = " · ".join([*scoring_option_texts(rules), *acceptance_rule_texts(rules)])
     return f"{printable(rules.name)}: {text}" if rules.name else text
 
 
-def format_text(document: Document) -> str:
+def document_format_text(document: Document) -> str:
+    """Return a document's container, format and encoding as one line."""
     name = str(FORMAT_NAMES[document.format])
     parts = [document.container.upper(), name] if document.container else [name]
     return " · ".join([*parts, *([encoding_name(document.encoding)] if document.encoding else [])])
 
 
-def problem_text(problem: InputError | Notice, about: About = _NOBODY) -> str:
-    return printable(f"{about.side_name(problem.side)}: {problem}" if problem.side else str(problem))
+def problem_text(problem: InputError | Notice, metadata: ReportMetadata = _DEFAULT_METADATA) -> str:
+    """Return the message of an error or a notice, preceded by the name of its side."""
+    return printable(f"{metadata.side_name(problem.side)}: {problem}" if problem.side else str(problem))
 
 
 def token_text(text: str) -> str:
-    """One side of an error: a dash for nothing, and a visible space."""
+    """Return one side of an error for display, with visible spaces and a dash for nothing."""
     return printable(text).replace(" ", "␣") or DASH
 
 
-def receiver_name(speaker: str | None, speakers: Sequence[SpeakerPair]) -> str:
-    """A speaker of the hypothesis, under its partner's name: “4” says nothing to a reader."""
-    partner = next((pair.reference for pair in speakers if pair.hypothesis == speaker), None)
-    return speaker_name(speaker) if partner in (None, speaker) else f"{speaker_name(partner)}({speaker_name(speaker)})"
+def hyp_speaker_name(speaker: str | None, speakers: Sequence[SpeakerPair]) -> str:
+    """Return a hypothesis speaker's name after that of its mapped speaker, since “4” alone tells a reader nothing."""
+    mapped_speaker = next((pair.reference for pair in speakers if pair.hypothesis == speaker), None)
+    return (
+        speaker_name(speaker)
+        if mapped_speaker in (None, speaker)
+        else f"{speaker_name(mapped_speaker)}({speaker_name(speaker)})"
+    )
 
 
 def wrong_speaker_notes(spans: Sequence[Misattribution], speakers: Sequence[SpeakerPair]) -> list[str]:
+    """Return a note for each misattributed turn that says who spoke and who it was given to."""
     notes = []
-    for span in by_turn(spans):
+    for span in merge_by_turn(spans):
         notes.append(
             tr(
                 "“{text}”: said by {speaker}, given to {receiver}",
-                text=printable(clipped(span.text, _QUOTED_CHARACTERS)),
+                text=printable(truncate(span.text, _QUOTED_CHARACTERS)),
                 speaker=speaker_name(span.reference_speaker),
-                receiver=receiver_name(span.hypothesis_speaker, speakers),
+                receiver=hyp_speaker_name(span.hypothesis_speaker, speakers),
             )
         )
     return notes

@@ -5,7 +5,7 @@ import os
 import openpyxl
 import pytest
 
-from cpcer_desktop.work.storage.work_file import read_work
+from cpcer_desktop.project.storage.work_file import read_project
 from tests.helpers import HYP, HYP_FILE, REF, REF_FILE, write_files
 
 EXAMPLE = "score", REF_FILE, HYP_FILE
@@ -90,7 +90,7 @@ def test_a_transcript_is_replaced_until_somebody_edits_it(cpcer, tmp_path, flag)
 def test_force_replaces_a_work_file_with_verdicts_but_never_an_input(cpcer, tmp_path):
     command = *EXAMPLE, "--save", tmp_path / "w.cpcer"
     cpcer(*command, *verdicts(tmp_path, "accept"))
-    assert (cpcer(*command).status, list(read_work(tmp_path / "w.cpcer").judgements)) == (2, [ERROR])
-    assert (cpcer(*command, "--force").status, read_work(tmp_path / "w.cpcer").judgements) == (0, {})
+    assert (cpcer(*command).status, list(read_project(tmp_path / "w.cpcer").decisions)) == (2, [ERROR])
+    assert (cpcer(*command, "--force").status, read_project(tmp_path / "w.cpcer").decisions) == (0, {})
     run = cpcer(*EXAMPLE, *verdicts(tmp_path, "accept"), "--report", tmp_path / "v.csv", "--force")
     assert (run.status, "one of the inputs" in run.err) == (2, True)

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from cpcer_desktop.work.storage.work_file import read_work, write_work
+from cpcer_desktop.project.storage.work_file import read_project, write_project
 from tests.helpers import write_files
 
 _RANDOM = random.Random(1)
@@ -98,9 +98,9 @@ def test_checked_samples_count_as_excerpts(cpcer, tmp_path, percent, result):
     folder, path = write_files(tmp_path / "hyp", {"a.txt": WHOLE}), tmp_path / "w.cpcer"
     cpcer("sample", folder, "--percent", percent, "--threshold", "5", "--seed", "3", "--save", path)
     assert cpcer("show", path, *ESTIMATE, "--json").data["acceptance"]["result"] == "undecided"
-    work = read_work(path)
+    work = read_project(path)
     work.pairs[0].mark_checked()
-    write_work(work, path)
+    write_project(work, path)
     assert cpcer("show", path, "--json").data["acceptance"]["result"] == result
 
 
@@ -109,7 +109,7 @@ def test_the_seed_is_random_unless_given_and_repeats_its_draw(cpcer, tmp_path):
 
     def draw(*flags):
         seed = cpcer("sample", folder, "--percent", "10", "--save", path, "--json", *flags).data["sample"]["seed"]
-        work = read_work(path)
+        work = read_project(path)
         assert work.sample.seed == seed
         return seed, [pair.ref.text for pair in work.pairs]
 

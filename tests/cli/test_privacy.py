@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
-from cpcer_desktop.work.storage.paths import conceal
-from cpcer_desktop.work.storage.work_file import read_work, write_work
+from cpcer_desktop.project.storage.paths import conceal
+from cpcer_desktop.project.storage.work_file import read_project, write_project
 from tests.helpers import HYP, REF, write_files
 
 
@@ -52,10 +52,10 @@ def test_a_report_still_tells_files_of_one_name_apart(cpcer, job, tmp_path):
 def test_a_work_file_finds_its_sources_here_and_opens_whole_without_them(cpcer, job, tmp_path):
     path = tmp_path / "out/w.cpcer"
     first = cpcer("batch", job / "ref", job / "hyp", "--group-by=folder", "--json", "--no-text", "--save", path).data
-    work = read_work(path)
+    work = read_project(path)
     work.set_recordings_folder(job)
-    write_work(work, path)
-    work = read_work(path)
+    write_project(work, path)
+    work = read_project(path)
     assert (work.pairs[0].hyp.path, work.shared.recordings_folder) == (job / "hyp/갑/a.txt", job)
     assert b"private-" not in content(path)
     shutil.rmtree(job.parent)
@@ -86,4 +86,4 @@ def test_a_documents_hidden_text_and_comments_stay_out_of_the_work_file(cpcer, t
     assert cpcer("read", path, "--json").out.count("private-") == 3
     cpcer("score", path, path, "--save", tmp_path / "w.cpcer")
     assert b"private-" not in content(tmp_path / "w.cpcer")
-    assert read_work(tmp_path / "w.cpcer").hyp.text == "A: 안녕하세요"
+    assert read_project(tmp_path / "w.cpcer").hyp.text == "A: 안녕하세요"

@@ -7,7 +7,7 @@ import pytest
 
 import cpcer_desktop
 from cpcer_desktop import InputError, ReadOptions, Settings, Transcript, Utterance, read_file, read_text, score
-from cpcer_desktop.cli.arguments import parse_arguments
+from cpcer_desktop.cli.commands import parse_arguments
 from tests.helpers import DATA
 
 INPUTS = DATA / "released" / "inputs"

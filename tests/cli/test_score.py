@@ -107,7 +107,13 @@ def test_a_short_command_loads_no_heavy_library():
     )
     loaded = set(done.stderr.decode().split())
     assert not {"PySide6", "scipy", "numpy", "openpyxl", "jinja2", "rich", "docx", "multiprocessing"} & loaded
-    unused = "work.delivery", "work.pairing.matching", "formats.layouts", "formats.test_sets", "core.review.taking"
+    unused = (
+        "project.delivery",
+        "project.pairing",
+        "formats.layout_templates",
+        "formats.sentence_sets",
+        "review.edit_planner",
+    )
     assert not {f"cpcer_desktop.{name}" for name in unused} & loaded
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from cpcer_desktop import score
-from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.formats import ReadOptions, read_file, read_text
+from cpcer_desktop.scoring.problems import InputError
 
 DATA = Path(__file__).parents[1] / "data"
 SAMPLES = DATA / "samples"

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import pytest
 
-from cpcer_desktop.core.problems import InputError
-from cpcer_desktop.formats import FORMAT_NAMES, load, locate
-from cpcer_desktop.formats.layouts import from_marks, propose
+from cpcer_desktop.formats import FORMAT_NAMES, load_source, locate
+from cpcer_desktop.formats.template_inference import propose_template, template_from_selections
+from cpcer_desktop.scoring.problems import InputError
 from tests.formats.builders import write_docx, write_hwp, write_hwpml, write_hwpx, write_xlsx
 from tests.formats.helpers import INDEX, SAMPLES, TURNS, read, rows
 from tests.formats.pdf_builder import paged, write_pdf
@@ -29,7 +29,7 @@ PIECES = [
     "=== Sheet: a ===\n",
 ]
 TABLE = [["화자", "시작", "내용"], *([name, f"00:{start:02}", text] for name, start, text in TURNS)]
-TEXTS = {name: load(SAMPLES / name).text for name in INDEX} | {
+TEXTS = {name: load_source(SAMPLES / name).text for name in INDEX} | {
     "csv": rows('{name},{start},"{text}"', "제목\n화자,시작,내용"),
     "headerless": rows("00:{start:02}\t{name}\t{text}"),
     "sheets": "=== Sheet: 표지 ===\n일시\t오늘\n\n=== Sheet: 전사 ===\n" + rows("{name}\t{text}", "화자\t내용"),
@@ -105,12 +105,12 @@ def test_layouts_proposed_for_damaged_text_read_it(name):
     rng = random.Random(name)
     for _ in range(ROUNDS // 6):
         text = mutated(TEXTS[name], rng)
-        if layout := propose(text):
+        if layout := propose_template(text):
             assert read(text, layout=layout).transcript.utterances
         start = rng.randrange(len(text) + 1)
         turn, first = text[start : start + 80], rng.randrange(40)
         with suppress(InputError):
-            check(text, layout=from_marks(turn, {rng.choice(["speaker", "time"]): (first, first + 4)}))
+            check(text, layout=template_from_selections(turn, {rng.choice(["speaker", "time"]): (first, first + 4)}))
 
 
 @pytest.mark.parametrize("layout", ["#{skip} <{speaker}|{time}> {text}", "{speaker} {text}", r"{text}\n{time}"])

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from cpcer_desktop.core.correction import Correction
 from cpcer_desktop.formats import ReadOptions, Source
-from cpcer_desktop.formats.editing import rewrite
+from cpcer_desktop.formats.writers.source_editor import apply_corrections
+from cpcer_desktop.scoring.transcript import Correction
 from tests.formats.helpers import TURNS, notices, read, rows, turns
 
 
@@ -86,7 +86,7 @@ def test_words_move_to_another_tier_or_a_new_one():
     text = tiers(윤슬=[(1, '""가자"" 좋아요')], 도담=[(9, "그래")])
     first, second = read(text).transcript.utterances
     moves = [Correction(first, 5, 8, None, "도담"), Correction(second, 0, 2, None, "나래")]
-    moved = rewrite(Source(text), ReadOptions(), moves)
+    moved = apply_corrections(Source(text), ReadOptions(), moves)
     assert turns(moved) == [("윤슬", 1, '"가자"'), ("도담", 2.71, "좋아요"), ("나래", 9, "그래")]
     second_tier = re.findall(r"x(?:min|max) = (\S+)", moved.split("item [")[3])
     assert list(map(float, second_tier)) == [0, 12, 0, 2.71, 2.71, 4, 4, 12]

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 import pytest
 from Crypto.Cipher import AES
 
-from cpcer_desktop.formats import load
-from cpcer_desktop.formats.office import hwp_records
+from cpcer_desktop.formats import load_source
+from cpcer_desktop.formats.office import hwp
 from tests.formats.builders import (
     hwp_inline,
     hwpx_section,
@@ -49,7 +49,7 @@ def word(path, body):
 
 
 def text_and_asides(path):
-    source = load(path)
+    source = load_source(path)
     return source.text, [(str(aside.reason), aside.text) for aside in source.omitted if aside.text != "머리말"]
 
 
@@ -127,7 +127,7 @@ def test_a_distribution_locked_hwp(tmp_path):
 
 
 def test_an_hwp_that_unpacks_beyond_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(hwp_records, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(hwp, "MAX_UNPACKED_BYTES", 1000)
     assert refusal(write_hwp(tmp_path / "d", ["네" * 5000])).code == "unpacked_too_large"
 
 
@@ -149,8 +149,8 @@ def test_minutes_and_seconds_that_excel_took_for_more_than_a_day(tmp_path):
 def test_speech_that_excel_turned_into_a_date(header, tmp_path):
     day = datetime(2025, 3, 4)
     table = [["일시", day], header, *([name, text, day] for name, _, text in TURNS)]
-    assert load(write_xlsx(tmp_path / "a", s=table)).notices == ()
-    (notice,) = load(write_xlsx(tmp_path / "b", s=[*table, ["홍길동", day, day]])).notices
+    assert load_source(write_xlsx(tmp_path / "a", s=table)).notices == ()
+    (notice,) = load_source(write_xlsx(tmp_path / "b", s=[*table, ["홍길동", day, day]])).notices
     assert (notice.code, notice.message.endswith(": B7")) == ("speech_as_date", True)
 
 

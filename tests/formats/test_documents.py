@@ -7,8 +7,8 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from cpcer_desktop.formats import load, loading, locate
-from cpcer_desktop.formats.office import extraction
+from cpcer_desktop.formats import file_loader, load_source, locate
+from cpcer_desktop.formats.office import containers
 from tests.formats.builders import (
     hwp_aside,
     hwp_memo,
@@ -46,7 +46,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_document_reads_the_same_as_its_editable_text(write, layout, tmp_path):
     path = write(tmp_path / "document", LAYOUTS[layout])
-    document, text = read(path), load(path).text
+    document, text = read(path), load_source(path).text
     assert counts(document) == (3, 5, 45)
     assert document.container == write.__name__.removeprefix("write_")
     assert turns(path) == turns(text) == TURNS
@@ -88,13 +88,13 @@ def test_word_is_read_with_its_changes_accepted(tmp_path):
     )
     document.element.body.insert(0, parse_xml(xml))
     document.save(tmp_path / "d")
-    assert load(tmp_path / "d").text == "갑: 예산"
+    assert load_source(tmp_path / "d").text == "갑: 예산"
 
 
 def test_hwpx_sections_are_in_numeric_order_and_deletions_are_gone(tmp_path):
     deleted = "<hp:p><hp:run><hp:t>끝<hp:deleteBegin/>지움<hp:deleteEnd/>남</hp:t></hp:run></hp:p>"
     entries = {"Contents/section10.xml": hwpx_section(deleted), "Contents/section2.xml": hwpx_section(hwpx_block("앞"))}
-    assert load(write_zip(tmp_path / "d", entries)).text == "앞\n끝남"
+    assert load_source(write_zip(tmp_path / "d", entries)).text == "앞\n끝남"
 
 
 def asides(path):
@@ -127,7 +127,7 @@ def test_hwpx_lists_a_footnote_and_a_memo_within_a_sentence(tmp_path):
     )
     body = f"<hp:p><hp:run><hp:t>예</hp:t>{note}{memo}<hp:t>산</hp:t></hp:run></hp:p>"
     path = write_zip(tmp_path / "d", {"Contents/section0.xml": hwpx_section(body)})
-    assert (load(path).text, asides(path)) == ("예산", [("Footnote or endnote", "각주"), ("Comment", "메모")])
+    assert (load_source(path).text, asides(path)) == ("예산", [("Footnote or endnote", "각주"), ("Comment", "메모")])
 
 
 def test_hwp_lists_a_footnote_and_a_memo(tmp_path):
@@ -147,7 +147,7 @@ def test_workbook_with_a_title_and_excel_times(cell, tmp_path):
     table = [["주간 회의"], [], [None, "No.", "TEXT", "Start Time", "Speaker"], *body[:2], [], *body[2:]]
     path = write_xlsx(tmp_path / "d", 전사=table)
     assert counts(read(path)) == (3, 5, 45)
-    assert turns(path) == turns(load(path).text) == TURNS
+    assert turns(path) == turns(load_source(path).text) == TURNS
 
 
 def test_minutes_and_seconds_that_excel_took_for_hours_and_minutes(tmp_path):
@@ -172,7 +172,7 @@ def test_single_column_workbooks(tmp_path):
 def test_other_sheets_are_left_out_with_a_notice(tmp_path):
     people = [["화자", "성별"], ["홍길동", "남"], ["성춘향", "여"]]
     path = write_xlsx(tmp_path / "d", 표지=COVER, 전사=TABLE, 화자=people, 빈칸=[])
-    assert turns(path) == turns(load(path).text) == TURNS
+    assert turns(path) == turns(load_source(path).text) == TURNS
     assert notices(path) == ["sheet_left_out"]
 
 
@@ -241,9 +241,9 @@ def test_refusal_names_its_cause(code, words, make, tmp_path):
 
 def test_size_limits(tmp_path, monkeypatch):
     path = write_hwpx(tmp_path / "d", ["네" * 5000])
-    monkeypatch.setattr(extraction, "MAX_UNPACKED_BYTES", 10_000)
+    monkeypatch.setattr(containers, "MAX_UNPACKED_BYTES", 10_000)
     assert refusal(path).code == "unpacked_too_large"
-    monkeypatch.setattr(loading, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(file_loader, "MAX_FILE_BYTES", 100)
     assert refusal(path).code == "file_too_large"
 
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from cpcer_desktop.formats import load
-from cpcer_desktop.formats.json_files import finding
-from cpcer_desktop.formats.json_files.layouts import Layout
+from cpcer_desktop.formats import load_source
+from cpcer_desktop.formats.json_files import vendors
+from cpcer_desktop.formats.json_files.vendors import JsonLayout
 from tests.formats.helpers import INDEX, SAMPLES, TURNS, counts, notices, read, refusal, turns
 
 
@@ -105,7 +105,7 @@ def test_text_in_files_beside_the_json_becomes_part_of_it(tmp_path):
     for number, (_, _, text) in enumerate(TURNS):
         (tmp_path / f"{number}.txt").write_text(text + "\n", "utf-8")
     path = conversation(tmp_path, ["D1/S1/0.txt", "D1\\S1\\1.txt", "2.txt", "/data/3.txt"])
-    assert counts(read(path)) == counts(read(load(path).text)) == (3, 5, 45)
+    assert counts(read(path)) == counts(read(load_source(path).text)) == (3, 5, 45)
     assert refusal(path.read_text("utf-8")).code == "missing_text_file"
 
 
@@ -121,8 +121,8 @@ def test_json_in_a_code_fence():
 
 
 def test_the_vendor_that_the_manual_adds(monkeypatch):
-    acme = Layout("acme", "Acme", "output.phrases", text="best.say", speaker="who", start="from", per_second=1000)
-    monkeypatch.setattr(finding, "LAYOUTS", (acme, *finding.LAYOUTS))
+    acme = JsonLayout("acme", "Acme", "output.phrases", text="best.say", speaker="who", start="from", per_second=1000)
+    monkeypatch.setattr(vendors, "LAYOUTS", (acme, *vendors.LAYOUTS))
     assert turns('{"output": {"phrases": [{"who": 1, "from": 1000, "best": {"say": "네"}}]}}') == [("1", 1, "네")]
 
 
@@ -299,7 +299,7 @@ def test_other_members_do_not_disturb_the_places(odd):
 
 def test_a_file_with_more_members_than_are_taken_at_a_time(monkeypatch):
     whole = read(SAMPLES / "deepgram.json")
-    monkeypatch.setattr("cpcer_desktop.formats.json_files.parsing._MEMBERS_AT_A_TIME", 7)
+    monkeypatch.setattr("cpcer_desktop.formats.json_files.json_parser._MEMBERS_AT_A_TIME", 7)
     assert read(SAMPLES / "deepgram.json") == whole
 
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from cpcer_desktop import Settings, score
-from cpcer_desktop.formats import plain
+from cpcer_desktop.formats import plain_text
 from tests.formats.helpers import DATA, TURNS, notices, read, rows, turns
 from tests.formats.test_subtitles import srt
 
@@ -136,7 +136,7 @@ def test_the_shortcut_for_usual_lines_changes_nothing(monkeypatch):
         for _ in range(60)
     ]
     quickly = list(map(read, texts))
-    monkeypatch.setattr(plain, "add_usual_lines", lambda reading: False)
+    monkeypatch.setattr(plain_text, "add_simple_lines", lambda reading: False)
     for text, document in zip(texts, quickly, strict=True):
         assert read(text).transcript.utterances == document.transcript.utterances
         assert read(text) == document

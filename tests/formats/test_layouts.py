@@ -1,8 +1,9 @@
 import pytest
 
-from cpcer_desktop.core.problems import InputError
-from cpcer_desktop.formats import Marks, load
-from cpcer_desktop.formats.layouts import fits, from_marks, propose
+from cpcer_desktop.formats import RoleSpans, load_source
+from cpcer_desktop.formats.layout_templates import template_fits
+from cpcer_desktop.formats.template_inference import propose_template, template_from_selections
+from cpcer_desktop.scoring.problems import InputError
 from tests.formats.helpers import SAMPLES, TURNS, notices, read, refusal, rows, turns
 
 UNTIMED = [(name, None, text) for name, _, text in TURNS]
@@ -54,7 +55,7 @@ def test_blank_lines_and_spaces_round_lines_do_not_matter(written, line_end):
 
 @every_layout
 def test_the_layout_is_proposed(written):
-    assert propose(rows(written)) == LAYOUTS[written]
+    assert propose_template(rows(written)) == LAYOUTS[written]
 
 
 @every_layout
@@ -65,7 +66,7 @@ def test_the_layout_follows_from_marks_in_one_turn(written):
     for time in ("00:00:09", "00:09", "0:09", "9.0s", "9.0", "9초", "9000"):
         if time in turn:
             marks.setdefault("time", (turn.index(time), turn.index(time) + len(time)))
-    assert from_marks(turn, marks) == LAYOUTS[written]
+    assert template_from_selections(turn, marks) == LAYOUTS[written]
 
 
 @every_layout
@@ -117,7 +118,12 @@ def test_ranges_empty_cells_and_places():
     text = "00:01~00:04|갑|하나\n00:05~00:06||둘"
     document = read(text, layout="{time}|{speaker}|{text}")
     assert [u[:4] for u in document.transcript.utterances] == [("하나", "갑", 1, 4), ("둘", "갑", 5, 6)]
-    assert Marks(document).between(0, 16) == [(0, 5, "time"), (6, 11, "time"), (12, 13, "speaker"), (14, 16, "speech")]
+    assert RoleSpans(document).overlapping(0, 16) == [
+        (0, 5, "time"),
+        (6, 11, "time"),
+        (12, 13, "speaker"),
+        (14, 16, "speech"),
+    ]
 
 
 def test_without_speakers_the_field_is_ignored():
@@ -137,28 +143,28 @@ def test_without_speakers_the_field_is_ignored():
 )
 def test_a_faulty_template_is_refused_by_its_cause(layout, cause):
     assert cause in str(refusal("갑: 하나", layout=layout))
-    assert not fits(layout, "갑: 하나")
+    assert not template_fits(layout, "갑: 하나")
 
 
 def test_marks_may_take_in_brackets_and_the_turn_may_have_more_lines():
     turn = "[김 과장] (00:09)\n(웃음) 첫 번째 안건은\n3 가지, 예산과 일정과 인력입니다."
-    assert from_marks(turn, {"speaker": (0, 7), "time": (7, 14)}) == r"[{speaker}] ({time})\n{text}"
+    assert template_from_selections(turn, {"speaker": (0, 7), "time": (7, 14)}) == r"[{speaker}] ({time})\n{text}"
 
 
 def test_what_is_not_marked_is_skipped():
     turn = "17. 민수 (영업팀): 오늘 회의를 시작합니다"
-    assert from_marks(turn, {"speaker": (4, 6)}) == "{skip}. {speaker} ({skip}): {text}"
+    assert template_from_selections(turn, {"speaker": (4, 6)}) == "{skip}. {speaker} ({skip}): {text}"
 
 
 @pytest.mark.parametrize("marks", [{"speaker": (0, 2), "skip": (1, 8)}, {"time": (0, 2)}, {"speaker": (2, 3)}])
 def test_marks_that_cannot_be_right_are_refused(marks):
     with pytest.raises(InputError, match="Mark"):
-        from_marks("민수 00:01 안녕하세요", marks)
+        template_from_selections("민수 00:01 안녕하세요", marks)
 
 
 def test_nothing_is_proposed_for_prose():
-    assert propose(load(SAMPLES / "whisper.txt").text) is None
-    assert propose("") is None
+    assert propose_template(load_source(SAMPLES / "whisper.txt").text) is None
+    assert propose_template("") is None
 
 
 def test_a_line_that_would_make_a_pattern_backtrack_is_simply_speech():
@@ -186,12 +192,12 @@ def test_a_mistyped_label_is_pointed_out(line):
     ],
 )
 def test_fixed_words_and_counters_are_proposed_as_such(turn, template):
-    assert propose(rows(turn)) == template
+    assert propose_template(rows(turn)) == template
 
 
 @pytest.mark.parametrize("speech", ["{text} 이야기합시다", "안건 {text} 이야기합시다", "그럼 {text}"])
 def test_words_that_every_sentence_shares_stay_speech(speech):
-    assert propose(rows("{name}> " + speech)) == "{speaker}> {text}"
+    assert propose_template(rows("{name}> " + speech)) == "{speaker}> {text}"
 
 
 def test_a_name_of_two_words_before_a_space():
@@ -202,7 +208,7 @@ def test_a_name_of_two_words_before_a_space():
 @pytest.mark.parametrize("names", [("B석", "A석", "D석"), ("Kim", "Lee", "Park")])
 def test_a_name_in_double_angle_brackets_is_no_tag(names):
     lines = (f"#{n + 1} <<{names[n % 3]}>> @00:{2 * n:02} => 오늘 안건은 {n}번 예산입니다" for n in range(30))
-    assert propose("\n".join(lines)) == "#{skip} <<{speaker}>> @{time} => {text}"
+    assert propose_template("\n".join(lines)) == "#{skip} <<{speaker}>> @{time} => {text}"
 
 
 @pytest.mark.parametrize(
@@ -251,4 +257,4 @@ def test_a_line_below_speech_that_was_closed_is_pointed_out():
     ],
 )
 def test_signs_measures_and_counters_in_a_proposal(text, template):
-    assert propose(text) == template
+    assert propose_template(text) == template

@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 import pytest
 
 from cpcer_desktop import Settings, score
-from cpcer_desktop.formats import load
+from cpcer_desktop.formats import load_source
 from tests.formats.helpers import TURNS, counts, notices, read, refusal, rows, turns
 from tests.formats.pdf_builder import HEIGHT, LEFT, PICTURE, PITCH, TOP, column, draw, paged, width, wrapped, write_pdf
 
@@ -128,7 +128,7 @@ def test_speech_at_the_top_of_every_page_is_no_header(first, count, tmp_path):
         for page in range(count)
     ]
     path = write_pdf(tmp_path / "a", list(map(column, pages)))
-    assert load(path).text.split() == " ".join(line for page in pages for line in page).split()
+    assert load_source(path).text.split() == " ".join(line for page in pages for line in page).split()
 
 
 @pytest.mark.parametrize("footer", ["1", "- 1 -", "1 / 1", "Page 1 of 1"])

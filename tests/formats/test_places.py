@@ -2,14 +2,14 @@ import pickle
 
 import pytest
 
-from cpcer_desktop.core.transcript import Utterance, WordTime, concatenate
-from cpcer_desktop.formats import Marks, load, locate, read_source, read_text, source_offset
+from cpcer_desktop.formats import RoleSpans, load_source, locate, read_source, read_text, source_offset
+from cpcer_desktop.scoring.transcript import Utterance, WordTime, concatenate
 from tests.formats.helpers import INDEX, SAMPLES
 
 
 def marked(text):
-    marks = pickle.loads(pickle.dumps(Marks(read_text(text))))
-    return [(role, text[start:end]) for start, end, role in marks.between(0, len(text))]
+    marks = pickle.loads(pickle.dumps(RoleSpans(read_text(text))))
+    return [(role, text[start:end]) for start, end, role in marks.overlapping(0, len(text))]
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_what_was_read_is_marked(text):
 
 
 def test_marks_that_began_earlier_are_found():
-    assert Marks(read_text("갑: 하나 둘\n을: 셋")).between(4, 9) == [(3, 7, "speech"), (8, 9, "speaker")]
+    assert RoleSpans(read_text("갑: 하나 둘\n을: 셋")).overlapping(4, 9) == [(3, 7, "speech"), (8, 9, "speaker")]
 
 
 def test_a_slice_knows_its_line():
@@ -65,12 +65,12 @@ def test_an_utterance_made_by_hand_has_only_its_line():
     ],
 )
 def test_every_word_of_a_sample_has_its_time(name):
-    first = read_source(load(SAMPLES / f"{name}.json")).transcript.utterances[0]
+    first = read_source(load_source(SAMPLES / f"{name}.json")).transcript.utterances[0]
     assert first.word_times == ((0, 1.0, 1.6), (3, 1.7, 2.3), (7, 2.4, 3.0), (15, 3.1, 3.7))
 
 
 @pytest.mark.parametrize("name", [name for name in INDEX if name.endswith(".json") and INDEX[name]["speakers"] > 1])
 def test_a_speaker_is_marked_where_json_names_it(name):
-    source = load(SAMPLES / name)
+    source = load_source(SAMPLES / name)
     for utterance in read_source(source).transcript.utterances:
         assert source.text[slice(*utterance.label_spans[:2])] == utterance.speaker

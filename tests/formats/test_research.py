@@ -1,8 +1,8 @@
 import pytest
 
 from cpcer_desktop import score
-from cpcer_desktop.core.problems import InputError
-from cpcer_desktop.formats import load, locate
+from cpcer_desktop.formats import load_source, locate
+from cpcer_desktop.scoring.problems import InputError
 from tests.formats.helpers import SAMPLES, notices, read, refusal, turns
 
 ID_LISTS = [
@@ -43,7 +43,7 @@ def test_stm_recordings_are_never_joined():
 
 @pytest.mark.parametrize("name", ["nist.stm", "nist.ctm"])
 def test_a_broken_line_is_refused(name):
-    text = load(SAMPLES / name).text
+    text = load_source(SAMPLES / name).text
     error = refusal(text + "S01 1 잘린 줄")
     assert (error.code, error.line) == ("broken_line", text.count("\n") + 1)
 
@@ -79,4 +79,4 @@ def test_one_layer_of_each_speaker_is_read():
 
 
 def test_textgrid_cut_short():
-    assert refusal(load(SAMPLES / "praat.TextGrid").text[:-120]).code == "broken_textgrid"
+    assert refusal(load_source(SAMPLES / "praat.TextGrid").text[:-120]).code == "broken_textgrid"

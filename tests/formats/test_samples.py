@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from cpcer_desktop import Settings, score
-from cpcer_desktop.formats import FORMAT_NAMES, clean_text, load, locate, read_source
+from cpcer_desktop.formats import FORMAT_NAMES, clean_text, load_source, locate, read_source
 from tests.formats.helpers import DATA, INDEX, SAMPLES, counts, read, refusal, turns
 
 every_sample = pytest.mark.parametrize("name", INDEX)
@@ -44,20 +44,20 @@ def test_naming_the_recognized_format_changes_nothing(name):
 )
 def test_text_saved_from_the_editor_reads_the_same(name, encoding, line_end, above, tmp_path):
     saved = tmp_path / "saved.txt"
-    saved.write_text(above + load(SAMPLES / name).text, encoding, newline=line_end)
+    saved.write_text(above + load_source(SAMPLES / name).text, encoding, newline=line_end)
     assert as_read(read(saved)) == as_read(read(SAMPLES / name))
 
 
 @every_sample
 def test_windows_korean_encoding(name, tmp_path):
     saved = tmp_path / "saved.txt"
-    saved.write_bytes(load(SAMPLES / name).text.encode("cp949", "replace"))
+    saved.write_bytes(load_source(SAMPLES / name).text.encode("cp949", "replace"))
     assert as_read(read(saved)) == as_read(read(SAMPLES / name))
 
 
 @every_sample
 def test_every_character_is_found_in_the_source(name):
-    source = load(SAMPLES / name)
+    source = load_source(SAMPLES / name)
     source = replace(source, text=clean_text(source.text))
     lines = source.text.split("\n")
     for utterance in read_source(source).transcript.utterances:

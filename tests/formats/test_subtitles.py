@@ -1,6 +1,6 @@
 import pytest
 
-from cpcer_desktop.formats import load
+from cpcer_desktop.formats import load_source
 from tests.formats.helpers import SAMPLES, notices, read, refusal, turns
 
 
@@ -13,7 +13,7 @@ def srt(*texts):
 )
 @pytest.mark.parametrize("line_end", [("\n", "\n\n"), ("\n\n", "\n"), ("\n", " \n")])
 def test_blank_lines_added_or_lost(name, line_end):
-    assert turns(load(SAMPLES / name).text.replace(*line_end)) == turns(SAMPLES / name)
+    assert turns(load_source(SAMPLES / name).text.replace(*line_end)) == turns(SAMPLES / name)
 
 
 def test_a_number_at_the_end_of_a_cue_is_speech():

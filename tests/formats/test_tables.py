@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from cpcer_desktop.formats import AmbiguousColumnsError
-from cpcer_desktop.formats.delimited import split_rows
+from cpcer_desktop.formats.tables.cells import split_rows
 from tests.formats.helpers import TURNS, notices, read, refusal, rows, turns
 
 UNTIMED = [(name, None, text) for name, _, text in TURNS]

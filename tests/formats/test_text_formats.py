@@ -2,8 +2,8 @@
 
 import pytest
 
-from cpcer_desktop.core.places import each_span
-from cpcer_desktop.formats import clean_text, load, locate
+from cpcer_desktop.formats import clean_text, load_source, locate
+from cpcer_desktop.scoring.transcript import each_span
 from tests.formats.helpers import INDEX, SAMPLES, TURNS, notices, read, refusal, rows, turns
 from tests.formats.text_samples import ASS_HEAD, CHRONOLOGICAL, TEXT_SAMPLES, TIERS
 
@@ -34,7 +34,7 @@ def test_as_people_save_it(format, encoding, line_end, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", [*TEXT_SAMPLES.values(), *(clean_text(load(SAMPLES / name).text) for name in TEXT_FILES)]
+    "text", [*TEXT_SAMPLES.values(), *(clean_text(load_source(SAMPLES / name).text) for name in TEXT_FILES)]
 )
 def test_speech_speakers_and_times_have_their_places(text):
     lines, transcript = text.split("\n"), read(text).transcript

@@ -5,12 +5,12 @@ import re
 
 import pytest
 
-from cpcer_desktop.core.correction import Correction
-from cpcer_desktop.core.problems import InputError
 from cpcer_desktop.formats import ReadOptions, Source, locate
-from cpcer_desktop.formats.editing import rename_speaker, rewrite
+from cpcer_desktop.formats.writers.source_editor import apply_corrections, rename_speaker
+from cpcer_desktop.scoring.problems import InputError
+from cpcer_desktop.scoring.transcript import Correction
 from tests.formats.helpers import TURNS, counts, notices, read, refusal, rows, turns
-from tests.formats.test_editing_properties import random_corrections, read_back, spoken
+from tests.formats.test_writer_properties import random_corrections, read_back, spoken
 from tests.formats.xml_samples import AGENTS, DECLARATION, NAMES, XML_SAMPLES, annotation, elan, transcriber, ttml
 
 every_format = pytest.mark.parametrize("format", XML_SAMPLES)
@@ -50,7 +50,7 @@ def test_every_character_is_found_and_can_be_corrected(format):
             assert text.split("\n")[line - 1][column] in (character, "&")
     for _ in range(20):
         corrections, words = random_corrections(rng, read(source.text).transcript.in_scoring_order())
-        assert spoken(read_back(source, rewrite(source, ReadOptions(), corrections))) == words
+        assert spoken(read_back(source, apply_corrections(source, ReadOptions(), corrections))) == words
 
 
 @every_format
@@ -63,7 +63,9 @@ def test_renaming_and_merging(format, new):
 @every_format
 def test_a_turn_goes_to_another_speaker(format):
     first = read(XML_SAMPLES[format]).transcript.utterances[0]
-    text = rewrite(Source(XML_SAMPLES[format]), ReadOptions(), [Correction(first, 0, len(first.text), None, "성춘향")])
+    text = apply_corrections(
+        Source(XML_SAMPLES[format]), ReadOptions(), [Correction(first, 0, len(first.text), None, "성춘향")]
+    )
     assert timed(text) == [("성춘향", *timed(XML_SAMPLES[format])[0][1:]), *timed(XML_SAMPLES[format])[1:]]
 
 
@@ -72,7 +74,7 @@ def test_words_go_to_another_speaker(format):
     source, rng = Source(XML_SAMPLES[format]), random.Random(format)
     for _ in range(20):
         corrections, words = random_corrections(rng, read(source.text).transcript.in_scoring_order(), NAMES)
-        assert spoken(read_back(source, rewrite(source, ReadOptions(), corrections))) == words
+        assert spoken(read_back(source, apply_corrections(source, ReadOptions(), corrections))) == words
 
 
 def test_a_divided_turn_keeps_its_events_and_times():
@@ -81,7 +83,7 @@ def test_a_divided_turn_keeps_its_events_and_times():
         '<Sync time="5"/>\n셋\n</Turn>'
         '<Turn speaker="spk2" startTime="9" endTime="10">\n<Sync time="9"/>\n넷\n</Turn>'
     )
-    text = rewrite(
+    text = apply_corrections(
         Source(source), ReadOptions(), [Correction(read(source).transcript.utterances[0], 3, 5, None, "성춘향")]
     )
     assert turns(text) == [("홍길동", 1, "하나"), ("성춘향", 3, "두울"), ("홍길동", 5, "셋"), ("성춘향", 9, "넷")]
@@ -99,7 +101,9 @@ def test_a_divided_turn_keeps_its_events_and_times():
 def test_an_annotation_stays_where_moving_would_break_a_tier(other):
     text = elan(f'<TIER TIER_ID="갑">{annotation(1, "하나")}</TIER>{other}')
     with pytest.raises(InputError) as caught:
-        rewrite(Source(text), ReadOptions(), [Correction(read(text).transcript.utterances[0], 0, 2, None, "을")])
+        apply_corrections(
+            Source(text), ReadOptions(), [Correction(read(text).transcript.utterances[0], 0, 2, None, "을")]
+        )
     assert caught.value.code == "not_writable"
 
 

@@ -7,12 +7,11 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QFileDialog
 
 from benchmarks.inputs import Language
-from cpcer_desktop.gui.look import theme
-from cpcer_desktop.gui.shell import footer
-from cpcer_desktop.gui.shell.start import make_application
-from cpcer_desktop.gui.shell.window import MainWindow
-from cpcer_desktop.gui.state.preferences import PreferenceStore
-from cpcer_desktop.gui.widgets import dialogs
+from cpcer_desktop.gui.preferences import PreferenceStore
+from cpcer_desktop.gui.shell import main_window
+from cpcer_desktop.gui.shell.main_window import MainWindow
+from cpcer_desktop.gui.shell.startup import make_application
+from cpcer_desktop.gui.widgets import dialogs, theme
 from tests.gui.driving import paste, press
 from tests.helpers import HYP, REF
 
@@ -64,7 +63,7 @@ def each_font(request, application, monkeypatch):
 
 @pytest.fixture
 def window(application, qtbot, user, tmp_path, monkeypatch):
-    monkeypatch.setattr(footer, "_MESSAGE_MS", 10**9)  # A slow machine must not miss a message.
+    monkeypatch.setattr(main_window, "_MESSAGE_MS", 10**9)  # A slow machine must not miss a message.
     preferences = PreferenceStore(tmp_path / "config" / "settings.json")
     application.setStyleSheet("")  # as at start-up
     window = MainWindow(preferences)
@@ -73,7 +72,7 @@ def window(application, qtbot, user, tmp_path, monkeypatch):
         window.show()
         window.activateWindow()
     yield window
-    window.stop_work()
+    window.stop_background_tasks()
     window.hide()
     # Now: a window that the garbage collector frees while Qt restyles the next one crashes it.
     window.deleteLater()
@@ -122,7 +121,7 @@ def settled(window, until):
     """Waits until a tab for many pairs has caught up, and returns it."""
 
     def wait(tab):
-        until(lambda: not (tab.is_busy or window.services.errands.is_busy))
+        until(lambda: not (tab.is_busy or window.services.task_runner.is_busy))
         return tab
 
     return wait

@@ -60,7 +60,9 @@ def pick(button, start):
 
 def cells(table, *columns):
     model = table.model()
-    columns = [model.number_of(own) if isinstance(own, str) else own for own in columns or range(model.columnCount())]
+    columns = [
+        model.column_index(own) if isinstance(own, str) else own for own in columns or range(model.columnCount())
+    ]
     assert -1 not in columns
     return [[model.index(row, column).data() for column in columns] for row in range(model.rowCount())]
 

@@ -10,7 +10,7 @@ def endless(*_):
 
 if __name__ == "__main__":
     from cpcer_desktop.gui import main
-    from cpcer_desktop.gui.background import live
+    from cpcer_desktop.gui.background import live_scoring
 
-    live.answer = endless
+    live_scoring.compute_preview = endless
     raise SystemExit(main())

@@ -6,17 +6,17 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop
 from PySide6.QtTest import QTest
 
-from cpcer_desktop.gui.shell.start import make_application
-from cpcer_desktop.gui.shell.window import MainWindow
-from cpcer_desktop.gui.state.preferences import PreferenceStore
-from cpcer_desktop.work.pair import Pair
-from cpcer_desktop.work.sides import PairSide
-from cpcer_desktop.work.storage.work_file import write_work
+from cpcer_desktop.gui.preferences import PreferenceStore
+from cpcer_desktop.gui.shell.main_window import MainWindow
+from cpcer_desktop.gui.shell.startup import make_application
+from cpcer_desktop.project.pair import Pair
+from cpcer_desktop.project.pair_side import PairSide
+from cpcer_desktop.project.storage.work_file import write_project
 
 if __name__ == "__main__":
     folder, pair = Path(sys.argv[1]), Pair()
     pair.start_over(PairSide(folder / "r"), PairSide(folder / "h"))
-    write_work(pair, folder / "work.cpcer")
+    write_project(pair, folder / "work.cpcer")
     application = make_application()
     window = MainWindow(PreferenceStore(None))
     window.show()
@@ -28,4 +28,4 @@ if __name__ == "__main__":
         QTest.keyClicks(window.focusWidget(), "11111")
         while not window.footer.storage.text().endswith("Saved"):
             application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-        print(len(window.pair.work.judgements), flush=True)
+        print(len(window.pair.project.decisions), flush=True)

@@ -7,9 +7,9 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from cpcer_desktop.gui import main
-from cpcer_desktop.gui.shell.start import make_application
-from cpcer_desktop.gui.shell.window import MainWindow
-from cpcer_desktop.work.options import OPTIONS
+from cpcer_desktop.gui.shell.main_window import MainWindow
+from cpcer_desktop.gui.shell.startup import make_application
+from cpcer_desktop.project.options import OPTIONS
 
 
 def wait(condition):
@@ -45,12 +45,12 @@ def use(folder):
     window.workspace.rules.set(OPTIONS["unit"], "word")
     window.workspace.rules.set(OPTIONS["terms"], (folder.name,))
     window.opener.open_many({"ref": [folder]})
-    wait(lambda: window.delivery.work.pairs and not window.delivery.is_busy)
+    wait(lambda: window.delivery.project.pairs and not window.delivery.is_busy)
     answer_chooser(folder / "report.xlsx")
     next(own for own in window.export.menu().actions() if "XLSX" in own.text()).trigger()
     wait((folder / "report.xlsx").exists)
     wait(lambda: not QApplication.activeModalWidget())
-    window.pair.work.history.undo()  # or closing would ask about the terms
+    window.pair.project.history.undo()  # or closing would ask about the terms
     window.close()
 
 

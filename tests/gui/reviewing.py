@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from cpcer_desktop.work.options import OPTIONS
+from cpcer_desktop.project.options import OPTIONS
 from tests.gui.driving import cells
 from tests.helpers import REF
 
@@ -54,7 +54,7 @@ def type_keys(text):
 
 def listed(review, *keys):
     table = review.errors.table
-    rows = cells(table, *map(table.rows.number_of, keys))
+    rows = cells(table, *map(table.rows.column_index, keys))
     return [row[0] for row in rows] if len(keys) == 1 else rows
 
 
@@ -73,7 +73,7 @@ def texts(view):
 
 
 def set_option(window, key, value):
-    window.pair.work.set_rules(OPTIONS[key].put(window.pair.work.rules, value))
+    window.pair.project.set_rules(OPTIONS[key].with_value(window.pair.project.rules, value))
 
 
 def progress(review):

@@ -6,8 +6,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 from benchmarks.inputs import Language, as_text
-from cpcer_desktop.gui.alignment import painting
-from cpcer_desktop.work.options import OPTIONS
+from cpcer_desktop.gui.alignment import row_layout
+from cpcer_desktop.project.options import OPTIONS
 from tests.gui.driving import LEFT, cells, click_cell, compose, paste, piece_point, press
 from tests.gui.reviewing import selections
 from tests.helpers import HYP, REF
@@ -79,14 +79,14 @@ def test_errors_only_and_copying(panel, show):
 
 def test_a_speaker_pair_opens_its_own_alignment(window, panel, show):
     show(REF * 9, HYP * 9)
-    click_cell(window.pair.result.findings.pairs, 1)
+    click_cell(window.pair.result.breakdown.pairs, 1)
     assert panel.order.current == "speaker"
     assert panel.view.rows[int(panel.view.place)][:2] == (1, (0, 0))
 
 
 def test_each_list_leads_to_its_places(window, show):
     show(REF + "[00:00:20] 화자1: 예산입니다 3.5% 끝", HYP + "[00:00:20] speaker_1: 예상입니다 35% 끝")
-    findings = window.pair.result.findings
+    findings = window.pair.result.breakdown
     findings.show_page(findings.speakers)
     assert cells(findings.wrong_speakers) == [["00:05", "네", "화자2", "speaker_1"]]
     assert cells(findings.heat_map) == [["화자1", "31", "–"], ["화자2", "1", "20"]]
@@ -107,9 +107,9 @@ def test_each_list_leads_to_its_places(window, show):
 def test_a_long_alignment_lays_out_only_what_is_seen_and_reaches_its_end(panel, show, monkeypatch):
     show(*map(as_text, Language().meeting(30_000, 3)))
     view, laid_out = panel.view, []
-    cells_of = view.rows.sheet.cells
-    monkeypatch.setattr(view.rows.sheet, "cells", lambda row: laid_out.append(row) or cells_of(row))
-    QTest.mouseClick(view.overview, LEFT, pos=view.overview.rect().center())
+    cells_of = view.rows.aligned.cells
+    monkeypatch.setattr(view.rows.aligned, "cells", lambda row: laid_out.append(row) or cells_of(row))
+    QTest.mouseClick(view.scroll_bar, LEFT, pos=view.scroll_bar.rect().center())
     view.grab()
     assert view.place == pytest.approx(len(view.rows) / 2, rel=0.1)
     QTest.keyClick(view, Qt.Key.Key_End)
@@ -127,8 +127,8 @@ def test_sides_with_nothing_to_score_can_be_shown_and_stepped(window, panel, sho
         press(panel, order)
         panel.step(1)
         assert not window.grab().isNull()
-    for row in range(len(window.pair.session.numbers.speakers)):
-        click_cell(window.pair.result.findings.pairs, row)
+    for row in range(len(window.pair.session.quick_score.speakers)):
+        click_cell(window.pair.result.breakdown.pairs, row)
 
 
 def test_the_timeline_zooms_and_leads_to_the_alignment(window, panel, show):
@@ -140,7 +140,7 @@ def test_the_timeline_zooms_and_leads_to_the_alignment(window, panel, show):
         )
 
     assert not panel.timeline.isVisible()
-    window.pair.work.set_rules(OPTIONS["timed"].put(window.pair.work.rules, True))
+    window.pair.project.set_rules(OPTIONS["timed"].with_value(window.pair.project.rules, True))
     assert show(recording("넷"), recording("네"))[3:] == ["20.00%", "0.00%"]
     timeline = panel.timeline
     QTest.mouseClick(timeline.viewport(), LEFT, pos=QPoint(round(timeline.x_of(33)), 5))
@@ -159,6 +159,6 @@ def test_a_long_turn_keeps_its_speaker_in_view(panel, show, monkeypatch):
     show(*["위원장: " + "가나다 " * 60] * 2)
     panel.view.setFixedHeight(60)
     panel.view.scroll_to(0, 50)
-    monkeypatch.setattr(painting, "draw_elided", note)
+    monkeypatch.setattr(row_layout, "draw_elided", note)
     panel.view.grab()
     assert (0 < panel.view.place < 1, 0 <= tops["위원장"] < 60) == (True, True)

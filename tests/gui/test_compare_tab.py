@@ -4,8 +4,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from cpcer_desktop.formats import ReadOptions
-from cpcer_desktop.gui.delivery.partner_dialog import PartnerDialog
-from cpcer_desktop.gui.review.detail_dialog import DetailDialog
+from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
+from cpcer_desktop.gui.delivery.pairing_editor import CounterpartDialog
 from tests.gui.driving import cells, choose, click_cell, dialog_of, drop, pick, press, trigger
 from tests.helpers import HYP, REF, write_files
 
@@ -35,14 +35,14 @@ def test_engines_are_ranked_and_their_pairing_can_be_edited(window, settled, use
     choose(tab.engine, "new")
     tab.files.table.select_rows([11])
     trigger(tab.files, "Choose partner…")
-    QTest.keyClick(dialog_of(window, PartnerDialog).search, Qt.Key.Key_Return)
+    QTest.keyClick(dialog_of(window, CounterpartDialog).search, Qt.Key.Key_Return)
     assert settled(tab).result.headline.reasons.text().startswith("11 of 11 recordings")
     assert result.headline.sentence.text().startswith("✓ Pick new")
 
     recordings = result.tables["recordings"]
     result.tabs.setCurrentIndex(result.pages.indexOf(recordings))
     recordings.horizontalHeader().setSortIndicator(0, Qt.SortOrder.DescendingOrder)
-    click_cell(recordings, 1, recordings.rows.number_of("engine:old"), double=True)
+    click_cell(recordings, 1, recordings.rows.column_index("engine:old"), double=True)
     detail = dialog_of(window, DetailDialog)
     assert detail.name.text() == "9 · old"
     detail.close()
@@ -106,7 +106,7 @@ def test_one_folder_of_engines_folders_is_split_if_the_user_agrees(window, settl
     for answer, engines in ((None, []), (1, ["all"]), (0, ["all", "new", "old"])):
         user.answers = [answer]
         drop(settled(tab).engines, tmp_path / "all")
-        assert (list(settled(tab).work.deliveries), user.answers) == (engines, [])
+        assert (list(settled(tab).project.deliveries), user.answers) == (engines, [])
 
 
 def test_folders_that_the_references_have_too_are_one_engine(window, settled, user, tmp_path):
@@ -115,13 +115,13 @@ def test_folders_that_the_references_have_too_are_one_engine(window, settled, us
     window.workspace.show_tab(tab)
     drop(tab.references, tmp_path / "truth")
     drop(settled(tab).engines, tmp_path / "old")
-    assert (list(settled(tab).work.deliveries), user.questions) == (["old"], [])
+    assert (list(settled(tab).project.deliveries), user.questions) == (["old"], [])
 
 
 def test_a_test_set_dropped_on_a_deliverys_card_is_compared(window, settled, tmp_path):
     window.workspace.show_tab(window.delivery)
     drop(window.delivery.sources["hyp"], write_files(tmp_path, {"set.csv": TABLE}) / "set.csv")
-    assert (list(settled(window.compare).work.deliveries), window.delivery.is_empty()) == (["old", "new"], True)
+    assert (list(settled(window.compare).project.deliveries), window.delivery.is_empty()) == (["old", "new"], True)
     assert window.workspace.tab is window.compare
 
 
@@ -132,7 +132,7 @@ def test_a_loose_file_does_not_keep_a_folder_from_being_split(window, settled, u
     drop(tab.references, tmp_path / "truth")
     user.answers = [0]
     drop(settled(tab).engines, tmp_path / "all")
-    assert (list(settled(tab).work.deliveries), "“readme.txt”" in user.questions[0]) == (["new", "old"], True)
+    assert (list(settled(tab).project.deliveries), "“readme.txt”" in user.questions[0]) == (["new", "old"], True)
 
 
 @pytest.mark.parametrize("target", ["window", "pane", "engines"])
@@ -141,7 +141,7 @@ def test_a_test_set_among_other_files_is_opened_alone(window, settled, until, us
     user.answers = [0]
     widget = {"window": window, "pane": window.pair.panes["ref"], "engines": window.compare.engines}[target]
     drop(widget, *tmp_path.glob("*.*"), tmp_path / "clips")
-    assert list(until(lambda: window.compare.work.deliveries)) == ["old", "new"]
+    assert list(until(lambda: window.compare.project.deliveries)) == ["old", "new"]
     assert user.questions[0].endswith("Other files are left out: 1.")
 
 
@@ -149,7 +149,7 @@ def test_of_two_test_sets_the_user_picks_one(window, until, user, tmp_path):
     write_files(tmp_path, {"a.csv": TABLE, "b.csv": TABLE.replace("old", "older")})
     user.answers = ["b.csv"]
     drop(window, tmp_path / "a.csv", tmp_path / "b.csv")
-    assert (list(until(lambda: window.compare.work.deliveries)), window.pair.is_empty()) == (["older", "new"], True)
+    assert (list(until(lambda: window.compare.project.deliveries)), window.pair.is_empty()) == (["older", "new"], True)
 
 
 def test_without_speakers_nothing_speaks_of_the_cp_rate(window, settled, tmp_path):
@@ -177,7 +177,7 @@ def test_a_corrected_reference_holds_for_every_engine(window, settled, until, tm
     window.workspace.show_tab(tab := window.compare)
     drop(window, *tmp_path.glob("[!c]*"))
     until(lambda: settled(tab).result.ranking)
-    tab.files.details_wanted.emit(tab.work.pairs[:1], 0)
+    tab.files.details_wanted.emit(tab.project.pairs[:1], 0)
     detail = dialog_of(window, DetailDialog)
     until(lambda: detail.session.details)
     detail.session.edit("ref", detail.session.pair.ref.text.replace("가나다라", "가나다마", 1))
@@ -190,5 +190,5 @@ def test_a_corrected_reference_holds_for_every_engine(window, settled, until, tm
 def test_engines_are_not_ranked_against_different_readings_of_a_reference(window, settled):
     window.workspace.show_tab(tab := window.compare)
     press(window, "Load example")
-    settled(tab).work.pairs[0].set_options("ref", ReadOptions(format="txt"))
+    settled(tab).project.pairs[0].set_options("ref", ReadOptions(format="txt"))
     assert (settled(tab).result.ranking, "is not read alike" in tab.result.headline.sentence.text()) == (None, True)

@@ -6,13 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
-from cpcer_desktop.gui.background import scoring_run
-from cpcer_desktop.gui.delivery.partner_dialog import PartnerDialog
-from cpcer_desktop.gui.reading.dialog import ReadingDialog
-from cpcer_desktop.gui.review.detail_dialog import DetailDialog
-from cpcer_desktop.work.base import load_sources
-from cpcer_desktop.work.options import OPTIONS
-from cpcer_desktop.work.storage.work_file import read_work
+from cpcer_desktop.gui.delivery import batch_tab
+from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
+from cpcer_desktop.gui.delivery.pairing_editor import CounterpartDialog
+from cpcer_desktop.gui.files.read_options_dialog import ReadOptionsDialog
+from cpcer_desktop.project.base import load_sources
+from cpcer_desktop.project.options import OPTIONS
+from cpcer_desktop.project.storage.work_file import read_project
 from tests.gui.driving import cells, choose, click_cell, dialog_of, drop, press, trigger
 from tests.helpers import HYP, REF, delivery, write_files
 
@@ -35,7 +35,7 @@ def test_load_mend_a_pair_inspect_and_export(window, tab, settled, until, user, 
     drop(tab.sources["hyp"], tmp_path / "late")
     settled(tab)
     click_cell(table, 2, double=True)
-    chooser = dialog_of(window, PartnerDialog)
+    chooser = dialog_of(window, CounterpartDialog)
     QTest.keyClicks(chooser.search, "late")
     QTest.keyClick(chooser.search, Qt.Key.Key_Return)
     settled(tab)
@@ -46,7 +46,11 @@ def test_load_mend_a_pair_inspect_and_export(window, tab, settled, until, user, 
         ["d", "d.json", "–", "", "Unreadable"],
     ]
     leading = tab.summary.cards.figures[0]
-    assert (tab.summary.coverage.text(), leading.value, leading.aside) == ("3 of 4 scored", "9.26%", "Plain mean 3.70%")
+    assert (tab.summary.coverage.text(), leading.value, leading.thread_runner) == (
+        "3 of 4 scored",
+        "9.26%",
+        "Plain mean 3.70%",
+    )
 
     user.paths = [tmp_path / "report.json"]
     trigger(window, "Data (JSON)…")
@@ -56,7 +60,7 @@ def test_load_mend_a_pair_inspect_and_export(window, tab, settled, until, user, 
     detail = dialog_of(window, DetailDialog)
     press(detail, "Previous file")
     errors = until(lambda: detail.session.details and detail.session.details.errors)
-    detail.session.pair.judge([errors[-1].id], "accept")
+    detail.session.pair.set_verdict([errors[-1].id], "accept")
     detail.close()
     settled(tab)
     assert cells(table, "cp", "reviewed.cp", "judged")[:2] == [["11.11%", "6.67%", "1 / 3"], ["0.00%", "0.00%", ""]]
@@ -74,7 +78,7 @@ def test_a_changed_file_or_rule_is_scored_again_and_never_shown_as_current(windo
     write_files(tmp_path, {"hyp/a.txt": REF})
     until(lambda: tab.summary.cards.figures[0].value == "0.00%" and not tab.summary.cards.is_stale)
     press(window.rules_bar, "Words")
-    tab.run.stop()
+    tab.scorer.stop()
     settled(tab)
     assert cells(tab.files.table, "status")[:2] == [["Outdated"]] * 2
     assert (tab.summary.coverage.text(), tab.summary.cards.figures[0].value) == ("0 of 4 scored", "–")
@@ -92,13 +96,13 @@ def test_cancelling_waits_for_no_thread(window, tab, until, monkeypatch):
             threading.Event().wait(0.01)
         yield from ()
 
-    monkeypatch.setattr(scoring_run, "score_jobs", score_until_cancelled)
+    monkeypatch.setattr(batch_tab, "score_jobs", score_until_cancelled)
     press(window.rules_bar, "Words")
-    until(lambda: tab.run.is_running)
+    until(lambda: tab.scorer.is_running)
     with monkeypatch.context() as patch:
         patch.setattr(threading.Thread, "join", lambda *_: pytest.fail("joined"))
         press(tab.bar, "Cancel")
-    assert (tab.run.is_running, tab.bar.score.isVisible(), len(tab.work.pending)) == (False, True, 3)
+    assert (tab.scorer.is_running, tab.bar.score.isVisible(), len(tab.project.pending)) == (False, True, 3)
 
 
 def test_limit_sorting_search_and_a_filters_total(window, tab, settled):
@@ -110,7 +114,7 @@ def test_limit_sorting_search_and_a_filters_total(window, tab, settled):
     assert tab.summary.headline.sentence.text().startswith("✕ Fail.")
     assert "could not be read: 1" in tab.summary.headline.reasons.text()
     click_cell(table, 0)
-    table.horizontalHeader().setSortIndicator(table.rows.number_of("cp"), Qt.SortOrder.DescendingOrder)
+    table.horizontalHeader().setSortIndicator(table.rows.column_index("cp"), Qt.SortOrder.DescendingOrder)
     assert (cells(table, "name"), table.selected_rows()) == ([["c"], ["a"], ["b"], ["d"]], [1])
     QTest.keyClick(table, Qt.Key.Key_C, CONTROL)
     assert QGuiApplication.clipboard().text().splitlines()[1].startswith("a\ta.txt\ta.txt\t45\t11.11%")
@@ -124,7 +128,11 @@ def test_limit_sorting_search_and_a_filters_total(window, tab, settled):
 def test_a_limit_typed_as_95_is_pointed_out_and_mended(window, tab, settled):
     window.workspace.rules.set(OPTIONS["threshold"], 95)
     press(settled(tab).summary.banner, "Take it as an accuracy")
-    assert (tab.work.rules.threshold, tab.work.rules.as_accuracy, settled(tab).summary.banner.problems) == (5, True, [])
+    assert (tab.project.rules.threshold, tab.project.rules.as_accuracy, settled(tab).summary.banner.problems) == (
+        5,
+        True,
+        [],
+    )
 
 
 def test_edits_can_be_undone_and_the_list_saved_and_opened(window, tab, settled, user, tmp_path, qtmodeltester):
@@ -157,13 +165,13 @@ def test_a_folder_with_both_sides_pairs_as_on_the_command_line(window, settled, 
 def test_a_folder_that_could_be_either_side_is_asked_about(window, settled, user, tmp_path):
     user.answers = [1]
     drop(window, write_files(tmp_path / "week 3", {"a.txt": HYP}))
-    assert [own.name for own in settled(window.delivery).work.pairing.hypotheses] == ["a"]
+    assert [own.name for own in settled(window.delivery).project.pairing.hypotheses] == ["a"]
     assert window.delivery.summary.next.text() == "Draw a sample…"
 
 
 def test_a_folder_of_recordings_is_named_once(window, tab, settled, tmp_path):
     drop(window, write_files(tmp_path / "sound", {"week/a.wav": b""}))
-    assert settled(tab).work.shared.recordings_folder == tmp_path / "sound"
+    assert settled(tab).project.shared.recordings_folder == tmp_path / "sound"
 
 
 def test_a_table_is_split_into_recordings_once_its_columns_are_chosen(window, settled, until, tmp_path):
@@ -174,7 +182,7 @@ def test_a_table_is_split_into_recordings_once_its_columns_are_chosen(window, se
     assert cells(tab.files.table, "name") == [["all"], ["x"], ["y"]]
     click_cell(tab.files.table, 0)
     trigger(tab.files, "Hypothesis: view as read")
-    dialog = dialog_of(window, ReadingDialog)
+    dialog = dialog_of(window, ReadOptionsDialog)
     until(dialog.columns["text"].isVisible)
     choose(dialog.columns["text"], "4")
     press(dialog, "Apply")
@@ -186,12 +194,12 @@ def test_a_table_is_split_into_recordings_once_its_columns_are_chosen(window, se
 def test_a_format_chosen_for_one_file_is_offered_to_those_like_it(window, tab, settled, user):
     click_cell(tab.files.table, 0)
     trigger(tab.files, "Hypothesis: view as read")
-    dialog = dialog_of(window, ReadingDialog)
+    dialog = dialog_of(window, ReadOptionsDialog)
     choose(dialog.format, "prose")
     user.answers = [0]
     press(dialog, "Apply")
     assert user.questions == ["Read the 2 files of this kind in the same way?"]
-    assert [pair.hyp.options.format for pair in settled(tab).work.pairs] == ["prose", "prose", None, None]
+    assert [pair.hyp.options.format for pair in settled(tab).project.pairs] == ["prose", "prose", None, None]
 
 
 def test_a_layout_taught_once_reads_every_file_that_has_it(window, settled, until, tmp_path):
@@ -206,11 +214,11 @@ def test_a_layout_taught_once_reads_every_file_that_has_it(window, settled, unti
     tab = settled(window.delivery)
     assert all("Layout in doubt" in remark for (remark,) in cells(tab.files.table, "remark"))
     press(tab.summary.banner, "Teach the layout…")
-    dialog = dialog_of(window, ReadingDialog)
+    dialog = dialog_of(window, ReadOptionsDialog)
     until(lambda: dialog.options.layout)
     press(dialog, "Apply")
     assert cells(settled(tab).files.table, "cp", "remark") == [["0.00%", ""]] * 3
-    assert len(tab.work.rules.layouts) == 1
+    assert len(tab.project.rules.layouts) == 1
 
 
 def test_a_frequent_error_leads_to_its_files_and_to_the_equivalents(window, tab, settled, until):
@@ -233,7 +241,7 @@ def test_an_unsaved_edit_follows_its_file_to_a_new_partner(window, tab, settled,
     def pair_with(row, search):
         tab.files.table.select_rows([row])
         trigger(tab.files, "Choose partner…")
-        chooser = dialog_of(window, PartnerDialog)
+        chooser = dialog_of(window, CounterpartDialog)
         QTest.keyClicks(chooser.search, search)
         QTest.keyClick(chooser.search, Qt.Key.Key_Return)
         settled(tab)
@@ -241,8 +249,8 @@ def test_an_unsaved_edit_follows_its_file_to_a_new_partner(window, tab, settled,
     def shown(work):
         return {own.name: (own.ref.edited, own.hyp.edited) for own in work.pairs if own.is_edited}
 
-    work = tab.work
-    work.hold(load_sources(work.unloaded()))
+    work = tab.project
+    work.cache_sources(load_sources(work.unloaded_files()))
     user.paths = [tmp_path / "week.cpcer"]
     window.workspace.keeper.save_as()
     work.pairs[1].edit("ref", "A: 고친 정답")
@@ -251,7 +259,7 @@ def test_an_unsaved_edit_follows_its_file_to_a_new_partner(window, tab, settled,
     moved = {"b": ("A: 고친 정답", None), "c": (None, "A: 빠진 결과 고침")}
     assert (shown(work), cells(tab.files.table, "cp")[2]) == (moved, ["50.00%"])
     assert window.workspace.keeper.file.flush()
-    assert shown(read_work(tmp_path / "week.cpcer")) == moved
+    assert shown(read_project(tmp_path / "week.cpcer")) == moved
     work.pairs[2].edit("hyp", "A: 다시 고침")
     pair_with(1, "b.txt")
     assert shown(work) == {"b": ("A: 고친 정답", "A: 다시 고침")}
@@ -259,4 +267,4 @@ def test_an_unsaved_edit_follows_its_file_to_a_new_partner(window, tab, settled,
         work.history.undo()
     assert shown(work) == {"b": ("A: 고친 정답", "A: 빠진 결과 고침")}
     assert window.workspace.keeper.file.flush()
-    assert shown(read_work(tmp_path / "week.cpcer")) == shown(work)
+    assert shown(read_project(tmp_path / "week.cpcer")) == shown(work)

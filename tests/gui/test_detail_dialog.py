@@ -2,12 +2,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
-from cpcer_desktop.gui.review.detail_dialog import DetailDialog
-from cpcer_desktop.work.sampling import Sample, draw
+from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
+from cpcer_desktop.project.sampling import Sample, draw_sample
 from tests.gui.driving import compose, press
 from tests.gui.reviewing import CONTROL, SHIFT, hit, listed, texts, type_keys
 from tests.helpers import HYP, REF, write_files
-from tests.work.helpers import delivery_of, scored
+from tests.project.helpers import delivery_of, scored
 
 ONE_ERROR = REF.replace("확정되었", "확정됐")
 
@@ -85,7 +85,7 @@ def test_each_file_opens_at_a_frequent_error(show, delivery):
 def test_a_sample_counts_once_it_is_done(show, tmp_path):
     delivery = delivery_of(write_files(tmp_path, {"hyp/a.txt": HYP, "hyp/b.txt": HYP}))
     sample = Sample(100, "percent", 1)
-    delivery.take_sample(sample, {pair: draw(sample, job) for pair, job in delivery.jobs_to_sample().items()})
+    delivery.set_sample(sample, {pair: draw_sample(sample, job) for pair, job in delivery.jobs_to_sample().items()})
     dialog = show(delivery)
     editor = dialog.view.input.panes["ref"].editor
     assert (editor.hasFocus(), "counts in no total" in dialog.view.banner.message.text()) == (True, True)

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QInputMethodEvent
 from PySide6.QtTest import QTest
 
-from cpcer_desktop.formats import Marks, read_text
-from cpcer_desktop.gui.editor.editor import Editor
+from cpcer_desktop.formats import RoleSpans, read_text
+from cpcer_desktop.gui.widgets.editor import Editor
 
 LONG_LINE = "첫 줄\n" + "가나 😀다라 마바사 " * 1500 + "\n끝 줄"
 
@@ -34,7 +34,9 @@ def test_a_huge_line_is_held_in_pieces_that_nobody_sees(editor, text):
     editor.paste()
     assert max(block.length() for block in blocks(editor)) < 5_000
     assert editor.text() == text
-    assert [n for block in blocks(editor) if (n := editor.content.line_of(block))] == [1, 2, 3][: text.count("\n") + 1]
+    assert [n for block in blocks(editor) if (n := editor.content.line_number(block))] == [1, 2, 3][
+        : text.count("\n") + 1
+    ]
     editor.selectAll()
     editor.copy()
     assert QGuiApplication.clipboard().text() == text
@@ -75,7 +77,7 @@ def test_only_the_users_changes_count_as_edits(editor):
     edits = []
     editor.edited.connect(lambda: edits.append(editor.text()))
     editor.show_text("A: a\xa0b")
-    editor.shade()
+    editor.highlight_visible()
     QTest.keyClicks(editor, "c")
     assert edits == ["A: a\xa0bc"]
 
@@ -83,10 +85,10 @@ def test_only_the_users_changes_count_as_edits(editor):
 def test_what_is_not_speech_is_shaded_also_while_typing(editor):
     text = "1\n00:00:01,000 --> 00:00:02,000\n민수: 안녕 <i>하세요</i>\n"
     editor.show_text(text)
-    editor.shading.set_reading(text, Marks(read_text(text)), {"민수": 0})
+    editor.highlighter.set_highlights(text, RoleSpans(read_text(text)), {"민수": 0})
 
     def shaded():
-        return [(editor.text()[a:b].strip(), role) for a, b, role in editor.shading.parts(0, len(editor.text()))]
+        return [(editor.text()[a:b].strip(), role) for a, b, role in editor.highlighter.parts(0, len(editor.text()))]
 
     before = shaded()
     assert {("1", "unread"), ("민수", "speaker"), ("<i>", "unread"), ("</i>", "unread")} <= set(before)

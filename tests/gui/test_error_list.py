@@ -6,9 +6,9 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from cpcer_desktop.gui.look.theme import bold
-from cpcer_desktop.gui.review.fixed_dialog import FixedDialog
-from cpcer_desktop.gui.widgets.table_cell import PADDING
+from cpcer_desktop.gui.review.error_list import FixedErrorsDialog
+from cpcer_desktop.gui.widgets.table_view import PADDING
+from cpcer_desktop.gui.widgets.theme import bold
 from tests.gui.driving import (
     LEFT,
     cells,
@@ -76,7 +76,7 @@ def test_filters(window, begin, review, figures):
 def test_a_cell_of_the_speaker_map_filters(window, begin, review):
     begin()
     press(window, "Input")
-    findings = window.pair.result.findings
+    findings = window.pair.result.breakdown
     findings.show_page(findings.speakers)
     click_cell(findings.heat_map, 1, 1)
     assert (review.isVisible(), listed(review, "reference")) == (True, ["네"])
@@ -115,11 +115,11 @@ def test_a_corrected_delivery_shows_what_remains_and_what_is_new(window, review,
     for width, gives_way in ((1900, False), (1090, True)):
         window.resize(width, 700)
         QApplication.processEvents()
-        assert table.isColumnHidden(table.rows.number_of("speaker")) == gives_way
+        assert table.isColumnHidden(table.rows.column_index("speaker")) == gives_way
         assert 0 <= table.viewport().width() - table.horizontalHeader().length() < 8
     assert "1 fixed · 2 remain · 1 new" in review.score_line.extras.text()
     filter_by(review, "Fixed since the last round…")
-    dialog = dialog_of(window, FixedDialog)
+    dialog = dialog_of(window, FixedErrorsDialog)
     assert cells(dialog.table) == [["3", "화자1", "예산입니다", "예상입니다"]]
     press(dialog, "Close")
 
@@ -135,7 +135,11 @@ def test_the_next_recordings_transcript_starts_new_work(window, review, figures,
     user.answers = [1, 1]
     window.pair.open("ref", tmp_path / "next.txt")
     figures()
-    assert (texts(window.pair.view), window.pair.work.judgements, review.isVisible()) == (["다음 회의", ""], {}, False)
+    assert (texts(window.pair.view), window.pair.project.decisions, review.isVisible()) == (
+        ["다음 회의", ""],
+        {},
+        False,
+    )
 
 
 def test_saved_work_opens_at_the_place_reached(window, begin, review, figures, user, tmp_path):
@@ -162,5 +166,5 @@ def test_on_a_small_laptop_the_list_has_its_words_whole(small_laptop, begin, rev
     small_laptop.preferences.change(language=language)
     table = review.errors.table
     needed = QFontMetrics(bold(table.font())).horizontalAdvance("확정되었습니다") + 2 * PADDING
-    until(lambda: table.columnWidth(table.rows.number_of("reference")) >= needed)
+    until(lambda: table.columnWidth(table.rows.column_index("reference")) >= needed)
     assert table.horizontalHeader().length() <= table.viewport().width()

@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import Qt
 
-from cpcer_desktop.work.corrected import corrected_file
-from cpcer_desktop.work.scoring import inspect
+from cpcer_desktop.project.batch_scoring import inspect_job
+from cpcer_desktop.project.corrected_files import corrected_file
 from tests.gui.reviewing import hit, type_keys
 
 
@@ -14,5 +14,6 @@ def test_words_typed_over_the_right_version_are_final(window, begin, review, fig
     hit(Qt.Key.Key_Return)
     figures()
     assert (
-        corrected_file([inspect(window.pair.view.session.pair.job())], "final").data.decode() == "첫 안건은 결산입니다"
+        corrected_file([inspect_job(window.pair.view.session.pair.job())], "final").data.decode()
+        == "첫 안건은 결산입니다"
     )

@@ -8,13 +8,13 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
+from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
 from cpcer_desktop.gui.delivery.files_panel import FilesPanel
-from cpcer_desktop.gui.review.detail_dialog import DetailDialog
-from cpcer_desktop.gui.rules.panel import RulesPanel
-from cpcer_desktop.gui.state.preferences import PreferenceStore
-from cpcer_desktop.work.options import OPTIONS
-from cpcer_desktop.work.rules import Rules
-from cpcer_desktop.work.storage.work_file import read_work
+from cpcer_desktop.gui.preferences import PreferenceStore
+from cpcer_desktop.gui.rules.rules_dialog import RulesDialog
+from cpcer_desktop.project.options import OPTIONS
+from cpcer_desktop.project.rules import Rules
+from cpcer_desktop.project.storage.work_file import read_project
 from tests.gui.driving import click_cell, compose, dialog_of, paste, press, trigger
 from tests.gui.reviewing import CALL, CONTROL, TURN, WRONG_TURN, hit, open_files, texts, type_keys
 from tests.helpers import DATA, HYP, REF, delivery, write_files
@@ -27,8 +27,8 @@ def offered(parent):
 
 
 def contents(path):
-    work = read_work(path)
-    return work.ref.text, work.hyp.text, len(work.judgements)
+    work = read_project(path)
+    return work.ref.text, work.hyp.text, len(work.decisions)
 
 
 @pytest.fixture
@@ -82,8 +82,8 @@ def test_the_next_meeting_is_pasted_into_new_work(window, saved, user, figures):
     user.answers = [NEW_WORK]
     paste(window, TURN, WRONG_TURN)
     figures()
-    work = window.pair.work
-    assert (work.ref.text, work.hyp.text, work.judgements) == (TURN, WRONG_TURN, {})
+    work = window.pair.project
+    assert (work.ref.text, work.hyp.text, work.decisions) == (TURN, WRONG_TURN, {})
     assert (texts(window.pair.view), window.workspace.keeper.path) == ([TURN, WRONG_TURN], None)
     assert (len(user.questions), contents(saved)) == (1, (REF, HYP, 1))
 
@@ -122,7 +122,7 @@ def test_a_transcripts_words_stay_with_their_work(window, figures, user, tmp_pat
     open_files(window, tmp_path / "r.txt", tmp_path / "h.txt")
     figures()
     press(window.rules_bar, "Words")
-    work = window.pair.work
+    work = window.pair.project
     work.add_equivalents("확인되었습니다", "확인됐습니다")
     work.amend_rules(replace(work.rules, terms=("갱신형",), layouts=("<<{speaker}>> {text}",)))
     user.answers = [NEW_WORK, DISCARD]
@@ -136,10 +136,10 @@ def test_a_transcripts_words_stay_with_their_work(window, figures, user, tmp_pat
     elif way == "one file":
         window.pair.open("ref", tmp_path / "next.ref.txt")
     else:
-        window.pair.take_paths([tmp_path / "next.ref.txt", tmp_path / "next.hyp.txt"])
+        window.pair.open_paths([tmp_path / "next.ref.txt", tmp_path / "next.hyp.txt"])
     figures()
-    expected = OPTIONS["unit"].put(Rules(), "word")
-    assert (window.pair.work.rules, window.delivery.work.rules) == (expected, expected)
+    expected = OPTIONS["unit"].with_value(Rules(), "word")
+    assert (window.pair.project.rules, window.delivery.project.rules) == (expected, expected)
     assert "확인" not in (tmp_path / "config" / "settings.json").read_text("utf-8")
     assert "Save them under a name?" in user.questions[-1]
 
@@ -147,24 +147,24 @@ def test_a_transcripts_words_stay_with_their_work(window, figures, user, tmp_pat
 def test_named_rules_go_on_to_the_next_work_as_they_were_saved(window, begin, user):
     begin()
     window.workspace.rules.adopt(named := Rules(terms=("갱신형",), name="가나보험"))
-    window.pair.work.add_equivalents("예산입니다", "예상입니다")
+    window.pair.project.add_equivalents("예산입니다", "예상입니다")
     user.answers = [NEW_WORK, DISCARD, DISCARD, DISCARD]
     paste(window, *CALL)
-    assert (window.pair.work.rules, texts(window.pair.view)) == (named, list(CALL))
+    assert (window.pair.project.rules, texts(window.pair.view)) == (named, list(CALL))
 
 
 def test_a_list_that_is_switched_off_does_not_reach_the_next_work(window):
     def switch():
         press(window, "Scoring rules…")
-        panel = dialog_of(window, RulesPanel)
+        panel = dialog_of(window, RulesDialog)
         press(panel, "Equivalent spellings")
         panel.reject()
 
-    window.pair.work.add_equivalents("예산입니다", "예상입니다")
+    window.pair.project.add_equivalents("예산입니다", "예상입니다")
     switch()
     trigger(window, "New work")
     switch()
-    assert window.pair.work.rules.settings.equivalents == ()
+    assert window.pair.project.rules.settings.equivalents == ()
 
 
 def test_equivalents_in_earlier_settings_can_be_switched_and_removed_but_never_grow(application, tmp_path):
@@ -172,8 +172,8 @@ def test_equivalents_in_earlier_settings_can_be_switched_and_removed_but_never_g
     store, listed, added = PreferenceStore(path), ("OK", "오케이"), ("예산", "예상")
     old, stored = store.rules, []
     for groups in [(*listed, "오키"), added], [], [added], [listed, added], [added]:
-        new = OPTIONS["equivalents"].put(old, tuple(groups))
-        store.remember(old, new)
+        new = OPTIONS["equivalents"].with_value(old, tuple(groups))
+        store.remember_rule_change(old, new)
         old, data = new, json.loads(path.read_bytes())
         stored.append((data["equivalents"], data["settings"]["equivalents"]))
     kept = [list(listed)]
@@ -190,5 +190,9 @@ def test_a_deliverys_detail_dialog_makes_the_offer_too(window, settled, until, u
     until(lambda: offered(dialog))
     user.paths = [tmp_path / "week.cpcer"]
     press(dialog.banner, "Make a work file…")
-    assert (offered(dialog), offered(window), read_work(tmp_path / "week.cpcer").has_judgements) == (False, False, True)
+    assert (offered(dialog), offered(window), read_project(tmp_path / "week.cpcer").has_decisions) == (
+        False,
+        False,
+        True,
+    )
     dialog.reject()

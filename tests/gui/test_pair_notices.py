@@ -98,7 +98,7 @@ def test_a_notice_names_its_side_as_that_is_now_called(small_laptop, figures):
     figures()
     window.preferences.change(language="ko")
     assert message.text().startswith("정답: 1행")
-    window.pair.work.set_about(reference_name="전사자 A")
+    window.pair.project.set_metadata(reference_name="전사자 A")
     assert message.text().startswith("전사자 A: 1행")
 
 

@@ -5,8 +5,8 @@ import json
 import pytest
 from PySide6.QtCore import Qt
 
-from cpcer_desktop.gui.reading.dialog import ReadingDialog
-from cpcer_desktop.work.options import OPTIONS
+from cpcer_desktop.gui.files.read_options_dialog import ReadOptionsDialog
+from cpcer_desktop.project.options import OPTIONS
 from tests.gui.driving import (
     EXAMPLE_FIGURES,
     after_cursor,
@@ -69,7 +69,7 @@ def test_ambiguous_columns_are_asked_for(window, figures, until, tmp_path):
         {"t.csv": "화자,원문,수정\nA,가 나 다,라 마 바\nB,사 아 자,차 카 타\n", "r.txt": "A: 라마바\nB: 차카타"},
     )
     open_files(window, tmp_path / "r.txt", tmp_path / "t.csv")
-    dialog = until(lambda: dialog_of(window, ReadingDialog))
+    dialog = until(lambda: dialog_of(window, ReadOptionsDialog))
     until(dialog.columns["text"].isVisible)
     choose(dialog.columns["text"], "3")
     assert until(lambda: cells(dialog.utterances)) == [["2", "A", "라 마 바"], ["3", "B", "차 카 타"]]
@@ -81,7 +81,7 @@ def test_view_as_read_lists_what_was_left_out_and_overrides_the_format(window, f
     open_files(window, REF_FILE, DATA / "samples" / "clovanote.txt")
     plain = figures()[1]
     press(window.pair.panes["hyp"], "View as read")
-    dialog = dialog_of(window, ReadingDialog)
+    dialog = dialog_of(window, ReadOptionsDialog)
     assert ["주간 회의"] in until(lambda: cells(dialog.omitted, 2))
     choose(dialog.format, "prose")
     press(dialog, "Apply")
@@ -93,14 +93,14 @@ def test_several_recordings_lead_to_the_batch_tab(window, figures, until, tmp_pa
     open_files(window, tmp_path / "r.stm", tmp_path / "h.stm")
     assert figures() == ["–"] * 3
     press(window.pair.panes["ref"], "Open in “Many pairs”")
-    assert until(lambda: len(window.delivery.work.pairs) == 2)
+    assert until(lambda: len(window.delivery.project.pairs) == 2)
 
 
 @pytest.mark.parametrize("call", ["earnings21/4386541", "earnings21/4341191"])
 def test_real_calls(window, figures, real_data, call):
     open_files(window, real_data / f"{call}.ref.txt", real_data / f"{call}.hyp.json")
     for unit, expected in json.loads((real_data / "expected.json").read_text())[call].items():
-        window.pair.work.set_rules(OPTIONS["unit"].put(window.pair.work.rules, unit))
+        window.pair.project.set_rules(OPTIONS["unit"].with_value(window.pair.project.rules, unit))
         figures()
         shown = [figure.details[0] for figure in window.pair.result.cards.figures[:2]]
         assert [text.rsplit(" ", 1)[0] for text in shown] == [
@@ -114,7 +114,7 @@ def test_a_test_set_has_a_row_for_each_sentence_and_totals_by_a_column(window, f
     figures()
     shown = {figure.key: figure.value for figure in window.pair.result.cards.figures}
     assert (shown["plain"], shown["utterances"]) == ("44.44%", "66.67%")
-    sentences = window.pair.result.findings.sentences
+    sentences = window.pair.result.breakdown.sentences
     sentences.table.horizontalHeader().setSortIndicator(2, Qt.SortOrder.DescendingOrder)
     assert cells(sentences.table, 0, 2) == [["u3", "3"], ["u1", "1"], ["u2", "0"]]
     choose(sentences.group_by, "domain")
@@ -138,27 +138,27 @@ def test_a_layout_is_taught_by_marking_one_turn_and_outlives_edits(window, figur
     assert figures()[0] != "0.00%"
     pane = window.pair.panes["hyp"]
     press(pane, "View as read")
-    dialog = dialog_of(window, ReadingDialog)
+    dialog = dialog_of(window, ReadOptionsDialog)
     press(dialog, "Teach the layout…")
-    until(dialog.teacher.editor.text)
+    until(dialog.template_builder.editor.text)
     press(dialog, "Start again")
     for name, words in (("Speaker", "화자1"), ("Time", "00:00:01")):
-        dialog.teacher.editor.select(at := UNKNOWN_LAYOUT.index(words), at + len(words))
-        press(dialog.teacher, name)
+        dialog.template_builder.editor.select(at := UNKNOWN_LAYOUT.index(words), at + len(words))
+        press(dialog.template_builder, name)
     until(lambda: not dialog.utterances.is_stale)
     assert cells(dialog.utterances)[1] == ["2", "00:05", "화자2", "네 안건부터 보겠습니다"]
     press(dialog, "Apply")
     assert figures()[0] == "0.00%"
-    assert window.pair.work.rules.layouts == ("<<{speaker} @ {time}>> {text}",)
+    assert window.pair.project.rules.layouts == ("<<{speaker} @ {time}>> {text}",)
     drop(pane, tmp_path / "h.txt")
-    assert (figures()[0], window.pair.work.hyp.options.layout) == ("0.00%", window.pair.work.rules.layouts[0])
+    assert (figures()[0], window.pair.project.hyp.options.layout) == ("0.00%", window.pair.project.rules.layouts[0])
 
 
 def test_unread_structure_leads_to_a_proposed_layout(window, figures, until):
     paste(window, REF, UNKNOWN_LAYOUT)
     figures()
     press(window.pair.panes["hyp"], "Teach the layout…")
-    dialog = dialog_of(window, ReadingDialog)
+    dialog = dialog_of(window, ReadOptionsDialog)
     until(dialog.confirm.isEnabled)
     press(dialog, "Apply")
     assert figures()[0] == "0.00%"
@@ -169,9 +169,9 @@ def test_marking_the_speaker_even_roughly_keeps_the_proposed_time(window, figure
     paste(window, REF, UNKNOWN_LAYOUT)
     figures()
     press(window.pair.panes["hyp"], "Teach the layout…")
-    dialog = dialog_of(window, ReadingDialog)
+    dialog = dialog_of(window, ReadOptionsDialog)
     until(dialog.confirm.isEnabled)
-    dialog.teacher.editor.select(*dragged)
-    press(dialog.teacher, "Speaker")
+    dialog.template_builder.editor.select(*dragged)
+    press(dialog.template_builder, "Speaker")
     assert dialog.options.layout == "<<{speaker} @ {time}>> {text}"
     press(dialog, "Cancel")

@@ -8,8 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSlider, QLabel
 
 from benchmarks.inputs import as_text
-from cpcer_desktop.gui.background import live
-from cpcer_desktop.work.options import OPTIONS
+from cpcer_desktop.gui.background import live_scoring
+from cpcer_desktop.project.options import OPTIONS
 from tests.gui.driving import (
     EXAMPLE_FIGURES,
     LEFT,
@@ -29,7 +29,7 @@ def test_the_example(window, figures):
     press(window, "Load example")
     assert figures() == EXAMPLE_FIGURES
     assert window.pair.panes["hyp"].status.text() == "TXT · Utterances 4 · Speakers 2 · 44 chars · time order"
-    assert cells(window.pair.result.findings.pairs) == [
+    assert cells(window.pair.result.breakdown.pairs) == [
         ["화자1 ↔ speaker_1", "23", "2", "8.70%"],
         ["화자2 ↔ speaker_0", "22", "3", "13.64%"],
         ["Total", "45", "5", "11.11%"],
@@ -48,7 +48,7 @@ def test_matched_speakers_share_a_colour(window, figures):
         "speaker_1",
     ]
     assert labels[0].format.foreground() == labels[1].format.foreground()
-    assert not window.pair.work.history.can_undo
+    assert not window.pair.project.history.can_undo
 
 
 def test_a_result_looks_stale_until_it_has_caught_up(window, figures):
@@ -95,7 +95,7 @@ def test_the_window_recovers_when_the_scoring_process_dies(window, figures, unti
 
 def test_a_long_score_can_be_cancelled(window, figures, until, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(live, "answer", endless)
+        patch.setattr(live_scoring, "compute_preview", endless)
         paste(window, REF, REF)
         until(window.pair.view.cancel_button.isVisible)
     press(window.pair, "Cancel")
@@ -119,7 +119,7 @@ def test_finding_wraps_round(window):
 
 
 def test_a_file_opens_after_the_idle_process_was_killed(window, figures, until):
-    child = window.services.errands.warm_up()
+    child = window.services.task_runner.warm_up()
     child.kill()
     until(lambda: not child.is_alive)
     open_files(window, REF_FILE, HYP_FILE)
@@ -151,13 +151,13 @@ def test_the_editors_fold_away_and_come_back_for_a_correction(window, figures, q
 
 
 def test_every_figure_has_a_card_and_terms_have_a_list(window, figures):
-    rules = window.pair.work.rules
+    rules = window.pair.project.rules
     for key, value in (("timed", True), ("terms", ("예산", "안건"))):
-        rules = OPTIONS[key].put(rules, value)
-    window.pair.work.set_rules(rules)
+        rules = OPTIONS[key].with_value(rules, value)
+    window.pair.project.set_rules(rules)
     paste(window, *(f"r 1 A 0.0 2.0 {words} 안건" for words in ("예산", "예상")))
     assert figures() == ["25.00%", "25.00%", "0.00%p", "25.00%", "0.00%", "50.00%"]
-    assert cells(window.pair.result.findings.terms) == [["예산", "1", "0", "0"], ["안건", "1", "1", "1"]]
+    assert cells(window.pair.result.breakdown.terms) == [["예산", "1", "0", "0"], ["안건", "1", "1", "1"]]
 
 
 def test_in_a_low_window_opened_files_fold_away_but_typed_text_does_not(small_laptop, figures):
@@ -166,7 +166,7 @@ def test_in_a_low_window_opened_files_fold_away_but_typed_text_does_not(small_la
     paste(window, "가", "나")
     figures()
     assert editor.isVisible()
-    window.pair.work.start_over()
+    window.pair.project.start_over()
     open_files(window, REF_FILE, HYP_FILE)
     assert (figures(), editor.isVisible()) == (EXAMPLE_FIGURES, False)
     assert window.pair.panes["hyp"].name.text() == f"{HYP_FILE.name} · Utterances 4 · Speakers 2"

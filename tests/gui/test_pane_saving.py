@@ -5,7 +5,7 @@ import codecs
 import pytest
 from PySide6.QtCore import Qt
 
-from cpcer_desktop.gui.reading.dialog import ReadingDialog
+from cpcer_desktop.gui.files.read_options_dialog import ReadOptionsDialog
 from tests.formats import builders
 from tests.gui.driving import choose, compose, dialog_of, drop, paste, press, trigger
 from tests.gui.reviewing import CONTROL, hit, open_files
@@ -67,7 +67,7 @@ def test_choosing_another_encoding_shows_what_was_saved(window, edit, pane, figu
     file = edit()
     user.answers = [SAVE, REPLACE]
     press(pane, "View as read")
-    dialog = dialog_of(window, ReadingDialog)
+    dialog = dialog_of(window, ReadOptionsDialog)
     choose(dialog.encoding, "utf_8")
     press(dialog, "Apply")
     assert figures()[1] == "4.44%"

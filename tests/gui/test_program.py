@@ -47,14 +47,15 @@ def test_the_self_test_names_what_failed(home, monkeypatch):
 
 def test_the_first_window_imports_nothing_that_is_not_on_it(home):
     code = (
-        "import sys; from cpcer_desktop.gui.shell.start import *; application = make_application(); "
+        "import sys; from cpcer_desktop.gui.shell.startup import *; application = make_application(); "
         "window = MainWindow(PreferenceStore(None)); window.show(); window.grab(); print(*sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8", timeout=300, check=True)
     modules = {name.removeprefix("cpcer_desktop.") for name in done.stdout.split()}
-    later = {"gui.delivery", "gui.compare", "gui.review.page", "gui.rules.panel", "gui.reading.dialog"}
-    later |= {"formats.editing", "reports.export", "sqlite3", "numpy", "scipy", "openpyxl", "PySide6.QtMultimedia"}
-    assert modules & {"gui.pair.tab", *later} == {"gui.pair.tab"}
+    later = {"gui.delivery", "gui.compare", "gui.review.review_page", "gui.rules.rules_dialog"}
+    later |= {"gui.files.read_options_dialog", "gui.background.text_edits"}
+    later |= {"formats.writers", "reports.export", "sqlite3", "numpy", "scipy", "openpyxl", "PySide6.QtMultimedia"}
+    assert modules & {"gui.pair.pair_tab", *later} == {"gui.pair.pair_tab"}
 
 
 @linux_only
@@ -66,7 +67,9 @@ def test_no_text_or_file_name_is_left_on_disk(home, tmp_path):
     files = [path for path in home.rglob("*") if path.is_file()]
     assert "settings.json" in [path.name for path in files]
     spellings = [MARKER.encode(encoding) for encoding in ("utf-8", "utf-16-le", "utf-16-be")]
-    assert [path for path in files if MARKER in str(path) or any(own in path.read_bytes() for own in spellings)] == []
+    assert [
+        path for path in files if MARKER in str(path) or any(spelling in path.read_bytes() for spelling in spellings)
+    ] == []
     assert len(list(folder.iterdir())) == 3
 
 

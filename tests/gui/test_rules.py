@@ -9,12 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from cpcer_desktop import Settings
-from cpcer_desktop.gui.rules.list_dialog import ListDialog
-from cpcer_desktop.gui.rules.panel import RulesPanel
-from cpcer_desktop.gui.state.preferences import Preferences, PreferenceStore
-from cpcer_desktop.work.options import OPTIONS
-from cpcer_desktop.work.rules import Rules
-from cpcer_desktop.work.rules_file import read_rules, write_rules
+from cpcer_desktop.gui.preferences import Preferences, PreferenceStore
+from cpcer_desktop.gui.rules.list_option_dialog import ListOptionDialog
+from cpcer_desktop.gui.rules.rules_dialog import RulesDialog
+from cpcer_desktop.project.options import OPTIONS, read_rules, write_rules
+from cpcer_desktop.project.rules import Rules
 from tests.gui.driving import choose, dialog_of, drop, paste, press, trigger
 from tests.helpers import DATA, HYP, REF, write_files
 
@@ -22,14 +21,14 @@ from tests.helpers import DATA, HYP, REF, write_files
 @pytest.fixture
 def panel(window):
     press(window, "Scoring rules…")
-    return dialog_of(window, RulesPanel)
+    return dialog_of(window, RulesDialog)
 
 
 @pytest.fixture
 def edit_list(window, panel):
     def edit(key, text):
         panel.fields[key].edit.click()
-        dialog = dialog_of(window, ListDialog)
+        dialog = dialog_of(window, ListOptionDialog)
         dialog.editor.setPlainText(text)
         return dialog
 
@@ -37,7 +36,9 @@ def edit_list(window, panel):
 
 
 def with_fillers(store, *words):
-    store.remember(store.rules, OPTIONS["fillers"].put(store.rules, (*store.rules.settings.fillers, *words)))
+    store.remember_rule_change(
+        store.rules, OPTIONS["fillers"].with_value(store.rules, (*store.rules.settings.fillers, *words))
+    )
 
 
 def test_every_option_has_a_control(panel):
@@ -54,12 +55,12 @@ def test_each_tab_has_its_own_rules_and_new_work_follows_the_last_choice(window,
     units = []
     for tab in (window.delivery, window.compare, window.pair):
         window.workspace.show_tab(tab)
-        units.append((tab.work.rules.settings.unit, window.rules_bar.fields["unit"].control.current))
+        units.append((tab.project.rules.settings.unit, window.rules_bar.fields["unit"].control.current))
     assert units == [("char", "char"), ("word", "word"), ("word", "word")]
 
 
 def test_the_limit_is_typed_as_a_rate_or_an_accuracy(window, panel):
-    limit, work = panel.fields["threshold"], window.pair.work
+    limit, work = panel.fields["threshold"], window.pair.project
     QTest.keyClicks(limit.number, "95")
     assert "Almost anything passes" in limit.remark.text()
     choose(limit.form, "min_accuracy")
@@ -82,7 +83,7 @@ def test_the_filler_list_is_edited_reset_and_kept(window, panel, edit_list, figu
     dialog = edit_list("fillers", "")
     for text in ("Reset", "Apply"):
         press(dialog, text)
-    assert window.pair.work.rules.settings.fillers == Settings().fillers
+    assert window.pair.project.rules.settings.fillers == Settings().fillers
 
 
 def test_equivalents_are_edited_saved_and_switched(window, panel, edit_list, figures, user, tmp_path):
@@ -95,7 +96,7 @@ def test_equivalents_are_edited_saved_and_switched(window, panel, edit_list, fig
     dialog.editor.clear()
     for text in ("Open…", "Save…", "Apply"):
         press(dialog, text)
-    assert (figures()[0], "150.00%" in window.pair.result.cards.figures[0].aside) == ("0.00%", True)
+    assert (figures()[0], "150.00%" in window.pair.result.cards.figures[0].side_note) == ("0.00%", True)
     press(panel, "Equivalent spellings")
     assert (figures()[0], window.preferences.value.equivalents) == ("150.00%", ())
     press(panel, "Equivalent spellings")
@@ -115,11 +116,11 @@ def test_a_list_is_never_saved_over_a_transcript(window, edit_list, figures, use
 def test_escape_asks_before_it_drops_what_was_typed(window, edit_list, user, answer, is_open, terms):
     user.answers = [answer]
     QTest.keyClick(edit_list("terms", "가람"), Qt.Key.Key_Escape)
-    assert (bool(dialog_of(window, ListDialog)), window.pair.work.rules.terms) == (is_open, terms)
+    assert (bool(dialog_of(window, ListOptionDialog)), window.pair.project.rules.terms) == (is_open, terms)
 
 
 def test_named_rules_are_kept_chosen_and_passed_on(window, panel, edit_list, user, tmp_path):
-    work, named = window.pair.work, panel.named
+    work, named = window.pair.project, panel.named
     press(edit_list("terms", "비밀 상품"), "Apply")
     user.answers, user.paths = ["가람/보험"], [tmp_path / "가람_보험.cpcer-rules"]
     press(named, "Save to the list…")
@@ -139,7 +140,7 @@ def test_a_rules_file_dropped_on_the_window_is_used_or_refused_by_name(window, u
     write_rules(rules := Rules(Settings(unit="word"), threshold=3, name="가람"), tmp_path / "a.cpcer-rules")
     for path in (tmp_path / "a.cpcer-rules", write_files(tmp_path, {"b.cpcer-rules": "hello"}) / "b.cpcer-rules"):
         drop(window, path)
-    assert (window.pair.work.rules, user.warnings[0].startswith("b.cpcer-rules")) == (rules, True)
+    assert (window.pair.project.rules, user.warnings[0].startswith("b.cpcer-rules")) == (rules, True)
     assert window.footer.rules.text().startswith("가람 · Words")
 
 
@@ -148,7 +149,7 @@ def test_a_window_writes_only_what_it_changed(window, tmp_path):
     other, third = PreferenceStore(path), PreferenceStore(path)
     with_fillers(other, "저기")
     with_fillers(third, "뭐냐")
-    third.remember(third.rules, replace(third.rules, threshold=5, as_accuracy=True))
+    third.remember_rule_change(third.rules, replace(third.rules, threshold=5, as_accuracy=True))
     press(window.rules_bar, "Words")
     assert window.close()
     stored = PreferenceStore(path).rules
@@ -183,7 +184,7 @@ def test_typed_terms_are_not_dropped_unasked(window, user, leave):
     window.workspace.rules.set(OPTIONS["terms"], ("든든플러스",))
     user.answers = [None, 0, "가나보험"]
     trigger(window, leave)
-    assert (window.pair.work.rules.terms, window.isVisible()) == (("든든플러스",), True)
+    assert (window.pair.project.rules.terms, window.isVisible()) == (("든든플러스",), True)
     trigger(window, leave)
     (saved,) = window.preferences.rules_folder.iterdir()
     assert (read_rules(saved).terms, user.answers) == (("든든플러스",), [])
@@ -197,7 +198,7 @@ def test_only_rules_that_would_be_lost_are_asked_about(window, user):
     trigger(window, "New work")
     assert user.questions == []
     rules.adopt(Rules(name="가나보험"))
-    window.pair.work.add_equivalents("OK", "오케이")
+    window.pair.project.add_equivalents("OK", "오케이")
     user.answers = [1]
     trigger(window, "New work")
     assert (len(user.questions), rules.rules.settings.equivalents) == (1, ())

@@ -50,15 +50,15 @@ def input_method(request, monkeypatch):
 
 
 def notes(window):
-    return [window.pair.work.judgement(error.id).note for error in window.pair.review.errors.all_errors]
+    return [window.pair.project.decision(error.id).note for error in window.pair.review.errors.all_errors]
 
 
 @pytest.mark.parametrize("typed", [*"etTamnu", "ㄷㅏㅅㅣ", "다시 1번", string.ascii_letters])
 def test_letters_in_the_list_only_write_a_note(window, begin, review, figures, typed):
     begin(*CALL)
-    before, rules = figures(), window.pair.work.rules
+    before, rules = figures(), window.pair.project.rules
     type_keys(typed)
-    assert (figures(), window.pair.work.rules, texts(window.pair.view)) == (before, rules, list(CALL))
+    assert (figures(), window.pair.project.rules, texts(window.pair.view)) == (before, rules, list(CALL))
     assert (notes(window), listed(review, "verdict")) == ([typed, "", "", ""], ["✎", "", "", ""])
 
 
@@ -98,17 +98,17 @@ def test_the_review_commands_do_nothing_in_the_input_view(window, begin, figures
     for key in (Qt.Key.Key_T, Qt.Key.Key_G):
         hit(key, CONTROL)
     figures()
-    assert (texts(window.pair.view), window.pair.work.rules.settings.equivalents) == ([REF, HYP], ())
+    assert (texts(window.pair.view), window.pair.project.rules.settings.equivalents) == ([REF, HYP], ())
 
 
 def test_a_letter_does_not_choose_from_a_closed_list(window):
-    before, choice = window.pair.work.rules, window.rules_bar.fields["normalization"].control
+    before, choice = window.pair.project.rules, window.rules_bar.fields["normalization"].control
     for index in range(choice.count()):
         if index != choice.currentIndex():
             QTest.keyClicks(choice, choice.itemText(index)[0])
-            assert window.pair.work.rules == before
+            assert window.pair.project.rules == before
     QTest.keyClick(choice, Qt.Key.Key_Down)
-    assert window.pair.work.rules != before
+    assert window.pair.project.rules != before
 
 
 def test_a_correction_has_its_last_syllable_once(window, begin, figures, input_method):
@@ -143,4 +143,4 @@ def test_any_button_sees_the_last_syllable(window, figures, input_method):
 def test_a_syllable_in_an_editor_is_not_doubled(window, input_method):
     input_method.type(*"고객님")
     press(window, "Review")
-    assert (window.pair.work.ref.text, window.pair.panes["ref"].editor.toPlainText()) == ("고객님", "고객님")
+    assert (window.pair.project.ref.text, window.pair.panes["ref"].editor.toPlainText()) == ("고객님", "고객님")

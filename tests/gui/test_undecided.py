@@ -4,13 +4,13 @@ import shutil
 import sqlite3
 from contextlib import closing
 
-from cpcer_desktop.gui.delivery.sample_dialog import SampleDialog
-from cpcer_desktop.gui.review.detail_dialog import DetailDialog
+from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
+from cpcer_desktop.gui.delivery.file_intake import SampleDialog
+from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.review.score_line import ScoreLine
-from cpcer_desktop.gui.rules.panel import RulesPanel
-from cpcer_desktop.gui.state.preferences import PreferenceStore
+from cpcer_desktop.gui.rules.rules_dialog import RulesDialog
+from cpcer_desktop.project.options import OPTIONS
 from cpcer_desktop.version import __version__
-from cpcer_desktop.work.options import OPTIONS
 from tests.gui.driving import cells, dialog_of, drop, press
 from tests.helpers import DATA, write_files
 
@@ -24,7 +24,7 @@ def draw(window, settled, until, tmp_path):
     drop(tab.sources["hyp"], write_files(tmp_path / "hyp", {"a.txt": TEXT, "b.txt": TEXT}))
     press(settled(tab), "Draw a sample…")
     press(dialog_of(window, SampleDialog), "Draw")
-    until(lambda: tab.work.sample)
+    until(lambda: tab.project.sample)
     return settled(tab)
 
 
@@ -33,7 +33,7 @@ def test_checked_samples_pass_only_once_the_rules_go_by_their_figure(window, set
     window.workspace.rules.set(OPTIONS["min_accuracy"], 95)
     press(settled(tab), "Check the samples")
     detail = dialog_of(window, DetailDialog)
-    for pair in tab.work.pairs:
+    for pair in tab.project.pairs:
         pair.mark_checked()
     limit = detail.findChild(ScoreLine).limit
     until(lambda: limit.property("tone") == "warning")
@@ -42,14 +42,14 @@ def test_checked_samples_pass_only_once_the_rules_go_by_their_figure(window, set
     assert cells(settled(tab).files.table, "status") == [["Not decided"]] * 2
     assert tab.summary.headline.sentence.text().startswith("Not decided: only a part was checked.")
     press(window, "Scoring rules…")
-    press(dialog_of(window, RulesPanel), "Sample’s figure")
+    press(dialog_of(window, RulesDialog), "Sample’s figure")
     assert cells(settled(tab).files.table, "status") == [["Pass"]] * 2
     assert tab.summary.headline.sentence.text().startswith("✓ Pass, by the sample’s own figure.")
     assert PreferenceStore(tmp_path / "config" / "settings.json").rules.decide_by == "estimate"
 
 
 def test_another_draw_has_another_seed_unless_earlier_samples_stay(window, settled, until, tmp_path):
-    delivery = draw(window, settled, until, tmp_path).work
+    delivery = draw(window, settled, until, tmp_path).project
 
     def offered_seeds():
         return {SampleDialog(window, delivery, lambda: None).seed.value() for _ in range(3)}
@@ -65,5 +65,5 @@ def test_a_received_work_file_is_scored_before_it_has_a_result(window, settled, 
         forged = "json_set(summary, '$.metrics.cp.length', 1000000)"
         assert connection.execute(f"UPDATE results SET version = ?, summary = {forged}", (__version__,)).rowcount
     window.opener.open_arguments([path])
-    until(lambda: window.delivery.work.pairs)
+    until(lambda: window.delivery.project.pairs)
     assert settled(window.delivery).overview.listing.totals.total.cp.length == 45

@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
-from cpcer_desktop.work.options import OPTIONS
+from cpcer_desktop.project.options import OPTIONS
 from tests.gui.driving import (
     click_cell,
     compose,
@@ -60,7 +60,7 @@ def test_each_error_takes_one_key_and_undo_goes_back_to_it(window, begin, review
     hit(Qt.Key.Key_Y, CONTROL)
     assert listed(review, "verdict") == ["Acceptable", "", ""]
     type_keys("0")
-    assert window.pair.work.judgements == {}
+    assert window.pair.project.decisions == {}
 
 
 def test_the_keys_work_with_a_korean_input_method(begin, review):
@@ -85,7 +85,7 @@ def test_a_note_stays_with_its_error(window, begin, review):
     hit(Qt.Key.Key_Return)
     type_keys("5later")
     click_cell(review.errors.table, 2)
-    notes = [window.pair.work.judgement(error.id).note for error in review.errors.all_errors]
+    notes = [window.pair.project.decision(error.id).note for error in review.errors.all_errors]
     assert (notes, listed(review, "verdict")) == (["a12 <b>", "later", ""], ["On hold ✎", "✎", ""])
     assert review.verdicts.note.text() == ""
 
@@ -142,13 +142,13 @@ def test_a_difference_becomes_an_equivalent(window, begin, review, figures):
     hit(Qt.Key.Key_Down)
     hit(Qt.Key.Key_G, CONTROL)
     figures()
-    assert window.pair.work.rules.settings.equivalents == (("확인되었습니다", "확인됐습니다"),)
+    assert window.pair.project.rules.settings.equivalents == (("확인되었습니다", "확인됐습니다"),)
     assert (listed(review, "reference"), review.current.reference) == (["3,500만", "갱신형"], "갱신형")
 
 
 def test_a_frequent_error_becomes_an_equivalent(window, figures):
     paste(window, *CALL)
-    before, findings = figures()[0], window.pair.result.findings
+    before, findings = figures()[0], window.pair.result.breakdown
     findings.show_page(findings.frequent)
     click_cell(findings.frequent.table, 0)
     press(findings, "Add to equivalents")

@@ -14,14 +14,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cpcer_desktop.gui.look.theme import DARK, colours
-from cpcer_desktop.gui.shell.faults import FaultReporter
-from cpcer_desktop.gui.shell.help import HelpDialog, help_sections
-from cpcer_desktop.gui.shell.key_sheet import KeySheet
+from cpcer_desktop.gui.shell.help_dialogs import HelpDialog, ShortcutsDialog, help_sections
+from cpcer_desktop.gui.shell.startup import ExceptionReporter
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.banner import Problem, Remedy
 from cpcer_desktop.gui.widgets.controls import ElidedLabel
 from cpcer_desktop.gui.widgets.dialogs import ask_choice
+from cpcer_desktop.gui.widgets.theme import DARK, colours
 from tests.gui.driving import EXAMPLE_FIGURES, cells, dialog_of, paste, press, trigger
 from tests.helpers import HYP, REF
 
@@ -33,7 +32,7 @@ def test_language_theme_and_size_change_without_losing_anything(window, figures)
     size = editor.font().pixelSize()
     for text in ("Dark", "Larger text", "한국어"):
         trigger(window, text)
-    assert (figures(), editor.text(), window.pair.work.history.can_undo) == (EXAMPLE_FIGURES, REF, True)
+    assert (figures(), editor.text(), window.pair.project.history.can_undo) == (EXAMPLE_FIGURES, REF, True)
     assert (colours(), editor.font().pixelSize() > size) == (DARK, True)
     assert window.pair.panes["ref"].status.text() == "TXT · 발화 4 · 화자 2 · 45글자 · 시간순"
     texts = {own.text() for kind in (QLabel, QAbstractButton) for own in window.findChildren(kind)}
@@ -79,7 +78,7 @@ def test_users_text_stays_text(window, figures):
     marked_up = json.dumps([{"speaker": "<b>A</b>", "text": "<img src=x>"}])
     paste(window, marked_up, marked_up)
     figures()
-    pairs = window.pair.result.findings.pairs
+    pairs = window.pair.result.breakdown.pairs
     assert cells(pairs, 0)[0] == ["<b>A</b> ↔ <b>A</b>"]
     assert "&lt;b&gt;A" in pairs.model().index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
     assert {own.textFormat() for own in window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
@@ -98,7 +97,7 @@ def test_the_menus_and_their_keys_are_the_current_tabs(window):
 @pytest.mark.parametrize("language", ["ko", "en"])
 def test_the_key_sheet_has_every_declared_key_on_one_page(each_font, window, language):
     trigger(window, "Keyboard shortcuts")
-    sheet = dialog_of(window, KeySheet)
+    sheet = dialog_of(window, ShortcutsDialog)
     window.preferences.change(language=language)
     commands = [own for tab in window.workspace.keepers for own in tab.commands() if own.keys]
     assert [own for own in commands if str(own.text).rstrip("…") not in sheet.page.toPlainText()] == []
@@ -135,7 +134,7 @@ def test_f1_opens_the_help(window):
 
 def test_a_fault_is_shown_without_transcript_text(window, until):
     paste(window, "비밀", "")
-    reporter = FaultReporter(window)
+    reporter = ExceptionReporter(window)
     try:
         raise KeyError(window.pair.panes["ref"].editor.text())
     except KeyError as error:

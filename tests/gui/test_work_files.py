@@ -10,9 +10,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from cpcer_desktop.work.options import OPTIONS
-from cpcer_desktop.work.storage import database, writing
-from cpcer_desktop.work.storage.work_file import WorkFile, read_work, write_work
+from cpcer_desktop.project.options import OPTIONS
+from cpcer_desktop.project.storage import database
+from cpcer_desktop.project.storage.work_file import WorkFile, read_project, write_project
 from tests.gui.driving import EXAMPLE_FIGURES, cells, drop, press, trigger
 from tests.gui.reviewing import type_keys
 from tests.helpers import DATA, HYP, REF, delivery, write_files
@@ -21,7 +21,7 @@ SAVE, DISCARD, CANCEL = 0, 1, None
 
 
 def verdicts(path):
-    return [own.verdict for pair in read_work(path).pairs for own in pair.judgements.values()]
+    return [own.verdict for pair in read_project(path).pairs for own in pair.decisions.values()]
 
 
 def complaint(window):
@@ -68,13 +68,13 @@ def test_once_saved_each_verdict_is_kept_and_the_work_reopens_where_it_was(windo
     assert window.footer.storage.text() == "a.cpcer · Saving…"
     until(lambda: window.footer.storage.text() == "a.cpcer · Saved")
     assert sorted(verdicts(saved)) == ["accept", "wrong"]
-    place = window.pair.work.place
+    place = window.pair.project.place
     trigger(window, "New work")
     assert (window.footer.storage.text(), window.pair.is_empty()) == ("Offline · Nothing you enter is stored", True)
     window.workspace.show_tab(window.compare)
     drop(window, saved)
     assert (figures(), window.workspace.tab, window.pair.view.is_reviewing) == (EXAMPLE_FIGURES, window.pair, True)
-    assert (window.pair.work.place, window.windowTitle(), user.questions) == (place, "a.cpcer – cpcer-desktop", [])
+    assert (window.pair.project.place, window.windowTitle(), user.questions) == (place, "a.cpcer – cpcer-desktop", [])
 
 
 def test_save_as_goes_on_in_the_new_file(window, saved, user, until):
@@ -88,7 +88,7 @@ def test_save_as_goes_on_in_the_new_file(window, saved, user, until):
 def test_an_opened_works_rules_stay_out_of_the_settings(window, figures, tmp_path):
     window.opener.open_arguments([Path(shutil.copy(DATA / "stored" / "pair-1.cpcer", tmp_path))])
     figures()
-    window.pair.work.add_equivalents("고객사 비밀", "비밀")
+    window.pair.project.add_equivalents("고객사 비밀", "비밀")
     assert window.preferences.value.equivalents == ()
 
 
@@ -104,13 +104,13 @@ def test_a_full_disk_is_said_and_the_work_can_be_saved_elsewhere(window, saved, 
     trigger(window, "New work")
     monkeypatch.setattr(database, "connect", connect_to_a_full_disk)
     drop(window, saved)
-    window.pair.work.set_about(comment="긴 의견" * 9000)
+    window.pair.project.set_metadata(comment="긴 의견" * 9000)
     until(lambda: "the disk is full" in complaint(window))
     assert window.footer.storage.text() == "a.cpcer · Changes are not being saved"
     user.answers, user.paths = [CANCEL], [tmp_path / "b.cpcer"]
     assert not window.close()
     press(window.banner, "Save the work as…")
-    assert (complaint(window), read_work(tmp_path / "b.cpcer").about.comment) == ("", "긴 의견" * 9000)
+    assert (complaint(window), read_project(tmp_path / "b.cpcer").about.comment) == ("", "긴 의견" * 9000)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows does not let an open file go")
@@ -120,14 +120,14 @@ def test_after_the_drive_is_pulled_save_offers_another_place(window, saved, unti
     until(lambda: "cannot be reached" in complaint(window))
     user.paths = [tmp_path / "b.cpcer"]
     trigger(window, "Save")
-    assert (len(verdicts(tmp_path / "b.cpcer")), read_work(tmp_path / "b.cpcer").hyp.text) == (2, HYP)
+    assert (len(verdicts(tmp_path / "b.cpcer")), read_project(tmp_path / "b.cpcer").hyp.text) == (2, HYP)
 
 
 def test_a_read_only_folder_opens_and_says_that_nothing_is_kept(window, saved, user, monkeypatch):
     trigger(window, "New work")
     monkeypatch.setattr(os, "access", lambda path, mode: not mode & os.W_OK)  # Permissions do not bind every user.
     drop(window, saved)
-    assert ("read-only" in complaint(window), len(window.pair.work.judgements)) == (True, 1)
+    assert ("read-only" in complaint(window), len(window.pair.project.decisions)) == (True, 1)
     user.paths = [saved]
     trigger(window, "Save the work as…")
     assert ("was not saved" in user.warnings[0], "Saved" in window.footer.storage.text()) == (True, False)
@@ -151,7 +151,7 @@ def test_a_cut_or_foreign_file_is_named_and_nothing_is_lost(window, judged, user
     content = (DATA / "stored" / "pair-1.cpcer").read_bytes()[:size] or b"A: not a database, just a line of text"
     drop(window, write_files(judged, {"x.cpcer": content}) / "x.cpcer")
     assert ("“x.cpcer”" in user.warnings[0], cause in user.warnings[0]) == (True, True)
-    assert ((judged / "x.cpcer").read_bytes(), len(window.pair.work.judgements)) == (content, 1)
+    assert ((judged / "x.cpcer").read_bytes(), len(window.pair.project.decisions)) == (content, 1)
 
 
 def test_a_delivery_opens_whole_and_is_scored_after_its_sources_have_gone(window, saved_delivery, settled, until):
@@ -160,7 +160,7 @@ def test_a_delivery_opens_whole_and_is_scored_after_its_sources_have_gone(window
     shutil.rmtree(saved_delivery.with_name("ref"))
     window.workspace.show_tab(window.pair)
     window.opener.open_arguments([saved_delivery])
-    assert (window.workspace.tab, window.delivery.work.totals().summaries) == (window.delivery, [])
+    assert (window.workspace.tab, window.delivery.project.totals().summaries) == (window.delivery, [])
     until(lambda: complaint(window).startswith("Files that have moved or gone: 4."))
     assert cells(settled(window.delivery).files.table)[:3] == before
 
@@ -171,10 +171,10 @@ def test_a_changed_source_is_said_and_taken_only_when_asked(window, saved_delive
     until(lambda: "such as “a.txt”" in complaint(window))
     assert cells(settled(window.delivery).files.table, "cp")[0] == ["11.11%"]
     press(window.banner, remedy)
-    until(lambda: not complaint(window) and not window.delivery.work.unloaded())
+    until(lambda: not complaint(window) and not window.delivery.project.unloaded_files())
     assert cells(settled(window.delivery).files.table, "cp")[0] == ["0.00%"]
     until(window.workspace.keeper.file.flush)
-    stored = read_work(saved_delivery).pairs[0]
+    stored = read_project(saved_delivery).pairs[0]
     assert (stored.hyp.text, len(stored.earlier)) == (REF, rounds)
 
 
@@ -183,13 +183,13 @@ def test_an_absolute_path_is_not_followed_until_the_user_agrees(window, judged, 
         raise ValueError
 
     with monkeypatch.context() as patch:
-        patch.setattr(writing.os.path, "relpath", on_another_drive)
-        write_work(window.pair.work, tmp_path / "theirs.cpcer")
+        patch.setattr(database.os.path, "relpath", on_another_drive)
+        write_project(window.pair.project, tmp_path / "theirs.cpcer")
     write_files(judged, {"a.hyp.txt": REF})
     user.answers = [DISCARD, CANCEL, 0]
     drop(window, tmp_path / "theirs.cpcer")
     press(window.banner, "Show them…")
-    assert (str(judged) in user.questions[1], window.pair.work.watches()) == (True, [])
+    assert (str(judged) in user.questions[1], window.pair.project.watched_files()) == (True, [])
     press(window.banner, "Show them…")
     until(lambda: "have changed" in complaint(window))
 
@@ -197,7 +197,7 @@ def test_an_absolute_path_is_not_followed_until_the_user_agrees(window, judged, 
 def test_a_rules_change_reaches_the_file(window, saved_delivery, until):
     window.workspace.rules.set(OPTIONS["min_accuracy"], 95)
     until(lambda: window.footer.storage.text() == "week.cpcer · Saved")
-    assert read_work(saved_delivery).rules.threshold == 5
+    assert read_project(saved_delivery).rules.threshold == 5
 
 
 def test_a_window_that_is_killed_while_judging_has_kept_what_it_called_saved(tmp_path):
@@ -220,7 +220,7 @@ def test_a_second_window_cannot_drop_the_verdicts_of_a_first_that_has_closed(win
     first = WorkFile.open(saved)
     drop(window, saved)
     figures()
-    first.work.judge(["only in the first window"], "hold")
+    first.project.set_verdict(["only in the first window"], "hold")
     first.close()
     type_keys("1")
     user.paths = [saved, saved]
@@ -231,7 +231,7 @@ def test_a_second_window_cannot_drop_the_verdicts_of_a_first_that_has_closed(win
 def test_the_footer_says_that_an_edited_file_is_not_saved(window, figures, until, tmp_path):
     write_files(tmp_path, {"r.txt": REF, "h.txt": HYP})
     window.opener.open_arguments([tmp_path / "r.txt", tmp_path / "h.txt"])
-    until(lambda: window.pair.work.hyp.text)
+    until(lambda: window.pair.project.hyp.text)
     assert (figures()[0], window.footer.storage.text()) == ("11.11%", "Offline · Nothing you enter is stored")
-    window.pair.work.edit("hyp", REF)
+    window.pair.project.edit("hyp", REF)
     assert (figures()[0], window.footer.storage.text()) == ("0.00%", "Not saved · Ctrl+S keeps the work")

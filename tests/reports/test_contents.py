@@ -11,24 +11,23 @@ from PySide6.QtGui import QTextDocument
 
 from cpcer_desktop import Settings
 from cpcer_desktop.i18n import Message, set_language
-from cpcer_desktop.reports import extent, statements, workbook
-from cpcer_desktop.reports.export import WRITERS, export, group_paths
-from cpcer_desktop.reports.extent import Extent
-from cpcer_desktop.reports.figures import totals_figures
+from cpcer_desktop.project.batch_scoring import score_project
+from cpcer_desktop.project.file_result import DetailLevel
+from cpcer_desktop.project.pair_side import PairSide
+from cpcer_desktop.project.rules import Rules
+from cpcer_desktop.project.totals import Grouping
+from cpcer_desktop.reports import content, statements, xlsx_file
+from cpcer_desktop.reports.content import ReportOptions
+from cpcer_desktop.reports.export import WRITERS, export_report, group_paths
 from cpcer_desktop.reports.html_file import first_page_html
-from cpcer_desktop.reports.metrics import METRICS
+from cpcer_desktop.reports.metrics import METRICS, totals_figures
 from cpcer_desktop.reports.report import delivery_report
-from cpcer_desktop.work.groups import Grouping
-from cpcer_desktop.work.outcome import Detail
-from cpcer_desktop.work.rules import Rules
-from cpcer_desktop.work.scoring import score_work
-from cpcer_desktop.work.sides import PairSide
 from tests.helpers import HYP, REF, delivery, write_files
-from tests.work.helpers import delivery_of, ids, pair_of, scored
+from tests.project.helpers import delivery_of, ids, pair_of, scored
 
 
 def text_of(totals, path, *how):
-    export(totals, path, *how)
+    export_report(totals, path, *how)
     if path.suffix == ".xlsx":
         return str([list(sheet.values) for sheet in openpyxl.load_workbook(path)])
     return path.read_text(encoding="utf-8")
@@ -61,7 +60,7 @@ def test_a_failure_is_red_whatever_its_words(tmp_path, language):
 
 def scored_in_part(work):
     """Its unreadable file fails its own row."""
-    score_work(work)
+    score_project(work)
     return work.totals()
 
 
@@ -78,14 +77,14 @@ def scored_in_part(work):
     ],
 )
 def test_the_verdict_is_one_sentence_that_never_contradicts_its_numbers(rules, start):
-    assert statements.acceptance(scored(pair_of(REF, HYP, rules)))[0].text.startswith(start)
+    assert statements.acceptance_statement(scored(pair_of(REF, HYP, rules)))[0].text.startswith(start)
 
 
 def test_a_total_that_is_still_being_scored_is_not_decided(tmp_path):
     write_files(tmp_path, {f"{side}/{name}.txt": REF for side in ("ref", "hyp") for name in "ab"})
     work = delivery_of(tmp_path, Rules(threshold=Fraction(5)))
     ids(work.pairs[0])
-    verdict, reasons = statements.acceptance(work.totals())
+    verdict, reasons = statements.acceptance_statement(work.totals())
     assert (verdict.tone, reasons) == ("warning", ["Files that have not been scored yet: 1."])
 
 
@@ -100,9 +99,9 @@ def test_the_first_page_fits_one_sheet(tmp_path, qapp, language, is_crowded):
         settings = Settings(drop_fillers=True, numbers=True, timed=True, excerpt=True, speakers_by_name=True)
         faults = frozenset({"terms", "names", "numbers"})
         work.set_rules(Rules(settings, threshold=Fraction(60), fail_on=faults, terms=("예산",), name="고객사 " * 40))
-        work.set_about(reviewer="검수자", comment="다시 확인해 주세요. " * 200)
+        work.set_metadata(reviewer="검수자", comment="다시 확인해 주세요. " * 200)
         work.pairs[0].set_earlier(PairSide(work.pairs[0].ref.path))
-        work.pairs[0].judge(list(ids(work.pairs[0]).values())[:1], "accept")
+        work.pairs[0].set_verdict(list(ids(work.pairs[0]).values())[:1], "accept")
     set_language(language)
     html = first_page_html(delivery_report(scored(work)))
     document = QTextDocument()
@@ -124,33 +123,33 @@ def test_a_heading_keeps_its_distance_from_a_table_that_ends_in_an_empty_cell(tm
 
 @pytest.mark.parametrize("suffix", [".xlsx", ".html"])
 def test_a_huge_delivery_lists_its_worst_and_judged_files_unless_all_are_asked_for(monkeypatch, tmp_path, suffix):
-    monkeypatch.setattr(extent, "MOST_LISTED_UNASKED", 2)
-    monkeypatch.setattr(extent, "WORST_LISTED", 1)
+    monkeypatch.setattr(content, "MAX_FILES_LISTED_BY_DEFAULT", 2)
+    monkeypatch.setattr(content, "WORST_FILES_LISTED", 1)
     heard = {"a": "가 나 다 라 마 바 1", "b": "가 나 다 라 마 2 2", "c": "가 나 다 라 마 바 3"}
     write_files(tmp_path, {f"hyp/{name}.txt": text for name, text in heard.items()})
     work = delivery_of(write_files(tmp_path, {f"ref/{name}.txt": "가 나 다 라 마 바 사" for name in heard}))
-    work.pairs[2].judge(ids(work.pairs[2]).values(), "wrong")
+    work.pairs[2].set_verdict(ids(work.pairs[2]).values(), "wrong")
     counts = []
-    for how in (Extent(), Extent(with_errors=True)):
-        score_work(work, Detail.FIGURES)
+    for how in (ReportOptions(), ReportOptions(with_errors=True)):
+        score_project(work, DetailLevel.FIGURES)
         text = text_of(work.totals(), tmp_path / f"r{suffix}", how)
         counts.append((len(re.findall(r"'t[0-9a-f]{12}'|<section class=\"file\"", text)), "1 worst" in text))
     assert counts == [(2, True), (3, False)]
 
 
 def test_a_list_too_long_for_a_sheet_goes_on_in_the_next(monkeypatch, tmp_path):
-    monkeypatch.setattr(workbook, "MOST_ROWS", 4)
-    export(scored(pair_of(REF, HYP)), tmp_path / "r.xlsx")
+    monkeypatch.setattr(xlsx_file, "MAX_SHEET_ROWS", 4)
+    export_report(scored(pair_of(REF, HYP)), tmp_path / "r.xlsx")
     book = openpyxl.load_workbook(tmp_path / "r.xlsx")
     assert [sheet.max_row for sheet in book if sheet.title.startswith("Error list")] == [3, 2]
 
 
 def test_any_text_stays_itself_in_a_workbook(tmp_path):
     texts = [" a & <b> ", "#N/A", "=1+1", "007", "줄\n바꿈", "\x00\ud800", "😀" * 20_000]
-    with workbook.new_workbook(tmp_path / "t.xlsx", "maker") as book:
-        sheet = workbook.Worksheet(book, "글", [10])
+    with xlsx_file.new_workbook(tmp_path / "t.xlsx", "maker") as book:
+        sheet = xlsx_file.Worksheet(book, "글", [10])
         for text in [*texts, "<r>태그</r>"]:
-            sheet.add([text], [workbook.Style()])
+            sheet.add_row([text], [xlsx_file.XlsxStyle()])
     cells = openpyxl.load_workbook(tmp_path / "t.xlsx")["글"]["A"]
     assert [cell.value for cell in cells] == [*texts[:5], "␀\ufffd", "😀" * 16_383 + "…", "<r>태그</r> "]
     assert {cell.data_type for cell in cells} == {"s"}
@@ -170,12 +169,14 @@ def test_a_report_of_text_without_spaces_grows_with_the_text(tmp_path, suffix):
     for count in (300, 3000):
         reference = "".join(chr(0xAC00 + number * 7919 % 11_000) for number in range(count))
         hypothesis = "".join("1" if number % 15 == 0 else letter for number, letter in enumerate(reference))
-        sizes.append(len(text_of(scored(pair_of(reference, hypothesis)), tmp_path / f"r{suffix}", Extent(True, True))))
+        sizes.append(
+            len(text_of(scored(pair_of(reference, hypothesis)), tmp_path / f"r{suffix}", ReportOptions(True, True)))
+        )
     assert sizes[1] < 11 * sizes[0]
 
 
 def test_progress_runs_forward(tmp_path):
     delivery(tmp_path)
     shares = []
-    export(scored_in_part(delivery_of(tmp_path)), tmp_path / "r.xlsx", progress=shares.append)
+    export_report(scored_in_part(delivery_of(tmp_path)), tmp_path / "r.xlsx", progress=shares.append)
     assert (len(set(shares)) > 3, shares == sorted(shares), shares[-1] <= 1) == (True, True, True)

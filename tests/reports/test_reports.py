@@ -11,15 +11,15 @@ import openpyxl
 import pytest
 
 from cpcer_desktop import InputError, Settings, __version__
+from cpcer_desktop.formats.safe_write import write_safely
+from cpcer_desktop.project.batch_scoring import score_project
+from cpcer_desktop.project.file_result import DetailLevel
+from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.reports import wording
-from cpcer_desktop.reports.export import WRITERS, export
-from cpcer_desktop.reports.extent import Extent
-from cpcer_desktop.system.saving import save
-from cpcer_desktop.work.outcome import Detail
-from cpcer_desktop.work.rules import Rules
-from cpcer_desktop.work.scoring import score_work
+from cpcer_desktop.reports.content import ReportOptions
+from cpcer_desktop.reports.export import WRITERS, export_report
 from tests.helpers import HYP, delivery, write_files
-from tests.work.helpers import delivery_of
+from tests.project.helpers import delivery_of
 
 HOSTILE = "=1+1 <b>\x07"
 
@@ -33,12 +33,12 @@ def batch(tmp_path_factory):
         folder, {"ref/=2+2.json": hostile, "hyp/=2+2.txt": "비밀이 들어간 문장을 말씀드리면 이렇습니다: 네\nA: 예"}
     )
     rules = Rules(Settings(normalization="none"), threshold=Fraction(10))
-    score_work(work := delivery_of(folder, rules), Detail.ERRORS)
+    score_project(work := delivery_of(folder, rules), DetailLevel.ERRORS)
     return work.totals()
 
 
 def exported(batch, path, with_text=True):
-    export(batch, path, Extent(with_text))
+    export_report(batch, path, ReportOptions(with_text))
     if path.suffix != ".xlsx":
         return path.read_text(encoding="utf-8")
     with zipfile.ZipFile(path) as archive:
@@ -89,7 +89,7 @@ def test_a_report_never_overwrites_an_input(batch):
     target = batch.outcomes[0].job.reference.path
     before = target.read_bytes()
     with pytest.raises(InputError, match="one of the inputs"):
-        export(batch, target.parent / ".." / "ref" / target.name)
+        export_report(batch, target.parent / ".." / "ref" / target.name)
     assert target.read_bytes() == before
 
 
@@ -101,10 +101,10 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path, number, cause):
 
     write_files(tmp_path, {"report.csv": "old"})
     with pytest.raises(InputError, match=cause):
-        save(tmp_path / "report.csv", fail)
+        write_safely(tmp_path / "report.csv", fail)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("report.csv", "old")]
 
 
 def test_rates_round_as_spreadsheets_do():
     assert [wording.percent(rate) for rate in (1 / 800, 1.5, None)] == ["0.13%", "150.00%", "–"]
-    assert [wording.points(cost) for cost in (2 / 45, -2 / 45, -1e-6)] == ["+4.44%p", "-4.44%p", "0.00%p"]
+    assert [wording.percentage_points(cost) for cost in (2 / 45, -2 / 45, -1e-6)] == ["+4.44%p", "-4.44%p", "0.00%p"]

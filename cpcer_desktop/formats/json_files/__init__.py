@@ -1,1 +1,1 @@
-"""JSON and JSON Lines, from the generic layout to each vendor's."""
+"""Read JSON and JSON Lines, in the generic layout and in each vendor's."""

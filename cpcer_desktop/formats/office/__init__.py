@@ -1,1 +1,1 @@
-"""Word, 한글 and Excel files to editable text."""
+"""Extract editable text from Word, 한글 and Excel files."""

@@ -1,1 +1,1 @@
-"""PDF files that have a text layer to editable text."""
+"""Extract editable text from PDF files that have a text layer."""

@@ -1,1 +1,1 @@
-"""The formats of speech research tools."""
+"""Read the formats of speech research tools."""

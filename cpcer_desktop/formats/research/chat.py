@@ -1,11 +1,14 @@
-"""TalkBank's CHAT: `*CHI:` lines are speech, `%` lines describe them, and `@` lines describe the recording."""
+"""Read TalkBank's CHAT format.
+
+Lines such as `*CHI:` are speech, `%` lines annotate them, and `@` lines describe the recording.
+"""
 
 import re
 
-from cpcer_desktop.core.patterns import regex
-from cpcer_desktop.core.problems import InputError
-from cpcer_desktop.formats.reading import HEADER, MARKER, NOTE, Line, Reading
+from cpcer_desktop.formats.parse_context import HEADER, MARKER, NOTE, Line, ParseContext
 from cpcer_desktop.i18n import Message
+from cpcer_desktop.scoring.lazy_regex import regex
+from cpcer_desktop.scoring.problems import InputError
 
 _SIGNATURE = regex(r"@(?:UTF8|Begin|Participants:.*|Languages:.*)|%[a-z]{3,5}:\s.*", re.IGNORECASE)
 _MAIN_TIER = regex(r"\*(?P<speaker>[^\s:*]{1,30}):(?!\*)")
@@ -13,38 +16,38 @@ _BULLET = regex(r"[\x15•·](?:%\w{3}:\"[^\"]{0,200}\"_)?(\d{1,10})_(\d{1,10})-
 _CODE = regex(
     r"\[[^\[\]]*+\]|(?<![^\s<])(?:&[=*{}][^\s>]*+|xxx|yyy|www|0[^\W\d][^\s>]*+|0|\([\d:.]*\.\d*+\))(?![^\s>])"
 )
-"""Remarks, events, unintelligible or omitted words, and pauses."""
-_SIGN = regex(r"(?<![^\s<])(?:&[-+~]?|\+[^\w\s]++)|(?<=\w)@[\w:$+&]++|(?<=\w)[:^]++|[<>()⌈⌉⌊⌋↑↓‡„]")
-"""What is added to words that were said: the marks of fillers and fragments, special forms, lengthening and scopes."""
+"""Matches remarks, events, unintelligible or omitted words, and pauses."""
+_WORD_ANNOTATION = regex(r"(?<![^\s<])(?:&[-+~]?|\+[^\w\s]++)|(?<=\w)@[\w:$+&]++|(?<=\w)[:^]++|[<>()⌈⌉⌊⌋↑↓‡„]")
+"""Matches what is added to spoken words: marks for fillers, fragments, special forms, lengthening and scope."""
 _GAP = regex(r"\s{2,}")
 
 
-def is_chat(reading: Reading) -> bool:
-    signed = any(_SIGNATURE.fullmatch(line.text) for line in reading.opening)
-    return signed and any(_MAIN_TIER.match(line.text) for line in reading.lines)
+def is_chat(context: ParseContext) -> bool:
+    has_signature = any(_SIGNATURE.fullmatch(line.text) for line in context.opening_lines)
+    return has_signature and any(_MAIN_TIER.match(line.text) for line in context.lines)
 
 
-def read_chat(reading: Reading) -> None:
-    """A line that starts no tier continues the one above."""
+def read_chat(context: ParseContext) -> None:
+    """Read the main tiers of a CHAT file. A line that starts no tier continues the one above."""
     turns: list[list[Line]] = []
     title: list[Line] = []
-    left_out = None
-    for line in reading.lines:
+    omission_reason = None
+    for line in context.lines:
         if _MAIN_TIER.match(line.text):
             turns.append([line])
-            left_out = None
-        elif left_out := {"@": HEADER, "%": NOTE}.get(line.text[0], left_out):
-            reading.omit([line], left_out)
+            omission_reason = None
+        elif omission_reason := {"@": HEADER, "%": NOTE}.get(line.text[0], omission_reason):
+            context.omit([line], omission_reason)
         else:
             (turns[-1] if turns else title).append(line)
     if not turns:
         raise InputError("no_turns", Message("No line starts with * and a speaker. Choose another format."))
-    reading.omit_title(title)
+    context.omit_title(title)
     for turn in turns:
-        _add_turn(reading, turn)
+        _add_turn(context, turn)
 
 
-def _add_turn(reading: Reading, lines: list[Line]) -> None:
+def _add_turn(context: ParseContext, lines: list[Line]) -> None:
     colon = lines[0].text.index(":")
     label, lines = lines[0].part(1, colon), [lines[0].tail(colon + 1), *lines[1:]]
     bullets = [(line, bullet) for line in lines for bullet in _BULLET.finditer(line.text)]
@@ -53,6 +56,6 @@ def _add_turn(reading: Reading, lines: list[Line]) -> None:
     speech = []
     for line in lines:
         line = line.sub(_BULLET, " ")
-        reading.omit((Line(line.number, 0, code) for code in _CODE.findall(line.text)), MARKER)
-        speech.append(line.sub(_CODE, "").sub(_SIGN, "").sub(_GAP, " "))
-    reading.add_lines(speech, label.text, start, end, label=label, times=times)
+        context.omit((Line(line.number, 0, code) for code in _CODE.findall(line.text)), MARKER)
+        speech.append(line.sub(_CODE, "").sub(_WORD_ANNOTATION, "").sub(_GAP, " "))
+    context.add_lines(speech, label.text, start, end, label=label, times=times)

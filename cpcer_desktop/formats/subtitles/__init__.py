@@ -1,1 +1,1 @@
-"""Subtitle files."""
+"""Read subtitle files."""

@@ -1,17 +1,70 @@
-"""The cues of a subtitle file, and their text without markup."""
+"""Split subtitles into cues, strip their markup, and find each cue's speaker and word times."""
 
 import html
 import re
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cpcer_desktop.core.patterns import regex
-from cpcer_desktop.core.problems import InputError
-from cpcer_desktop.formats.reading import HEADER, NOTE, Line, Reading
-from cpcer_desktop.formats.subtitles.word_times import Stamp
-from cpcer_desktop.formats.text import compose
+from cpcer_desktop.formats.parse_context import HEADER, NOTE, Line, ParseContext
+from cpcer_desktop.formats.plain_text import report_label_problems, restore_lone_tags
+from cpcer_desktop.formats.speaker_labels import ParsedLine, parse_lines
+from cpcer_desktop.formats.speaker_names import is_surely_a_person
+from cpcer_desktop.formats.text_encoding import compose_unicode
 from cpcer_desktop.formats.times import CLOCK, parse_time
 from cpcer_desktop.i18n import Message
+from cpcer_desktop.scoring.lazy_regex import regex
+from cpcer_desktop.scoring.problems import InputError
+from cpcer_desktop.scoring.transcript import Utterance, WordTime, place_at
+
+INLINE_TIME = regex(rf"<({CLOCK})>")
+
+_WORD = regex(r"\S+")
+
+
+class InlineStamp(NamedTuple):
+    """A time inside a cue's text: the source from `offset` on was spoken from `seconds` on."""
+
+    offset: int
+    seconds: float
+
+
+def inline_stamps(context: ParseContext, lines: Sequence[Line], start: float) -> list[InlineStamp]:
+    """Return the `<00:01.500>` stamps in the lines, preceded by one for the words before the first stamp."""
+    stamps = [
+        InlineStamp(context.spans(line.part(*stamp.span()))[0], parse_time(stamp[1]) or 0.0)
+        for line in lines
+        for stamp in INLINE_TIME.finditer(line.text)
+    ]
+    return [InlineStamp(0, start), *stamps] if stamps else []
+
+
+def with_word_times(utterance: Utterance, stamps: Sequence[InlineStamp]) -> Utterance:
+    """Return the utterance with word times, each running from the stamp before a word to the stamp after it.
+
+    Of several words under one stamp, only the first gets a time.
+    """
+    if not stamps or not utterance.places:
+        return utterance
+    offsets = [stamp.offset for stamp in stamps]
+    words: list[WordTime] = []
+    last_stamp_index = -1
+    for word in _WORD.finditer(utterance.text):
+        first, last = (
+            bisect_right(offsets, _source_offset(utterance, offset)) - 1 for offset in (word.start(), word.end() - 1)
+        )
+        if first > last_stamp_index:
+            end = stamps[last + 1].seconds if last + 1 < len(stamps) else utterance.end
+            words.append(WordTime(word.start(), stamps[first].seconds, end))
+            last_stamp_index = first
+    return utterance._replace(word_times=tuple(words))
+
+
+def _source_offset(utterance: Utterance, offset: int) -> int:
+    place = place_at(utterance.places, offset)
+    return min(place.start + offset - place.offset, place.end - 1)
+
 
 TIMING = regex(
     rf"({CLOCK})\s*+(?:(?:-{{1,3}}|[–—]) ?>|→|(?<=\.\d{{3}}),)\s*+({CLOCK})"
@@ -25,8 +78,8 @@ TAG = regex(
 ENTITY = regex(r"&(?:#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z]\w{1,30};|nbsp)")
 BREAK = regex(r"<br\s?/?>|\\N", re.IGNORECASE)
 
-_MARKUP_SIGNS = "<{&\\"
-_MARKUP_SIGN = regex(f"[{re.escape(_MARKUP_SIGNS)}]")
+_MARKUP_CHARACTERS = "<{&\\"
+_MARKUP_CHARACTER = regex(f"[{re.escape(_MARKUP_CHARACTERS)}]")
 _BROKEN_TIMING = regex(r"\d[\w:：.,;]{0,16}[:：][\w:：.,;]{1,16}\s{0,4}-->|[^>]{0,16}-->\s{0,4}\d+[:：]\d+[:：]")
 _VTT_BLOCK = regex(r"NOTE(?:\s|$)|(?:STYLE|REGION)$|WEBVTT")
 _TEAMS_CUE_NAME = regex(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\S*", re.IGNORECASE)
@@ -35,57 +88,64 @@ _CUE_NUMBER = regex(r"[0-9]{1,9}")
 
 
 class Cue(NamedTuple):
+    """One subtitle: its timing line, its times and its lines of text."""
+
     timing: Line
     start: float
     end: float | None
     lines: list[Line]
     voice: Line | None = None
-    """The speaker, where the format has a place for one beside the text."""
+    """The speaker, if the format has a field for one apart from the text."""
     times: tuple[Line, ...] = ()
-    stamps: Sequence[Stamp] = ()
+    stamps: Sequence[InlineStamp] = ()
 
 
-def no_cues(line: int | None = None) -> InputError:
+def no_cues_error(line: int | None = None) -> InputError:
     return InputError("no_cues", Message("No subtitle times were found. Choose another format."), line)
 
 
 def decode_entities(text: str) -> str:
     if "&" not in text:
         return text
-    return compose(ENTITY.sub(lambda entity: html.unescape(entity[0]), text)).replace("\xa0", " ")
+    return compose_unicode(ENTITY.sub(lambda entity: html.unescape(entity[0]), text)).replace("\xa0", " ")
 
 
 def strip_markup(text: str) -> str:
+    """Return subtitle text without its tags, and with its entities decoded."""
     return decode_entities(TAG.sub("", BREAK.sub(" ", text))).strip()
 
 
 def has_markup(text: str) -> bool:
-    return any(sign in text for sign in _MARKUP_SIGNS)
+    """Return whether text contains any character that can start markup."""
+    return any(sign in text for sign in _MARKUP_CHARACTERS)
 
 
 def without_markup(line: Line) -> Line:
-    """As `strip_markup`, with each character keeping its place."""
-    if not _MARKUP_SIGN.search(line.text):
+    """Return a line without markup, as `strip_markup` does, keeping each character's source position."""
+    if not _MARKUP_CHARACTER.search(line.text):
         return line
     return line.sub(BREAK, " ").sub(TAG, "").sub(ENTITY, lambda entity: decode_entities(entity[0]))
 
 
-def _is_second_slot(cue: Cue, line: Line, written: list[str]) -> bool:
-    """YouTube leaves a cue's first line empty with one space, which does not end the cue."""
+def _follows_youtube_blank_line(cue: Cue, line: Line, written: list[str]) -> bool:
+    """Return whether a line follows the single space with which YouTube fills a cue's empty first line."""
     return line.number == cue.timing.number + 2 and written[cue.timing.number] == " " and "position:" in cue.timing.text
 
 
-def split_cues(reading: Reading, *, vtt: bool) -> list[Cue]:
-    """Every cue, without its number or name. Only a timing line starts a cue, so stray blank lines lose nothing."""
-    reading.spelling = "markup"
-    lines = reading.lines
+def split_cues(context: ParseContext, *, vtt: bool) -> list[Cue]:
+    """Return the cues of SRT or WebVTT, without their numbers and names.
+
+    Only a timing line starts a cue, so stray blank lines lose nothing.
+    """
+    context.escaping = "markup"
+    lines = context.lines
     timings = [TIMING.match(line.text) for line in lines]
     cues: list[Cue] = []
     title: list[Line] = []
     block: Message | None = None
     voice: Line | None = None
     next_number = 1
-    written = reading.text.split("\n")
+    written = context.text.split("\n")
     for index, (line, timing) in enumerate(zip(lines, timings, strict=True)):
         after_blank = index == 0 or lines[index - 1].number < line.number - 1
         before_timing = index + 1 < len(lines) and timings[index + 1] is not None
@@ -102,21 +162,98 @@ def split_cues(reading: Reading, *, vtt: bool) -> list[Cue]:
             next_number = int(line.text) + 1
         elif vtt and (block or ((after_blank or not cues) and _VTT_BLOCK.match(line.text))):
             block = block or (HEADER if line.text.startswith("WEBVTT") else NOTE)
-            reading.omit([line], block)
+            context.omit([line], block)
         elif _BROKEN_TIMING.match(line.text):
-            text = Message(
+            message = Message(
                 "This subtitle time cannot be read. Write it as 00:00:01,000 --> 00:00:04,000 on its own line."
             )
-            raise InputError("broken_timing", text, line.number)
+            raise InputError("broken_timing", message, line.number)
         elif vtt and before_timing and _TEAMS_CUE_NAME.fullmatch(line.text):
             continue
         elif vtt and before_timing and (named := _WEBEX_CUE_NAME.fullmatch(line.text)):
             voice = line.part(*named.span(1))
-        elif vtt and names_cue and not (cues and _is_second_slot(cues[-1], line, written)):
-            reading.omit([line], Message("Cue name"))
+        elif vtt and names_cue and not (cues and _follows_youtube_blank_line(cues[-1], line, written)):
+            context.omit([line], Message("Cue name"))
         else:
             (cues[-1].lines if cues else title).append(line)
     if title and not cues:
-        raise no_cues(title[0].number)
-    reading.omit_title(title)
+        raise no_cues_error(title[0].number)
+    context.omit_title(title)
     return cues
+
+
+_VOICE = regex(r"<v(?:\.[^\s<>]*+)?\s([^<>]*+)>", re.IGNORECASE)
+_LINES_PER_DOUBTFUL_LABEL = 4
+_LINES_PER_CAPTION = 20
+
+
+def add_cues(context: ParseContext, cues: list[Cue], *, marked_up: bool = True) -> None:
+    """Add the cues' speech. The speaker is given by a voice tag or a label, or else is whoever spoke before."""
+    voiced = [list(_split_voices(cue)) if marked_up else [(cue.voice, line) for line in cue.lines] for cue in cues]
+    labels = iter(_parse_cue_lines(context, [line for pieces in voiced for voice, line in pieces if voice is None]))
+    speaker = None
+    all_parsed_lines: list[ParsedLine] = []
+    for cue, pieces in zip(cues, voiced, strict=True):
+        parsed_lines = [
+            next(labels) if voice is None else ParsedLine(line, voice.text, label=voice) for voice, line in pieces
+        ]
+        restore_lone_tags([line for _, line in pieces], parsed_lines)
+        speech: list[Line] = []
+        label = None
+        for parsed in parsed_lines:
+            if parsed.speaker and parsed.speaker != speaker:
+                _add_speech(context, cue, speech, speaker, label)
+                speaker, speech, label = parsed.speaker, [], None
+            if label is None and not speech:
+                label = parsed.label
+            elif parsed.label and parsed.label != label:
+                context.record_spans(label=parsed.label)
+            speech.append(parsed.speech)
+        _add_speech(context, cue, speech, speaker, label)
+        all_parsed_lines += parsed_lines
+    report_label_problems(context, all_parsed_lines)
+
+
+def _add_speech(context: ParseContext, cue: Cue, speech: list[Line], speaker: str | None, label: Line | None) -> None:
+    if speech:
+        utterance = context.make_utterance(speech, speaker, cue.start, cue.end, label=label, times=cue.times)
+        context.add(with_word_times(utterance, cue.stamps))
+
+
+def _parse_cue_lines(context: ParseContext, lines: list[Line]) -> list[ParsedLine]:
+    """Find the speaker labels in the cues' lines.
+
+    A cue already has its time, so a time in its text is speech. A rare label may be a caption such as [서울].
+    """
+    candidates = parse_lines(lines, speakers=context.options.speakers)
+    parsed_lines = [
+        parsed if parsed.start is None else ParsedLine(line) for line, parsed in zip(lines, candidates, strict=True)
+    ]
+    counts = Counter(parsed.speaker for parsed in parsed_lines if parsed.speaker)
+    if not counts or max(counts.values()) > 1 or any(len(name) == 1 or is_surely_a_person(name) for name in counts):
+        return parsed_lines
+    if len(lines) >= _LINES_PER_CAPTION * len(counts):
+        return [
+            ParsedLine(line, rejected_label=parsed.speaker) for line, parsed in zip(lines, parsed_lines, strict=True)
+        ]
+    if len(lines) >= _LINES_PER_DOUBTFUL_LABEL * len(counts):
+        first = next(parsed for parsed in parsed_lines if parsed.speaker)
+        message = Message(
+            "“{label}” labels only one subtitle, but was read as the speaker of those after it too.",
+            label=first.speaker,
+        )
+        context.add_notice("sentence_label", message, first.speech.number)
+    return parsed_lines
+
+
+def _split_voices(cue: Cue) -> Iterator[tuple[Line | None, Line]]:
+    """Yield the cue's lines without markup, split at voice tags, each with its voice."""
+    voice = cue.voice
+    for line in cue.lines:
+        start = 0
+        for tag in [*_VOICE.finditer(line.text), None]:
+            piece = line.part(start, tag.start() if tag else len(line.text)) if tag or start else line
+            if (piece := without_markup(piece)).text:
+                yield voice, piece
+            if tag:
+                voice, start = without_markup(line.part(*tag.span(1))), tag.end()

@@ -1,1 +1,1 @@
-"""Tables, as delimited text. Spreadsheets and tables in documents arrive here as tab-separated text."""
+"""Read transcripts in tables. Spreadsheets and tables in documents arrive as tab-separated text."""

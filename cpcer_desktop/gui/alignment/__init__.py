@@ -1,1 +1,1 @@
-"""The alignment: reference above hypothesis, painted only where it is visible."""
+"""The alignment view, which shows the reference above the hypothesis and paints only the visible rows."""

@@ -1,4 +1,4 @@
-"""Who speaks when, on both sides, under a lane of diarization errors."""
+"""A timeline of who speaks when on each side, under lanes that show the diarization errors."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
@@ -18,16 +18,15 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
-from cpcer_desktop.core.alignment import DELETION, INSERTION
-from cpcer_desktop.core.analysis.aligned_text import WRONG_SPEAKER
-from cpcer_desktop.core.problems import SIDES, Side
-from cpcer_desktop.core.result import Score
-from cpcer_desktop.gui.alignment.layout import MARGIN
-from cpcer_desktop.gui.alignment.painting import LEFT, draw_elided
-from cpcer_desktop.gui.look.captions import describe, plain_tooltip
-from cpcer_desktop.gui.look.theme import colours, tinted
+from cpcer_desktop.gui.alignment.row_layout import ALIGN_LEFT, MARGIN, draw_elided
+from cpcer_desktop.gui.widgets.captions import plain_tooltip, set_accessible_name
+from cpcer_desktop.gui.widgets.theme import colours, with_opacity
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.reports import wording
+from cpcer_desktop.review.aligned_text import WRONG_SPEAKER
+from cpcer_desktop.scoring.alignment import DELETION, INSERTION
+from cpcer_desktop.scoring.problems import SIDES, Side
+from cpcer_desktop.scoring.result import Score
 
 _ERROR_LANES = {
     "missed": (Message("Missed speech"), DELETION),
@@ -41,43 +40,46 @@ _SHORTEST_SPAN, _ZOOM_STEP, _BAR_STEPS = 4.0, 1.5, 1_000_000
 
 
 class _Lane:
-    """`tint` is a speaker's number, or the kind of alignment mark whose colour an error borrows."""
+    """One horizontal lane of time spans. `tint` is a speaker's colour index or a kind of alignment highlight."""
 
     def __init__(self, name: Message, tint: int | str, side: Side, spans: Iterable[tuple[float, float]]) -> None:
         self.name, self.tint, self.side = name, tint, side
         self._spans = sorted(spans)
-        self._reach = list(accumulate((end for _, end in self._spans), max))
+        self._latest_ends = list(accumulate((end for _, end in self._spans), max))
 
     def between(self, start: float, end: float) -> list[tuple[float, float]]:
-        return self._spans[bisect_left(self._reach, start) : bisect_left(self._spans, (end,))]
+        return self._spans[bisect_left(self._latest_ends, start) : bisect_left(self._spans, (end,))]
 
     @property
     def colour(self) -> QColor:
         theme = colours()
-        return theme.speaker(self.tint) if isinstance(self.tint, int) else QColor(theme.marks[self.tint][0])
+        return theme.speaker(self.tint) if isinstance(self.tint, int) else QColor(theme.highlights[self.tint][0])
 
 
 def _lanes(score: Score) -> Iterator[_Lane]:
     assert score.timing
-    for kind, (name, mark) in _ERROR_LANES.items():
+    for kind, (name, highlight) in _ERROR_LANES.items():
         spans = ((error.start, error.end) for error in score.timing.errors if error.kind == kind)
-        yield _Lane(name, mark, "hyp" if kind == "false_alarm" else "ref", spans)
+        yield _Lane(name, highlight, "hyp" if kind == "false_alarm" else "ref", spans)
     # Colours follow DER's own matching of speakers, which the error lanes are about.
-    partners = {("hyp", hypothesis): ("ref", reference) for reference, hypothesis in score.timing.speakers}
+    mapped_speakers = {("hyp", hypothesis): ("ref", reference) for reference, hypothesis in score.timing.speakers}
     numbers: dict[tuple[str, str], int] = {}
-    for side, tokenized in zip(SIDES, (score.evidence.reference, score.evidence.hypothesis), strict=True):
+    for side, tokenized in zip(SIDES, (score.alignments.reference, score.alignments.hypothesis), strict=True):
         by_speaker: dict[str, list[tuple[float, float]]] = {}
-        for u in tokenized.utterances:
-            if u.start is not None and u.end is not None:
-                by_speaker.setdefault(u.speaker or "", []).append((u.start, u.end))
-        for speaker, own in by_speaker.items():
-            number = numbers.setdefault(partners.get((side, speaker), (side, speaker)), len(numbers))
+        for utterance in tokenized.utterances:
+            if utterance.start is not None and utterance.end is not None:
+                by_speaker.setdefault(utterance.speaker or "", []).append((utterance.start, utterance.end))
+        for speaker, speaker_spans in by_speaker.items():
+            number = numbers.setdefault(mapped_speakers.get((side, speaker), (side, speaker)), len(numbers))
             name = Message("{side} · {speaker}", side=_TAGS[side], speaker=wording.speaker_name(speaker))
-            yield _Lane(name, number, side, own)
+            yield _Lane(name, number, side, speaker_spans)
 
 
 class Timeline(QAbstractScrollArea):
-    """`time_picked` carries seconds and the side whose lane was clicked."""
+    """A zoomable timeline of speech and diarization errors.
+
+    `time_picked` carries the clicked time in seconds and the side of the clicked lane.
+    """
 
     time_picked = Signal(float, str)
 
@@ -87,7 +89,7 @@ class Timeline(QAbstractScrollArea):
         self._first, self._duration, self.span = 0.0, 1.0, 1.0
         self._cursor: float | None = None
         self._offset = 0.0
-        describe(self, Message("Timeline"))
+        set_accessible_name(self, Message("Timeline"))
         self.setMinimumHeight(60)
 
     @property
@@ -100,23 +102,26 @@ class Timeline(QAbstractScrollArea):
 
     def show_score(self, score: Score) -> None:
         self._lanes, start = list(_lanes(score)), self.start
-        utterances = [*score.evidence.reference.utterances, *score.evidence.hypothesis.utterances]
-        times = [time for u in utterances for time in (u.start, u.end) if time is not None] or [0.0]
+        utterances = [*score.alignments.reference.utterances, *score.alignments.hypothesis.utterances]
+        times = [time for utterance in utterances for time in (utterance.start, utterance.end) if time is not None] or [
+            0.0
+        ]
         is_zoomed = self.span < self._duration
         self._first, self._duration = min(times), max(max(times) - min(times), 1.0)
-        self._show(start, self.span if is_zoomed else self._duration)
+        self._set_visible_range(start, self.span if is_zoomed else self._duration)
 
-    def shift_times(self, seconds: float) -> None:
-        """Only the times that it writes."""
+    def set_time_offset(self, seconds: float) -> None:
+        """Add an offset to the displayed times, without moving the lanes."""
         self._offset = seconds
         self.viewport().update()
 
     def zoom(self, factor: float, around: float | None = None) -> None:
+        """Zoom in by `factor`, keeping the time `around` in place. It defaults to the cursor or the centre."""
         if around is None:
             is_in_view = self._cursor is not None and 0 <= self._cursor - self.start <= self.span
             around = self._cursor if is_in_view and self._cursor is not None else self.start + self.span / 2
         span = min(max(self.span / factor, _SHORTEST_SPAN), self._duration)
-        self._show(around - (around - self.start) * span / self.span, span)
+        self._set_visible_range(around - (around - self.start) * span / self.span, span)
 
     def zoom_in(self) -> None:
         self.zoom(_ZOOM_STEP)
@@ -127,9 +132,10 @@ class Timeline(QAbstractScrollArea):
     def set_cursor(self, seconds: float | None) -> None:
         self._cursor = seconds
         is_hidden = seconds is not None and not 0 <= seconds - self.start <= self.span
-        self._show(seconds - self.span / 2 if is_hidden and seconds is not None else self.start, self.span)
+        self._set_visible_range(seconds - self.span / 2 if is_hidden and seconds is not None else self.start, self.span)
 
     def x_of(self, seconds: float) -> float:
+        """Return the x coordinate of a time."""
         return _NAMES_WIDTH + (seconds - self.start) / self.span * self._plot_width()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -145,9 +151,9 @@ class Timeline(QAbstractScrollArea):
                 name = QRectF(MARGIN, top, _NAMES_WIDTH - MARGIN - 6, _LANE_HEIGHT)
                 draw_elided(painter, name, str(lane.name), lane.colour, self.font())
                 plot = QRectF(_NAMES_WIDTH, top + 2, self._plot_width(), _LANE_HEIGHT - 4)
-                painter.fillRect(plot, tinted(theme.faint, 0.1))
+                painter.fillRect(plot, with_opacity(theme.faint, 0.1))
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QBrush(tinted(lane.colour, 0.55 if isinstance(lane.tint, int) else 1)))
+                painter.setBrush(QBrush(with_opacity(lane.colour, 0.55 if isinstance(lane.tint, int) else 1)))
                 for begin, end in lane.between(start, start + self.span):
                     width = max((end - begin) * scale - 0.5, 1)
                     painter.drawRect(
@@ -157,7 +163,7 @@ class Timeline(QAbstractScrollArea):
                 painter.fillRect(QRectF(self.x_of(self._cursor) - 1, 0, 2, height), QColor(theme.accent))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show(self.start, self.span)
+        self._set_visible_range(self.start, self.span)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.angleDelta().y() and event.position().x() > _NAMES_WIDTH:
@@ -180,12 +186,12 @@ class Timeline(QAbstractScrollArea):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (lane := self._lane_at(QPointF(event.pos()))):
-            time = wording.clock(max(max(self._time_at(QPointF(event.pos())), self.start) + self._offset, 0))
+            time = wording.clock_text(max(max(self._time_at(QPointF(event.pos())), self.start) + self._offset, 0))
             QToolTip.showText(event.globalPos(), plain_tooltip(f"{lane.name} · {time}"), self)
             return True
         return super().viewportEvent(event)
 
-    def _show(self, start: float, span: float) -> None:
+    def _set_visible_range(self, start: float, span: float) -> None:
         self.span = min(span, self._duration)
         across, down = self.horizontalScrollBar(), self.verticalScrollBar()
         across.setPageStep(round(_BAR_STEPS * self.span / self._duration))
@@ -205,7 +211,7 @@ class Timeline(QAbstractScrollArea):
         for tick in range(-int(-max(start, 0) // step) * step, int(start + self.span) + 1, step):
             x = self.x_of(tick - self._offset)
             painter.fillRect(QRectF(x, 4, 1, self.viewport().height()), QColor(colours().rule))
-            painter.drawText(QRectF(x + 4, 0, _TICK_SPACING, _AXIS_HEIGHT), LEFT, wording.clock(tick))
+            painter.drawText(QRectF(x + 4, 0, _TICK_SPACING, _AXIS_HEIGHT), ALIGN_LEFT, wording.clock_text(tick))
 
     def _plot_width(self) -> int:
         return max(self.viewport().width() - _NAMES_WIDTH - MARGIN, 1)

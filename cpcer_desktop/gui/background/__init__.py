@@ -1,1 +1,4 @@
-"""Work done outside the window's thread. `live` and `errands` run in child processes and import no Qt."""
+"""Run slow work outside the window's thread.
+
+`live_scoring`, `text_edits` and `report_tasks` run in child processes and must not import Qt.
+"""

@@ -1,1 +1,1 @@
-"""The “Compare” tab."""
+"""The “Compare” tab, which ranks several engines on the same references."""

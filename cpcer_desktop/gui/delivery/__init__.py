@@ -1,1 +1,1 @@
-"""The “Many pairs” tab."""
+"""The “Many pairs” tab, and the parts that the “Compare” tab shares with it."""

@@ -1,1 +1,1 @@
-"""Adding inputs and saving outputs."""
+"""Open input files, save the work file and export reports."""

@@ -1,1 +1,1 @@
-"""One pair's result, as the pair tab and the detail dialog show it."""
+"""The widgets that show one pair's result beside the alignment."""

@@ -1,1 +1,1 @@
-"""Judging a pair’s errors one by one, beside the alignment and the recording."""
+"""The review page, where a pair's errors are judged one by one beside the alignment and the recording."""

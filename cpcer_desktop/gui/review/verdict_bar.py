@@ -1,4 +1,4 @@
-"""The five verdicts, how far one reaches, and the note."""
+"""The verdict buttons with their labels, the choice of how many errors a verdict covers, and the note."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -8,15 +8,47 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from cpcer_desktop.core.review.verdicts import VERDICT_NAMES, Verdict
-from cpcer_desktop.gui.look.captions import describe, set_flag
+from cpcer_desktop.gui.widgets.box_layouts import column, row
+from cpcer_desktop.gui.widgets.captions import set_accessible_name, set_style_flag
 from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import button, checkbox, line_edit
-from cpcer_desktop.gui.widgets.layouts import column, row
 from cpcer_desktop.i18n import Message, tr
-from cpcer_desktop.reports.statuses import VERDICT_TONES
+from cpcer_desktop.project.rules import ReportMetadata
+from cpcer_desktop.reports import wording
+from cpcer_desktop.reports.statements import VERDICT_TONES
+from cpcer_desktop.review.verdicts import VERDICT_NAMES, Verdict
 
-_MEANINGS: dict[Verdict, Message] = {
+_LONGEST_NAME = 8
+
+
+def has_named_sides(metadata: ReportMetadata) -> bool:
+    return bool(metadata.reference_name and metadata.hypothesis_name)
+
+
+def verdict_labels_for(metadata: ReportMetadata) -> dict[Verdict, Message]:
+    """Return the verdicts' labels. If both sides are named, the first two say which side is right."""
+    names = dict(VERDICT_NAMES)
+    if has_named_sides(metadata):
+        names["wrong"] = Message("{side} is right", side=shorten_name(metadata.reference_name, _LONGEST_NAME))
+        names["reference"] = Message("{side} is right", side=shorten_name(metadata.hypothesis_name, _LONGEST_NAME))
+    return names if str(names["wrong"]) != str(names["reference"]) else dict(VERDICT_NAMES)
+
+
+def short_verdict_labels(metadata: ReportMetadata) -> dict[Verdict, Message]:
+    """Return shorter verdict labels for the error list, where the words need the room."""
+    names = verdict_labels_for(metadata)
+    if names == VERDICT_NAMES:
+        return names | {"reference": Message("Ref. wrong")}
+    sides: dict[Verdict, str] = {"wrong": metadata.reference_name, "reference": metadata.hypothesis_name}
+    return names | {key: Message("✓ {side}", side=shorten_name(name, _LONGEST_NAME)) for key, name in sides.items()}
+
+
+def shorten_name(name: str, longest: int) -> str:
+    """Shorten a name in the middle, because names such as “Speaker 1” differ at the end."""
+    return wording.printable(name if len(name) <= longest else f"{name[: longest - 3]}…{name[-2:]}")
+
+
+_VERDICT_HELP: dict[Verdict, Message] = {
     "wrong": Message("The hypothesis is wrong. The error counts."),
     "reference": Message("The reference is wrong. The reviewed score takes the hypothesis’s words."),
     "accept": Message("Either will do. The error no longer counts."),
@@ -25,8 +57,11 @@ _MEANINGS: dict[Verdict, Message] = {
 }
 
 
-class Reach(NamedTuple):
-    """How many errors one verdict can go to. The parts of a turn take the place of the equal errors in the file."""
+class VerdictScope(NamedTuple):
+    """How many errors one verdict can be given to at once.
+
+    If the error is one of several parts of a turn, those parts are offered instead of the equal errors.
+    """
 
     in_file: int = 0
     in_delivery: int = 0
@@ -35,39 +70,48 @@ class Reach(NamedTuple):
 
 
 class VerdictBar(QWidget):
-    """`noted` carries an error's id and its note; `left` says that the note is finished."""
+    """The verdict buttons, the check boxes that extend a verdict to other errors, and the note.
+
+    `noted` carries an error's id and its note. `note_finished` fires when the user leaves the note.
+    """
 
     judged = Signal(str)
     noted = Signal(str, str)
-    left = Signal()
+    note_finished = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._id: str | None = None
-        self._reach = Reach()
+        self._error_id: str | None = None
+        self._scope = VerdictScope()
         self.is_composing_note = False
         """Whether an input method is writing the note while another widget still has the focus."""
         self.buttons = {verdict: button("", partial(self.judged.emit, verdict), "verdict") for verdict in VERDICT_NAMES}
-        for verdict, own in self.buttons.items():
-            own.setProperty("tone", VERDICT_TONES[verdict])
-            describe(own, VERDICT_NAMES[verdict], _MEANINGS[verdict])
+        for verdict, verdict_button in self.buttons.items():
+            verdict_button.setProperty("tone", VERDICT_TONES[verdict])
+            set_accessible_name(verdict_button, VERDICT_NAMES[verdict], _VERDICT_HELP[verdict])
         self.in_file = checkbox("", lambda on: self.in_delivery.setChecked(False) if on else None)
         self.in_delivery = checkbox("", lambda on: self.in_file.setChecked(False) if on else None)
-        self.note = line_edit(Message("Type to add a note"), lambda text: self.noted.emit(self._id or "", text.strip()))
+        self.note = line_edit(
+            Message("Type to add a note"), lambda text: self.noted.emit(self._error_id or "", text.strip())
+        )
         self.note.setClearButtonEnabled(False)
         verdicts = row(*self.buttons.values(), None)
         noting = row(self.note, self.in_file, self.in_delivery, spacing=12, grows=self.note)
         self.setLayout(column(verdicts, noting, margins=(13, 10, 13, 11), spacing=8))
-        self.name_verdicts(VERDICT_NAMES)
-        self.show_error(None, None, "", Reach())
+        self.set_verdict_names(VERDICT_NAMES)
+        self.show_error(None, None, "", VerdictScope())
 
-    def name_verdicts(self, names: Mapping[Verdict, Message]) -> None:
-        for number, (key, own) in enumerate(self.buttons.items(), 1):
-            own.setText(f"{number}  {names[key]}".replace("&", "&&"))
+    def set_verdict_names(self, names: Mapping[Verdict, Message]) -> None:
+        for number, (key, verdict_button) in enumerate(self.buttons.items(), 1):
+            verdict_button.setText(f"{number}  {names[key]}".replace("&", "&&"))
 
-    def show_error(self, id: str | None, verdict: Verdict | None, note: str, reach: Reach) -> None:
-        """Equal errors are asked for anew at each error. A turn is judged whole unless its verdicts differ."""
-        in_file, in_delivery, in_turn, _ = reach
+    def show_error(self, error_id: str | None, verdict: Verdict | None, note: str, scope: VerdictScope) -> None:
+        """Show an error's verdict and note.
+
+        The scope is reset for each new error. A turn is judged whole by default, unless its parts have different
+        verdicts.
+        """
+        in_file, in_delivery, in_turn, _ = scope
         equal = tr("All {count:,} equal errors (Ctrl+Shift+A)", count=in_file)
         if in_turn > 1:
             in_file, in_delivery, equal = (
@@ -75,9 +119,9 @@ class VerdictBar(QWidget):
                 0,
                 tr("All {count:,} parts of this turn (Ctrl+Shift+A)", count=in_turn),
             )
-        if id != self._id:
+        if error_id != self._error_id:
             self.commit_input()
-        if id != self._id or not self._is_writing_note():
+        if error_id != self._error_id or not self._is_writing_note():
             self.note.setText(note)
         for box, count, least, text in (
             (self.in_file, in_file, 1, equal),
@@ -85,20 +129,21 @@ class VerdictBar(QWidget):
         ):
             box.setText(text)
             box.setVisible(count > least)
-            box.setChecked(box.isChecked() and id == self._id and count > least)
-        is_another, self._id, self._reach = id != self._id, id, reach
+            box.setChecked(box.isChecked() and error_id == self._error_id and count > least)
+        is_another, self._error_id, self._scope = error_id != self._error_id, error_id, scope
         if is_another:
-            self.narrow()
-        self.setEnabled(id is not None)
-        for key, own in self.buttons.items():
-            set_flag(own, "given", key == verdict)
+            self.reset_scope()
+        self.setEnabled(error_id is not None)
+        for key, verdict_button in self.buttons.items():
+            set_style_flag(verdict_button, "given", key == verdict)
 
-    def narrow(self) -> None:
+    def reset_scope(self) -> None:
+        """Reset the scope to this error alone, or to its whole turn if the turn's verdicts agree."""
         self.in_delivery.setChecked(False)
-        self.in_file.setChecked(self._reach.in_turn > 1 and self._reach.is_turn_undivided)
+        self.in_file.setChecked(self._scope.in_turn > 1 and self._scope.is_turn_undivided)
 
-    def widen(self) -> None:
-        """From this error alone to its equals in the file, then in the delivery, and back."""
+    def cycle_scope(self) -> None:
+        """Cycle the scope from this error alone to the equal errors in the file, then in the delivery, and back."""
         boxes = [box for box in (self.in_file, self.in_delivery) if not box.isHidden()]
         after = next((number + 1 for number, box in enumerate(boxes) if box.isChecked()), 0)
         for number, box in enumerate(boxes):
@@ -122,6 +167,6 @@ class VerdictBar(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
             self.commit_input()
-            self.left.emit()
+            self.note_finished.emit()
         else:
             event.ignore()

@@ -1,4 +1,1 @@
-"""Listening. A child process decodes and plays, so the window never loads Qt Multimedia and outlives its crashes.
-
-In the window: bar, waveform, player, link. In the child: engine, recording, decoding, samples, stretching, output.
-"""
+"""The player's widgets, and their connection to the displayed pair. The package `audio` does the playing."""

@@ -1,1 +1,1 @@
-"""Controls, layouts, dialogs and the table, which know nothing of transcripts."""
+"""General widgets and styling that every screen uses."""

@@ -1,24 +1,21 @@
-"""Menus and their actions."""
+"""Declare commands, and turn them into menu items and keyboard shortcuts."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Literal, NamedTuple
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import (
-    QMenu,
-    QWidget,
-)
+from PySide6.QtWidgets import QMenu, QWidget
 
-from cpcer_desktop.gui.look.captions import Text, translated
+from cpcer_desktop.gui.widgets.captions import Text, set_translated
 
 MenuName = Literal["file", "export", "edit", "view", "review", "sound", "help"]
 
 
 class Command(NamedTuple):
-    """One declaration gives a menu item, its keys and its line on the key sheet.
+    """A command, from which its menu item, its shortcuts and its line in the shortcut list are all made.
 
-    Without `run` it is only a line on the key sheet, for keys that a widget handles itself; `keys` is then free text.
+    Without `run` it only appears in the shortcut list, for keys that a widget handles itself; `keys` is then free text.
     """
 
     menu: MenuName
@@ -35,7 +32,7 @@ def add_action(
     owner: QWidget, text: Text, on_trigger: Callable[[], object], *keys: str | QKeySequence.StandardKey
 ) -> QAction:
     action = QAction(owner)
-    translated(action, action.setText, text)
+    set_translated(action, action.setText, text)
     action.setShortcuts([QKeySequence(key) for key in keys])
     action.triggered.connect(lambda: on_trigger())
     owner.addAction(action)
@@ -44,7 +41,7 @@ def add_action(
 
 def add_menu(owner: QWidget, title: Text) -> QMenu:
     menu = QMenu(owner)
-    translated(menu, menu.setTitle, title)
+    set_translated(menu, menu.setTitle, title)
     owner.addAction(menu.menuAction())
     return menu
 
@@ -52,6 +49,7 @@ def add_menu(owner: QWidget, title: Text) -> QMenu:
 def add_choices(
     menu: QMenu, choices: Mapping[str, Text], current: Callable[[], str], on_choice: Callable[[str], object]
 ) -> None:
+    """Add mutually exclusive items to a menu, checking the `current` one whenever the menu opens."""
     group = QActionGroup(menu)
     for key, text in choices.items():
         action = group.addAction(add_action(menu, text, partial(on_choice, key)))
@@ -60,7 +58,10 @@ def add_choices(
 
 
 def add_command(owner: QWidget, command: Command) -> QAction:
-    """Its keys ask `is_enabled` as they are pressed. A menu greys it out only while that menu is open."""
+    """Add a command's action to a menu or widget.
+
+    Its shortcuts check `is_enabled` when pressed. The action is greyed out only while its menu is open.
+    """
 
     def run() -> None:
         if command.run and command.is_enabled():
@@ -81,7 +82,7 @@ def add_command(owner: QWidget, command: Command) -> QAction:
 
 
 def add_commands(owner: QWidget, commands: Iterable[Command]) -> list[QAction]:
-    """To a menu, or to a dialog that should have the same keys. The separators are returned too."""
+    """Add commands to a menu or a dialog, and return their actions with any separators."""
     actions = []
     for command in commands:
         if command.starts_group and isinstance(owner, QMenu):

@@ -1,4 +1,4 @@
-"""Problems shown in place, with their remedies."""
+"""Messages shown inside a page: problems with their remedies, and a result's headline."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -7,20 +7,23 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from cpcer_desktop.gui.look.captions import Text, on_restyle, set_flag
+from cpcer_desktop.gui.widgets.box_layouts import Card, LayoutItem, Margins, column, row
+from cpcer_desktop.gui.widgets.captions import Text, on_restyle, set_style_flag, set_tone
 from cpcer_desktop.gui.widgets.controls import button, label
-from cpcer_desktop.gui.widgets.layouts import Margins, column, row
 from cpcer_desktop.i18n import tr
+from cpcer_desktop.reports.content import Statement
 from cpcer_desktop.reports.wording import printable
 
 
 class Remedy(NamedTuple):
+    """A button that fixes a problem."""
+
     text: Text
     apply: Callable[[], object]
 
 
 class Problem(NamedTuple):
-    """`text` is put into words when shown, so it may be an error, a notice or a message."""
+    """A problem to show in a banner. `text` may be an error, a notice or a message; it is translated when shown."""
 
     text: object
     is_severe: bool = False
@@ -28,40 +31,40 @@ class Problem(NamedTuple):
 
 
 class Banner(QWidget):
-    """One problem at a time, with a count and a way to the others, so that it never crowds out the text."""
+    """Show one problem at a time, with a link to the next, so that problems never crowd out the transcript."""
 
     def __init__(self, margins: Margins = (0, 0, 0, 0)) -> None:
         super().__init__()
         self.problems: Sequence[Problem] = ()
-        self._shown = 0
+        self._index = 0
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remedies = [button("", lambda: self._apply(0)), button("", lambda: self._apply(1))]
-        self._next = button("", lambda: self._show(self._shown + 1), "link")
+        self._next = button("", lambda: self._show(self._index + 1), "link")
         self._frame = QFrame()
         self._frame.setProperty("role", "banner")
         self._frame.setLayout(row(self.message, *self.remedies, self._next, margins=(9, 5, 6, 5), grows=self.message))
         self.setLayout(column(self._frame, margins=margins))
-        on_restyle(self, lambda: self._show(self._shown))
+        on_restyle(self, lambda: self._show(self._index))
         self._show(0)
 
     def show_problems(self, problems: Sequence[Problem]) -> None:
-        shown = self._shown if len(problems) == len(self.problems) else 0
+        shown = self._index if len(problems) == len(self.problems) else 0
         self.problems = problems
         self._show(shown)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._fit()
+        self._fit_height()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
+        self._fit_height()
 
-    def _fit(self) -> None:
-        """A splitter does not ask how tall wrapped text is, and would clip it."""
+    def _fit_height(self) -> None:
+        """Set the minimum height to that of the wrapped text, which a splitter would otherwise clip."""
         self.setMinimumHeight(max(self.heightForWidth(self.width()), 0) if self.isVisible() else 0)
 
     def _apply(self, number: int) -> None:
-        self.problems[self._shown].remedies[number].apply()
+        self.problems[self._index].remedies[number].apply()
 
     def _show(self, index: int) -> None:
         if not self.problems:
@@ -69,13 +72,34 @@ class Banner(QWidget):
                 widget.hide()
             return
         self.show()
-        self._shown = index % len(self.problems)
-        problem = self.problems[self._shown]
+        self._index = index % len(self.problems)
+        problem = self.problems[self._index]
         self.message.setText(printable(str(problem.text)))
-        set_flag(self._frame, "severe", problem.is_severe)
-        for number, own in enumerate(self.remedies):
-            own.setVisible(number < len(problem.remedies))
-            own.setText(str(problem.remedies[number].text) if number < len(problem.remedies) else "")
+        set_style_flag(self._frame, "severe", problem.is_severe)
+        for number, remedy_button in enumerate(self.remedies):
+            remedy_button.setVisible(number < len(problem.remedies))
+            remedy_button.setText(str(problem.remedies[number].text) if number < len(problem.remedies) else "")
         self._next.setVisible(len(self.problems) > 1)
-        self._next.setText(tr("{number} of {total} · Next", number=self._shown + 1, total=len(self.problems)))
-        self._fit()
+        self._next.setText(tr("{number} of {total} · Next", number=self._index + 1, total=len(self.problems)))
+        self._fit_height()
+
+
+_TONE_SYMBOLS = {"good": "✓ ", "error": "✕ "}
+
+
+class Headline(Card):
+    """A card that states a result in one sentence, with its reasons below."""
+
+    def __init__(self, *beside: LayoutItem) -> None:
+        super().__init__()
+        self.sentence, self.reasons = label(role="headline", wrap=True), label(role="small", wrap=True)
+        for text_label in (self.sentence, self.reasons):
+            text_label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        words = column(None, self.sentence, self.reasons, None, spacing=2)
+        self.setLayout(row(words, *beside, margins=(14, 7, 10, 7), spacing=14, grows=words))
+
+    def show_statement(self, statement: Statement, reasons: Sequence[str] = ()) -> None:
+        self.sentence.setText(_TONE_SYMBOLS.get(statement.tone, "") + printable(statement.text))
+        set_tone(self.sentence, statement.tone)
+        self.reasons.setText(printable("  ".join(reasons)))
+        self.reasons.setVisible(bool(reasons))

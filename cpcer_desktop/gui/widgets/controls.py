@@ -1,4 +1,4 @@
-"""Labels, buttons and other small controls."""
+"""Build labels, buttons, combo boxes and other small controls."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -19,22 +19,23 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cpcer_desktop.gui.look.captions import Text, describe, on_restyle, plain_tooltip, translated
+from cpcer_desktop.gui.widgets.box_layouts import row
+from cpcer_desktop.gui.widgets.captions import Text, on_restyle, plain_tooltip, set_accessible_name, set_translated
 from cpcer_desktop.gui.widgets.composition import commit_composition
-from cpcer_desktop.gui.widgets.layouts import row
 from cpcer_desktop.i18n import Message
 
 
 def label(text: Text = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Return a plain-text label. `role` selects its look in the style sheet."""
     widget = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     if text:
-        translated(widget, widget.setText, text)
+        set_translated(widget, widget.setText, text)
     return widget
 
 
 class ElidedLabel(QLabel):
-    """One line that gives way when room is short; the tooltip then has all of it."""
+    """A one-line label that is cut short when it lacks room, and then shows its full text as a tooltip."""
 
     def __init__(self, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -57,11 +58,11 @@ class ElidedLabel(QLabel):
 def button(text: Text, on_click: Callable[[], object] | None = None, role: str = "") -> QPushButton:
     widget = QPushButton(autoDefault=False)
     widget.setProperty("role", role)
-    # A click leaves the cursor in the text being corrected, so no change of focus finishes its last syllable.
+    # A click does not take the focus, so the cursor stays in the text being corrected.
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.pressed.connect(commit_composition)
     if text:
-        translated(widget, widget.setText, text)
+        set_translated(widget, widget.setText, text)
     if on_click:
         widget.clicked.connect(lambda: on_click())
     return widget
@@ -77,7 +78,7 @@ def menu_button(text: Text) -> tuple[QPushButton, QMenu]:
 def checkbox(text: Text, on_toggle: Callable[[bool], object]) -> QCheckBox:
     widget = QCheckBox()
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    translated(widget, widget.setText, text)
+    set_translated(widget, widget.setText, text)
     widget.pressed.connect(commit_composition)
     widget.toggled.connect(on_toggle)
     return widget
@@ -99,10 +100,11 @@ class _ComboBox(QComboBox):
 
 
 def combo(name: Text, choices: Mapping[str, Text], on_choice: Callable[[str], object]) -> QComboBox:
+    """Return a combo box that calls `on_choice` with the key that the user picks."""
     widget = _ComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.setItemDelegate(QStyledItemDelegate(widget))  # The default one ignores the style sheet.
-    describe(widget, name)
+    set_accessible_name(widget, name)
     set_choices(widget, choices, next(iter(choices), ""))
     if any(isinstance(text, Message) for text in choices.values()):
         on_restyle(widget, lambda: set_choices(widget, choices, widget.currentData()))
@@ -111,14 +113,15 @@ def combo(name: Text, choices: Mapping[str, Text], on_choice: Callable[[str], ob
 
 
 def set_choices(widget: QComboBox, choices: Mapping[str, Text], current: str) -> None:
+    """Replace a combo box's items and select the one whose key is `current`."""
     widget.clear()
     for key, text in choices.items():
         widget.addItem(str(text), key)
     widget.setCurrentIndex(max(widget.findData(current), 0))
 
 
-class Segmented(QWidget):
-    """Buttons of which one is chosen."""
+class SegmentedButtons(QWidget):
+    """A row of buttons of which exactly one is checked. `chosen` carries the key of the clicked one."""
 
     chosen = Signal(str)
 
@@ -126,16 +129,16 @@ class Segmented(QWidget):
         super().__init__()
         self.buttons = {key: button(text) for key, text in choices.items()}
         group = QButtonGroup(self)
-        for own in self.buttons.values():
-            own.setCheckable(True)
-            group.addButton(own)
+        for segment in self.buttons.values():
+            segment.setCheckable(True)
+            group.addButton(segment)
         group.buttonClicked.connect(lambda: self.chosen.emit(self.current))
         self.setLayout(row(*self.buttons.values(), spacing=4))
         self.set_current(next(iter(choices)))
 
     @property
     def current(self) -> str:
-        return next(key for key, own in self.buttons.items() if own.isChecked())
+        return next(key for key, segment in self.buttons.items() if segment.isChecked())
 
     def set_current(self, key: str) -> None:
         self.buttons[key].setChecked(True)
@@ -143,31 +146,34 @@ class Segmented(QWidget):
 
 def line_edit(hint: Text, on_edit: Callable[[str], object]) -> QLineEdit:
     widget = QLineEdit(clearButtonEnabled=True)
-    describe(widget, hint)
-    translated(widget, widget.setPlaceholderText, hint)
+    set_accessible_name(widget, hint)
+    set_translated(widget, widget.setPlaceholderText, hint)
     widget.textEdited.connect(on_edit)
     return widget
 
 
-def titled_bar(name: Text, titles: Iterable[Text]) -> QTabBar:
+def tab_bar_with_titles(name: Text, titles: Iterable[Text]) -> QTabBar:
     bar = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False)
-    describe(bar, name)
+    set_accessible_name(bar, name)
     for title in titles:
-        translated(bar, partial(bar.setTabText, bar.addTab("")), title)
+        set_translated(bar, partial(bar.setTabText, bar.addTab("")), title)
     return bar
 
 
-def tab_bar(name: Text, pages: QStackedWidget, titles: Mapping[QWidget, Text]) -> QTabBar:
-    """Adds the titled widgets to `pages`."""
+def tab_bar_for_pages(name: Text, pages: QStackedWidget, titles: Mapping[QWidget, Text]) -> QTabBar:
+    """Add the titled widgets to `pages`, and return a tab bar that switches between them."""
     for page in titles:
         pages.addWidget(page)
-    bar = titled_bar(name, titles.values())
+    bar = tab_bar_with_titles(name, titles.values())
     bar.currentChanged.connect(pages.setCurrentIndex)
     return bar
 
 
-def offer_tab(bar: QTabBar, number: int, is_offered: bool) -> None:
-    """Qt forgets to lay the bar out if it is also told what it knows already."""
-    if bar.isTabVisible(number) != is_offered:
-        bar.setTabVisible(number, is_offered)
+def set_tab_visible(bar: QTabBar, index: int, is_visible: bool) -> None:
+    """Show or hide a tab.
+
+    A call that changes nothing is skipped, because it would make Qt forget to lay the bar out.
+    """
+    if bar.isTabVisible(index) != is_visible:
+        bar.setTabVisible(index, is_visible)
         bar.updateGeometry()

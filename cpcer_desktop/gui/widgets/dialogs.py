@@ -1,9 +1,10 @@
-"""Questions, messages and file choosers."""
+"""Get answers and files from the user: message boxes, file choosers, and drag and drop."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSettings, Qt, QTimer
+from PySide6.QtCore import QMimeData, QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -16,28 +17,30 @@ from PySide6.QtWidgets import (
 )
 
 from cpcer_desktop.formats import SUFFIXES
-from cpcer_desktop.gui.look.captions import Text, translated
+from cpcer_desktop.formats.safe_write import as_file_name
+from cpcer_desktop.gui.widgets.box_layouts import DIALOG_MARGINS, Card, LayoutItem, column, row
+from cpcer_desktop.gui.widgets.captions import Text, set_style_flag, set_translated
 from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import button, label, line_edit
-from cpcer_desktop.gui.widgets.layouts import DIALOG_MARGINS, Item, column, row
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports.wording import printable
-from cpcer_desktop.system.saving import as_file_name
 
 APPLICATION_NAME = "cpcer-desktop"
 _FILE_TYPE_COLUMN = 2
 
 
 class Dialog(QDialog):
+    """The base of the window's dialogs, which fits the screen and is deleted when it closes."""
+
     def __init__(self, parent: QWidget, title: Text, size: tuple[int, int]) -> None:
         super().__init__(parent)
-        translated(self, self.setWindowTitle, title)
+        set_translated(self, self.setWindowTitle, title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         room = self.screen().availableGeometry()
         self.resize(min(size[0], room.width() - 40), min(size[1], room.height() - 60))
 
-    def closing_row(self, *items: Item, confirm: Text | None = None) -> QHBoxLayout:
-        """`items` on the left; on the right, “Close”, or “Cancel” and the button that confirms."""
+    def button_row(self, *items: LayoutItem, confirm: Text | None = None) -> QHBoxLayout:
+        """Return the bottom row: `items` on the left, then “Close”, or “Cancel” and the `confirm` button."""
         if confirm is None:
             return row(*items, None, button(Message("Close"), self.reject))
         self.confirm = button(confirm, self.accept, "primary")
@@ -46,6 +49,7 @@ class Dialog(QDialog):
 
 
 def message_box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    """Return a message box that shows its text literally, never as markup."""
     box = QMessageBox(icon, APPLICATION_NAME, "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText("\n".join(map(printable, text.split("\n"))))
@@ -59,23 +63,24 @@ def warn(parent: QWidget | None, text: object) -> None:
 
 
 def ask(parent: QWidget, question: str, *answers: str) -> int | None:
-    """The number of the answer, or `None` for “Cancel”."""
+    """Ask a question, and return the index of the chosen answer, or `None` for “Cancel”."""
     box = message_box(parent, QMessageBox.Icon.NoIcon, question)
     buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
     box.setEscapeButton(box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole))
     box.setDefaultButton(buttons[0])
     box.exec()
     box.deleteLater()
-    return next((number for number, own in enumerate(buttons) if own is box.clickedButton()), None)
+    return next((number for number, answer_button in enumerate(buttons) if answer_button is box.clickedButton()), None)
 
 
 def ask_text(parent: QWidget, title: Text, question: Text, text: str) -> str | None:
+    """Ask for one line of text, and return it, or `None` for “Cancel”."""
     dialog = Dialog(parent, title, (400, 130))
     typed, answers = line_edit(question, lambda _: dialog.confirm.setEnabled(bool(typed.text().strip()))), []
     typed.setPlaceholderText("")
     typed.setText(text)
     typed.selectAll()
-    parts = label(question, wrap=True), typed, None, dialog.closing_row(confirm=Message("Save"))
+    parts = label(question, wrap=True), typed, None, dialog.button_row(confirm=Message("Save"))
     dialog.setLayout(column(*parts, margins=DIALOG_MARGINS, spacing=10))
     dialog.confirm.setEnabled(bool(text))
     dialog.accepted.connect(commit_composition)
@@ -85,31 +90,33 @@ def ask_text(parent: QWidget, title: Text, question: Text, text: str) -> str | N
 
 
 def ask_choice(parent: QWidget, question: str, choices: Sequence[str]) -> str | None:
+    """Ask the user to pick from a list, and return the choice, or `None` for “Cancel”."""
     dialog, answers = Dialog(parent, APPLICATION_NAME, (360, 320)), []
     listed = QListWidget(dialog)
-    listed.ensurePolished()  # or its rows are placed without their padding, and overlap
+    listed.ensurePolished()  # Otherwise its rows are placed without their padding and overlap.
     listed.setAccessibleName(question)
     listed.addItems([printable(choice) for choice in choices])
     listed.setCurrentRow(0)
     listed.itemDoubleClicked.connect(dialog.accept)
-    parts = label(question, wrap=True), listed, dialog.closing_row(confirm=Message("Apply"))
+    parts = label(question, wrap=True), listed, dialog.button_row(confirm=Message("Apply"))
     dialog.setLayout(column(*parts, margins=DIALOG_MARGINS, spacing=10))
     dialog.accepted.connect(lambda: answers.append(choices[listed.currentRow()]))
     dialog.exec()
     return next(iter(answers), None)
 
 
-def file_name_of(text: str) -> str:
-    """Text as part of a file's name on any system."""
+def safe_file_name(text: str) -> str:
+    """Return text shortened and cleaned so that it can be part of a file name on any system."""
     return as_file_name(text[:80].strip(" ."))
 
 
 def transcript_filter() -> str:
+    """Return the file chooser's filter for transcripts."""
     return f"{tr('Transcripts')} ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;{tr('All files')} (*)"
 
 
 def _translate_chooser() -> None:
-    """Where Qt draws the chooser itself, its own catalogue lacks two labels and the names of file types."""
+    """Translate two labels that Qt's own file chooser leaves in English, and hide its untranslated type column."""
     if isinstance(chooser := QApplication.activeModalWidget(), QFileDialog):
         chooser.setLabelText(QFileDialog.DialogLabel.LookIn, tr("Look in:"))
         chooser.setLabelText(QFileDialog.DialogLabel.FileType, tr("Files of type:"))
@@ -118,7 +125,7 @@ def _translate_chooser() -> None:
 
 
 def _run_chooser(chooser: Callable[[Path], Sequence[str]]) -> list[Path]:
-    """A chooser opens where the last one ended. That is remembered in memory alone."""
+    """Run a file chooser in the folder where the last one ended. That folder is never written to disk."""
     application = QApplication.instance()
     assert application
     QTimer.singleShot(0, _translate_chooser)
@@ -148,14 +155,18 @@ def choose_files(parent: QWidget, title: str) -> list[Path]:
 
 
 def choose_folder(parent: QWidget, title: str) -> list[Path]:
+    """Ask for a folder, and return it in a list, which is empty if the user cancels."""
     return _run_chooser(lambda folder: [QFileDialog.getExistingDirectory(parent, title, str(folder))])
 
 
 def choose_destination(
-    parent: QWidget, title: str, suggestion: Path, *, keep_suffix: bool = True, also: Sequence[str] = ()
+    parent: QWidget, title: str, suggestion: Path, *, keep_suffix: bool = True, other_suffixes: Sequence[str] = ()
 ) -> Path | None:
-    """With `keep_suffix`, the name always ends like the suggestion's, or in one of the suffixes `also` offered."""
-    kinds = {f"{own[1:].upper()} (*{own})": own for own in (suggestion.suffix, *also)}
+    """Ask where to save a file.
+
+    With `keep_suffix`, the name always ends in the suggestion's suffix or in one of `other_suffixes`.
+    """
+    kinds = {f"{extension[1:].upper()} (*{extension})": extension for extension in (suggestion.suffix, *other_suffixes)}
     filters = ";;".join(kinds) + ("" if keep_suffix else f";;{tr('All files')} (*)")
     chosen: list[str] = []
 
@@ -176,10 +187,34 @@ def choose_destination(
 
 
 def local_paths(data: QMimeData) -> list[Path]:
+    """Return the local files and folders in dragged or pasted data."""
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
 def dropped_paths(data: QMimeData) -> list[Path]:
-    """Nothing if a work file or a rules file is among them, so that the drop goes on to the window."""
+    """Return the dropped paths, or none if they include a work file or rules file, which the main window opens."""
     paths = local_paths(data)
     return [] if any(path.suffix.lower().startswith(".cpcer") for path in paths) else paths
+
+
+class DropCard(Card):
+    """A card that accepts dropped files and emits `dropped` with their paths."""
+
+    dropped = Signal(list)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_paths(event.mimeData()):
+            event.acceptProposedAction()
+            set_style_flag(self, "dropping", True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        set_style_flag(self, "dropping", False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        set_style_flag(self, "dropping", False)
+        event.acceptProposedAction()
+        self.dropped.emit(dropped_paths(event.mimeData()))

@@ -1,10 +1,25 @@
-"""The window's one kind of table."""
+"""The sortable table that every list in the window uses: its model, cell painting and view."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from itertools import islice
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    QRect,
+    QRectF,
+    QSignalBlocker,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -13,30 +28,227 @@ from PySide6.QtGui import (
     QKeySequence,
     QPainter,
     QPaintEvent,
+    QPen,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from cpcer_desktop.gui.look.captions import Text, describe
-from cpcer_desktop.gui.look.theme import bold, colours
-from cpcer_desktop.gui.widgets.table_cell import INDENT, PADDING, PILL_PADDING, CellDelegate
-from cpcer_desktop.gui.widgets.table_model import TableModel
-from cpcer_desktop.reports.table import Column, Table
+from cpcer_desktop.gui.widgets.captions import Text, plain_tooltip, set_accessible_name
+from cpcer_desktop.gui.widgets.theme import bold, colours, with_opacity
+from cpcer_desktop.project.file_names import natural_order
+from cpcer_desktop.reports.table import CellStyle, Column, Table, format_value
 
-_FALLING = Qt.SortOrder.DescendingOrder
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_Role = Qt.ItemDataRole
+_natural_order = lru_cache(maxsize=50_000)(natural_order)
+
+
+class Section(NamedTuple):
+    """A group of items under a heading, which is an item too. The items are sorted within their section."""
+
+    heading: Any
+    items: Sequence[Any]
+    is_open: bool
+
+
+def alignment_of(column: Column) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if column.is_number else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class TableModel(QAbstractTableModel):
+    """A sortable model over any items, with its columns declared as data.
+
+    `items` is in display order. The `total` item stays last however the rest are sorted.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: Sequence[Column] = ()
+        self.items: list[Any] = []
+        self.total: Any = None
+        self.unsorted: Sequence[Any] = ()
+        self.sections: dict[int, Section] = {}
+        """The sections, keyed by the row of their heading."""
+        self.sorting: tuple[str | None, Qt.SortOrder] = None, Qt.SortOrder.AscendingOrder
+
+    def set_items(self, columns: Sequence[Column], items: Sequence[Any], total: Any = None) -> None:
+        """Replace the columns and items. `items` may be a list of sections."""
+        shown, sections = self._flatten(columns, items)
+        if total is not None:
+            shown.append(total)
+        shape = len(shown), len(columns)
+        keeps_shape = shape == (self.rowCount(), self.columnCount()) and all(shape)
+        if not keeps_shape:
+            self.beginResetModel()
+        self.columns, self.unsorted, self.total, self.items, self.sections = columns, items, total, shown, sections
+        if keeps_shape:
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, shape[1] - 1)
+            self.dataChanged.emit(self.index(0, 0), self.index(shape[0] - 1, shape[1] - 1))
+        else:
+            self.endResetModel()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self.sorting = self.columns[column].key if 0 <= column < len(self.columns) else None, order
+        self.set_items(self.columns, self.unsorted, self.total)
+
+    def column_index(self, key: str | None) -> int:
+        """Return the index of the column with this key, or -1."""
+        return next((number for number, column in enumerate(self.columns) if column.key == key), -1)
+
+    def sorted_items(self, items: Sequence[Any]) -> list[Any]:
+        """Return these items in the table's current sort order."""
+        return self._sorted(self.columns, items)
+
+    def _flatten(self, columns: Sequence[Column], items: Sequence[Any]) -> tuple[list[Any], dict[int, Section]]:
+        if not (items and isinstance(items[0], Section)):
+            return self._sorted(columns, items), {}
+        shown: list[Any] = []
+        sections = {}
+        for section in self._sorted(columns, items, itemgetter(0)):
+            sections[len(shown)] = section
+            shown += [section.heading, *(self._sorted(columns, section.items) if section.is_open else ())]
+        return shown, sections
+
+    def _sorted(
+        self, columns: Sequence[Column], items: Sequence[Any], part: Callable[[Any], Any] = lambda item: item
+    ) -> list[Any]:
+        key, order = self.sorting
+        column = next((candidate for candidate in columns if candidate.key == key), None)
+        if column is None:
+            return list(items)
+        valued = [(column.value(part(item)), item) for item in items]
+        known = [(_natural_order(v) if column.kind == "text" else v, item) for v, item in valued if v is not None]
+        known.sort(key=itemgetter(0), reverse=order == Qt.SortOrder.DescendingOrder)
+        return [*(item for _, item in known), *(item for value, item in valued if value is None)]
+
+    def text(self, row: int, column: int) -> str:
+        return self.columns[column].text(self.items[row])
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.items)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        if role == _Role.DisplayRole and index.isValid():
+            return self.text(index.row(), index.column())
+        if role == _Role.ToolTipRole and index.isValid():
+            column = self.columns[index.column()]
+            tooltip = column.look(self.items[index.row()]).tooltip
+            return plain_tooltip(tooltip or (self.text(index.row(), index.column())[:1000] if column.weight else ""))
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Horizontal and 0 <= section < len(self.columns):
+            if role == _Role.DisplayRole:
+                return format_value(self.columns[section].title, "text")
+            if role == _Role.TextAlignmentRole:
+                return alignment_of(self.columns[section])
+        return None
+
+
+PADDING, PILL_PADDING, INDENT = 10, 8, 16
+_MAX_CELL_CHARS = 400
+
+
+def _cell_colours(look: CellStyle) -> tuple[str, str]:
+    theme = colours()
+    if look.speaker is not None:
+        return theme.speaker(look.speaker).name(), theme.rule
+    return theme.highlights[look.highlight] if look.highlight else theme.tone(look.tone)
+
+
+class CellDelegate(QStyledItemDelegate):
+    """Paint each cell as its column's `look` function describes it."""
+
+    def __init__(self, view: QTableView, model: TableModel) -> None:
+        super().__init__(view)
+        self._view, self._model = view, model
+        self.is_stale = False
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model, theme, rect = self._model, colours(), option.rect
+        column, item, section = model.columns[index.column()], model.items[index.row()], model.sections.get(index.row())
+        look, is_total = column.look(item), item is model.total
+        ink, fill = (theme.faint, theme.rule) if self.is_stale else _cell_colours(look)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(rect, QColor(theme.accent_fill))
+        elif section:
+            painter.fillRect(rect.adjusted(0, 0, 0, -1), QColor(theme.hover))
+        if look.heat:
+            painter.fillRect(rect.adjusted(1, 1, -1, -1), with_opacity(ink, 0.08 + 0.4 * min(look.heat, 1)))
+        if look.bar:
+            bar = QRectF(rect.adjusted(PADDING, rect.height() - 6, -PADDING, -3))
+            painter.fillRect(bar, QColor(theme.rule))
+            bar.setWidth(bar.width() * min(look.bar, 1))
+            painter.fillRect(bar, with_opacity(theme.accent if ink == theme.text else ink, 0.75))
+        if is_total:
+            painter.fillRect(rect.x(), rect.y(), rect.width(), 1, QColor(theme.border))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.fillRect(rect.x(), rect.y(), 2, rect.height(), QColor(theme.accent))
+        room = rect.adjusted(PADDING, 0, -PADDING, 0)
+        if model.sections and index.column() == 0:
+            if section:
+                _paint_arrow(painter, QPointF(room.left() + 4, room.center().y() + 1), section.is_open)
+            room.adjust(INDENT, 0, 0, 0)
+        is_bold = look.is_bold or is_total or (section is not None and index.column() == 0)
+        font = bold(self._view.font()) if is_bold else self._view.font()
+        font.setStrikeOut(look.is_struck)
+        painter.setFont(font)
+        text, alignment = column.text(item)[:_MAX_CELL_CHARS], alignment_of(column)
+        if look.is_pill and text:
+            room = _paint_pill(painter, room, text, fill, column.is_number)
+        painter.setPen(QColor(theme.text if look.heat and not self.is_stale else ink))
+        shown = painter.fontMetrics().elidedText(text, self._view.textElideMode(), room.width() + 1)
+        painter.drawText(room, alignment | Qt.TextFlag.TextDontClip, shown)
+
+
+def _paint_pill(painter: QPainter, room: QRect, text: str, fill: str, is_at_right: bool) -> QRect:
+    """Paint the rounded background of a label, and return the rectangle for its text."""
+    metrics = painter.fontMetrics()
+    width = min(metrics.horizontalAdvance(text) + 2 * PILL_PADDING, room.width() + PADDING // 2)
+    height = min(metrics.height() + 4, room.height() - 4)
+    left = room.right() - width if is_at_right else room.left()
+    pill = QRect(left, room.top() + (room.height() - height) // 2, width, height)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(fill))
+    painter.drawRoundedRect(pill, 5, 5)
+    painter.restore()
+    return pill.adjusted(PILL_PADDING, 0, -PILL_PADDING, 0)
+
+
+def _paint_arrow(painter: QPainter, middle: QPointF, points_down: bool) -> None:
+    corners = ((-4, -2), (0, 2), (4, -2)) if points_down else ((-2, -4), (2, 0), (-2, 4))
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(colours().muted), 1.6, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+    painter.drawPolyline([middle + QPointF(*corner) for corner in corners])
+    painter.restore()
+
+
+_DESCENDING = Qt.SortOrder.DescendingOrder
 SORT_KEY = "Ctrl+T"
 _MEASURED_ROWS = 40
 _WIDEST_EMS, _NARROWEST_EMS = 16, 7
 
 
 class TableView(QTableView):
-    """`picked` is a click or Enter; `opened` a double click or Enter. Both carry the item and the column."""
+    """The table used for every list in the window.
+
+    `picked` fires on a click or Enter, and `opened` on a double click or Enter. Both carry the item and the column's
+    index.
+    """
 
     picked = Signal(object, int)
     opened = Signal(object, int)
 
     def __init__(self, name: Text, empty_text: Text = "", key: Callable[[Any], Hashable] | None = None) -> None:
-        """With a `key`, the selection follows its items when rows move."""
+        """Create the table. With a `key` that identifies items, the selection follows them when rows move."""
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
         self.rows = TableModel()
@@ -46,7 +258,7 @@ class TableView(QTableView):
         self._key = key
         self.setModel(self.rows)
         self.setItemDelegate(self._cells)
-        describe(self, name)
+        set_accessible_name(self, name)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setMinimumHeight(40)
@@ -64,23 +276,26 @@ class TableView(QTableView):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.sortIndicatorChanged.connect(
-            lambda at, order: self._keeping_selection(lambda: self.rows.sort(at, order))
+            lambda column_index, order: self._change_keeping_selection(lambda: self.rows.sort(column_index, order))
         )
 
     def show_items(self, columns: Sequence[Column], items: Sequence[Any], total: Any = None) -> None:
-        """`items` may be sections. Columns for the record are left out, and so is a column of times that has none."""
+        """Show items, or sections of items.
+
+        Columns meant only for saved reports are left out, and so is a time column without any time.
+        """
         self.ensurePolished()
         columns = [
             column
             for column in columns
-            if not column.for_record
+            if not column.spreadsheet_only
             and (column.kind != "time" or any(column.value(item) is not None for item in items))
         ]
-        self._keeping_selection(lambda: self.rows.set_items(columns, items, total))
+        self._change_keeping_selection(lambda: self.rows.set_items(columns, items, total))
         header = self.horizontalHeader()
         header.setVisible(bool(self.rows.items))
         with QSignalBlocker(header):  # The sorted column may have moved.
-            header.setSortIndicator(self.rows.number_of(self.rows.sorting[0]), self.rows.sorting[1])
+            header.setSortIndicator(self.rows.column_index(self.rows.sorting[0]), self.rows.sorting[1])
         self.verticalHeader().setDefaultSectionSize(round(self.font().pixelSize() * self.row_ems))
         self._fit_columns()
 
@@ -92,6 +307,7 @@ class TableView(QTableView):
         return self._cells.is_stale
 
     def set_stale(self, is_stale: bool) -> None:
+        """Grey the cells out while their values are being recomputed."""
         self._cells.is_stale = is_stale
         self.viewport().update()
 
@@ -104,14 +320,14 @@ class TableView(QTableView):
         return [self.rows.items[row] for row in self.selected_rows()]
 
     def copy(self) -> None:
-        """Tab-separated with the header, to paste into a spreadsheet."""
-        from cpcer_desktop.reports.csv_file import inert
+        """Copy the selected rows, or all rows, with the header as tab-separated text for a spreadsheet."""
+        from cpcer_desktop.reports.export import escape_formula
 
         columns, rows = self.rows.columns, self.selected_rows() or range(len(self.rows.items))
-        lines = ["\t".join(inert(column.title) for column in columns)]
+        lines = ["\t".join(escape_formula(column.title) for column in columns)]
         for row in rows:
             cells = ((column.text(self.rows.items[row]), column.kind) for column in columns)
-            lines.append("\t".join(inert(text) if kind == "text" else text for text, kind in cells))
+            lines.append("\t".join(escape_formula(text) if kind == "text" else text for text, kind in cells))
         QGuiApplication.clipboard().setText("\n".join(lines) + "\n")
 
     def event(self, event: QEvent) -> bool:
@@ -130,8 +346,11 @@ class TableView(QTableView):
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
         elif self._is_sort_key(event):
-            is_falling = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (index.column(), _FALLING)
-            header.setSortIndicator(index.column(), Qt.SortOrder.AscendingOrder if is_falling else _FALLING)
+            is_descending = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (
+                index.column(),
+                _DESCENDING,
+            )
+            header.setSortIndicator(index.column(), Qt.SortOrder.AscendingOrder if is_descending else _DESCENDING)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and index.isValid():
             item = self.rows.items[index.row()]
             self.picked.emit(item, index.column())
@@ -154,7 +373,7 @@ class TableView(QTableView):
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.viewport().rect().adjusted(20, 0, -20, 0), flags, str(self.empty_text))
 
-    def _keeping_selection(self, change: Callable[[], None]) -> None:
+    def _change_keeping_selection(self, change: Callable[[], None]) -> None:
         key, rows, scrolled = self._key, self.selected_rows(), self.verticalScrollBar().value()
         keys = {key(self.rows.items[row]) for row in rows} if key else set()
         change()
@@ -176,7 +395,7 @@ class TableView(QTableView):
             )
 
     def _fit_columns(self) -> None:
-        """Only some rows are measured, so that the cost does not grow with the table."""
+        """Size the columns from a sample of the rows, so that the cost does not grow with the table."""
         metrics, em, count = QFontMetrics(bold(self.font())), self.font().pixelSize(), len(self.rows.items)
         columns, sample = self.rows.columns, {*range(0, count, count // _MEASURED_ROWS + 1), *range(count)[-1:]}
         items = [self.rows.items[row] for row in sample.union(islice(self.rows.sections, _MEASURED_ROWS))]
@@ -194,3 +413,33 @@ class TableView(QTableView):
         spare, weights = max(self.viewport().width() - sum(widths), 0), sum(column.weight for column in columns)
         for number, (column, width) in enumerate(zip(columns, widths, strict=True)):
             self.setColumnWidth(number, width + (spare * column.weight // weights if weights else 0))
+
+
+_MIN_TEXT_COLUMN_WIDTH = 56
+
+
+class NarrowTable(TableView):
+    """A table for a narrow card, whose text columns shrink so that the last column always stays visible."""
+
+    def show_items(self, columns: Sequence[Column], items: Sequence[Any], total: Any = None) -> None:
+        super().show_items(columns, items, total)
+        self._shrink_text_columns()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._shrink_text_columns()
+
+    def has_room_for(self, column: Column) -> bool:
+        """Return whether to show a column at the current width. Subclasses override this."""
+        return True
+
+    def _shrink_text_columns(self) -> None:
+        text_columns = [number for number, column in enumerate(self.rows.columns) if column.weight]
+        for number, column in enumerate(self.rows.columns):
+            self.setColumnHidden(number, not self.has_room_for(column))
+        excess = self.horizontalHeader().length() - self.viewport().width()
+        if excess > 0 or self.horizontalHeader().hiddenSectionCount():
+            for number in text_columns:
+                self.setColumnWidth(
+                    number, max(self.columnWidth(number) - excess // len(text_columns) - 1, _MIN_TEXT_COLUMN_WIDTH)
+                )

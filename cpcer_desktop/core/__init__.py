@@ -1,1 +1,0 @@
-"""Transcripts, tokens, alignments and scores. No files and no Qt."""

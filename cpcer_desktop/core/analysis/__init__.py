@@ -1,1 +1,0 @@
-"""From a score to what a reviewer should look at. Nothing here changes a count."""

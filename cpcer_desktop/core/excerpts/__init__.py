@@ -1,1 +1,0 @@
-"""Scoring a reference that covers only some stretches of the hypothesis."""

@@ -1,1 +1,0 @@
-"""Text that apps export, and official minutes."""

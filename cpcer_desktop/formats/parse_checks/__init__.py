@@ -1,0 +1,1 @@
+"""Check, after any reader, whether labels, times or other structure were read as speech."""

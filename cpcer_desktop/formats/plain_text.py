@@ -1,0 +1,179 @@
+"""Read typed transcripts (`[00:01:23] 화자1: text`), prose, and Whisper's console output."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise, repeat
+
+from cpcer_desktop.formats.parse_context import NOTE, Line, ParseContext
+from cpcer_desktop.formats.speaker_labels import SIMPLE_NAME, ParsedLine, parse_lines
+from cpcer_desktop.formats.speaker_names import is_caption, is_likely_a_person, is_metadata_label, is_numbered_speaker
+from cpcer_desktop.formats.tables.cells import header_role
+from cpcer_desktop.formats.times import TIME
+from cpcer_desktop.i18n import Message
+from cpcer_desktop.scoring.lazy_regex import regex
+from cpcer_desktop.scoring.transcript import utterances_from_columns
+
+_SIMPLE_LINE = regex(
+    rf"^(?:\[(?P<time>(?:(?P<hours>\d\d?):)?(?P<minutes>\d\d?):(?P<seconds>\d\d(?:\.\d{{1,3}})?))\] )?{SIMPLE_NAME}: "
+    r"(?![\[(［（【<]\s?\d|\d+[:：]\d)(?P<text>\S(?:.*\S)?) *$",
+    re.MULTILINE,
+)
+
+
+def add_simple_lines(context: ParseContext) -> bool:
+    """Add the utterances and return `True` if every line is `화자1: text`, with or without a leading time.
+
+    This is a fast path for the commonest transcript. If a line differs or a name is doubtful, nothing is added.
+    """
+    if not context.options.speakers or not all(_SIMPLE_LINE.match(line.text) for line in context.opening_lines):
+        return False
+    matches = list(_SIMPLE_LINE.finditer(context.text))
+    names = [line["name"] for line in matches]
+    if len(matches) < len(context.lines) or not all(_is_sure_speaker(*named) for named in Counter(names).items()):
+        return False
+    numbers = [line.number for line in context.lines]
+    spans = [line.span("text") for line in matches]
+    utterances = utterances_from_columns(
+        [line["text"] for line in matches],
+        names,
+        [_start_seconds(line) if line["time"] else None for line in matches],
+        repeat(None),
+        numbers,
+        [start - line.start() for line, (start, _) in zip(matches, spans, strict=True)],
+        repeat(None),
+        repeat(()),
+        [(0, end - start, start, end, number, 0) for (start, end), number in zip(spans, numbers, strict=True)],
+        [line.span("name") for line in matches],
+        [line.span("time") if line["time"] else () for line in matches],
+    )
+    context.extend(utterances)
+    return True
+
+
+def _is_sure_speaker(name: str, count: int) -> bool:
+    return is_numbered_speaker(name) or (count > 1 and not is_caption(name))
+
+
+def _start_seconds(line: re.Match[str]) -> float:
+    return round(int(line["hours"] or 0) * 3600 + int(line["minutes"]) * 60 + float(line["seconds"]), 6)
+
+
+_CONSOLE_LINE = regex(rf"^\[{TIME} --?> {TIME}\]", re.MULTILINE)
+_CONSOLE_LOG = regex(r"(?:(?:whisper|ggml|output)_\w+|system_info|main):|Detect(?:ed|ing) language\b")
+_CONSOLE_SEARCH_CHARACTERS = 8000
+_COVER_LINES = 16
+
+
+def read_typed(context: ParseContext) -> str | None:
+    """Read a typed transcript. Return the format key `prose` if no line has a label or a time."""
+    first = context.lines[0]
+    if len(context.lines) > 1 and first.text.isalpha() and header_role(first.text) == "text":
+        message = Message(
+            "The first line looks like a column header but is scored. If it is one, choose the format “table”."
+        )
+        context.add_notice("header_as_text", message, first.number)
+    return None if add_simple_lines(context) or add_typed_lines(context, context.lines) else "prose"
+
+
+def read_prose(context: ParseContext) -> None:
+    """Read the whole text as one utterance without a speaker."""
+    context.add_lines(context.lines)
+
+
+def is_whisper_console(context: ParseContext) -> bool:
+    return _CONSOLE_LINE.search(context.text, 0, _CONSOLE_SEARCH_CHARACTERS) is not None
+
+
+def read_whisper_console(context: ParseContext) -> None:
+    """Read the lines that Whisper prints, leaving out its log messages."""
+    context.omit((line for line in context.lines if _CONSOLE_LOG.match(line.text)), NOTE)
+    add_typed_lines(context, [line for line in context.lines if not _CONSOLE_LOG.match(line.text)])
+
+
+def add_typed_lines(context: ParseContext, lines: Sequence[Line]) -> bool:
+    """Add the utterances of typed lines, and return whether any line had a label or a time."""
+    parsed_lines = parse_lines(lines, speakers=context.options.speakers)
+    restore_lone_tags(lines, parsed_lines)
+    if cover_length := _cover_length(parsed_lines):
+        context.omit_title(list(lines[:cover_length]))
+        parsed_lines = parse_lines(lines[cover_length:], speakers=True)
+        restore_lone_tags(lines[cover_length:], parsed_lines)
+    turn = ParsedLine(Line(1, 0, ""))
+    speech: list[Line] = []
+    for above, parsed in pairwise([turn, *parsed_lines]):
+        if parsed.speaker or parsed.start is not None:
+            context.add_lines(speech, turn.speaker, turn.start, turn.end, label=turn.label, times=_written_times(turn))
+            if parsed.start is None and above.time and not (above.speaker or above.speech.text):  # on a line of its own
+                parsed = parsed._replace(start=above.start, end=above.end)
+            turn = parsed if parsed.speaker else parsed._replace(speaker=turn.speaker)
+            speech = []
+        if parsed.speech.text:
+            speech.append(parsed.speech)
+    context.add_lines(speech, turn.speaker, turn.start, turn.end, label=turn.label, times=_written_times(turn))
+    report_label_problems(context, parsed_lines)
+    return turn.speaker is not None or turn.start is not None
+
+
+def _written_times(parsed: ParsedLine) -> tuple[Line, ...]:
+    return (parsed.time,) if parsed.time else ()
+
+
+def _cover_length(parsed_lines: list[ParsedLine]) -> int:
+    """Return the number of lines up to the last field, such as “일시: …”, above the first turn."""
+    keys = [parsed.speaker or parsed.rejected_label or "" for parsed in parsed_lines[:_COVER_LINES]]
+    fields = [index for index, key in enumerate(keys) if is_metadata_label(key)]
+    if not fields:
+        return 0
+    counts = Counter(parsed.speaker for parsed in parsed_lines if parsed.speaker)
+    turns = (
+        index for index, key in enumerate(keys) if counts[key] > 1 or (is_likely_a_person(key) and index not in fields)
+    )
+    first_turn = next(turns, len(keys))
+    length = max((index + 1 for index in fields if index < first_turn), default=0)
+    return length if length < len(parsed_lines) else 0
+
+
+def restore_lone_tags(lines: Sequence[Line], parsed_lines: list[ParsedLine]) -> None:
+    """Turn a bracketed label that has no speech, such as [문 닫힘], back into text. The list is changed."""
+    if all(parsed.speech.text for parsed in parsed_lines):
+        return
+    speaking = {parsed.speaker for parsed in parsed_lines if parsed.speech.text}
+    colon_style = any(
+        parsed.speaker and parsed.speech.text and "]" not in line.text
+        for line, parsed in zip(lines, parsed_lines, strict=True)
+    )
+    for index, (line, parsed) in enumerate(zip(lines, parsed_lines, strict=True)):
+        if not parsed.speaker or parsed.speaker in speaking or is_numbered_speaker(parsed.speaker):
+            continue
+        if line.text.endswith(tag := f"[{parsed.speaker}]"):
+            unfollowed = index + 1 == len(parsed_lines) or parsed_lines[index + 1].speaker is not None
+            if colon_style or unfollowed:
+                parsed_lines[index] = ParsedLine(
+                    line.tail(len(line.text) - len(tag)), None, parsed.start, parsed.end, None, parsed.time
+                )
+
+
+def report_label_problems(context: ParseContext, parsed_lines: Sequence[ParsedLine]) -> None:
+    """Add notices for speech above the first label, and for a label that was kept as speech."""
+    first = next((parsed for parsed in parsed_lines if parsed.speaker or parsed.speech.text), None)
+    if first and not first.speaker and any(parsed.speaker for parsed in parsed_lines):
+        report_unlabelled_text(context, first.speech.number)
+    if parsed := next((parsed for parsed in parsed_lines if parsed.rejected_label), None):
+        report_label_as_speech(context, parsed.rejected_label or "", parsed.speech.number)
+
+
+def report_label_as_speech(context: ParseContext, label: str, line: int) -> None:
+    """Add the notice that a label does not look like a name and is scored as speech."""
+    if context.options.speakers:
+        message = Message("“{label}” does not look like a speaker’s name, so it is scored as speech.", label=label)
+        context.add_notice("label_as_speech", message, line)
+
+
+def report_unlabelled_text(context: ParseContext, line: int) -> None:
+    """Add the notice that the text above the first label is scored as an unnamed speaker."""
+    if context.options.speakers:
+        message = Message(
+            "The text above the first speaker label is scored as an unnamed speaker. Delete it if it is a title."
+        )
+        context.add_notice("unlabelled_text", message, line)

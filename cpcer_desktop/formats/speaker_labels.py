@@ -1,0 +1,310 @@
+"""Split a line into its timestamp, its speaker label and its speech."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cpcer_desktop.formats.parse_context import Line
+from cpcer_desktop.formats.speaker_names import (
+    NUMBERED_SPEAKER,
+    could_be_name,
+    is_caption,
+    is_likely_a_person,
+    is_numbered_speaker,
+    is_sound_tag,
+    is_topic,
+    looks_like_name,
+    reads_as_speech,
+)
+from cpcer_desktop.formats.times import CLOCK, RANGE_SEPARATOR, TIME, parse_time_range
+from cpcer_desktop.scoring.lazy_regex import regex
+
+SIMPLE_NAME = r"(?P<name>[^\W\d_](?:[\w ]{0,30}\w)?)"
+
+_SPAN = rf"{TIME}(?:{RANGE_SEPARATOR}{TIME})?"
+_CLOCKS = rf"{CLOCK}(?:{RANGE_SEPARATOR}{CLOCK})?"
+_STAMP = rf"[\[(［（【<]\s?(?P<time>{_SPAN})\s?[\])］）】>]"
+_CLOCK_STAMP = rf"[\[(［（【<]\s?(?P<time>{_CLOCKS})\s?[\])］）】>]"
+_BULLET = r"(?:(?:[-–•·*○◯●▶]|>>|\d{1,4}[.)](?=\s))\s{0,3})?"
+_NAME = r"(?P<name>[^\s:：\[［【][^:：]{0,49}?)"
+_COLON = r"\s{0,16}[:：]"
+_OPENERS = "[(［（【<"
+
+# Round brackets hold a time only if it is a clock's: (3.5) and (3초) are speech.
+_LEADING_STAMP = regex(rf"(?![(（][^:：]{{0,20}}[)）](?<!\ds\))){_STAMP}(?:\s?[-–|:](?=\s|$))?")
+_LEADING_CLOCK = regex(rf"(?P<time>{_CLOCKS})(?:\s[-–|])?(?=\s|$|\[)")
+_LOOSE_STAMP = regex(r"\[(?P<time>\d[\d\s:.,;/~–시간분초a-zA-Z-]{0,40})\]\s*+")
+_TRAILING_STAMP = regex(rf"(?=[\[［]|.0){_CLOCK_STAMP}")
+_SIMPLE_LABEL = regex(f"{SIMPLE_NAME}: ")
+_BRACKETED = regex(
+    rf"(?:-\s?|>>\s?)?(?:\[\[?|[［【])(?:(?P<before>{_CLOCKS})\s)?(?P<name>[^\[\]［］【】:：]{{1,50}}?)"
+    rf"(?:,?\s(?P<time>{_CLOCKS}))?(?:\]\]?|[］】])(?P<colon>{_COLON})?"
+)
+_BOLD_NAME = regex(rf"{_BULLET}\*\*{_NAME}(?:\*\*{_COLON}|{_COLON}\*\*)")
+_NAME_COLON = regex(rf"{_BULLET}{_NAME}{_COLON}")
+_NAME_SEMICOLON = regex(rf"{_BULLET}(?P<name>\w[\w ().·-]{{0,29}}?)\s{{0,4}}[;；](?![;；\s]*$|[;；])")
+_NAME_STAMP = regex(rf"{_BULLET}{_NAME}\s{{0,4}}{_CLOCK_STAMP}(?P<colon>{_COLON})?")
+_NAME_CLOCK = regex(rf"{_BULLET}{_NAME}\s{{1,4}}(?P<time>{_CLOCKS})(?:(?P<colon>\s?[:：](?!\d))|(?=\s|$))")
+_NUMBERED_NAME = regex(
+    rf"[(（<]?(?P<name>{NUMBERED_SPEAKER})(?:[)）>](?=\s|$|(?<=[\d?]\))(?<=speaker .\)))|\s[-–|]\s|\t|$)"
+)
+_WORDS = regex(r"[\w ]+")
+_HAS_CLOCK = regex(r"\d[:：]\d")
+_LINK = regex(r"[:：](?://|\\)|(?:(?<=mailto)|(?<=localhost)):|(?:(?<=\.com)|(?<=\.net)|(?<=\.org)|(?<=\.kr)):\d")
+_OPEN_BRACKET = regex(r"[(（<〈][^)）>〉]*+")
+_BETWEEN_DIGITS = regex(r"(?<=\d)[:：]\d|(?<=\d\s)[:：]\s?\d")
+_RECORDING_CLOCK = regex(r"00?[:：]")
+_FULL_CLOCK = regex(r"\d\d?[:：]\d\d[:：]\d\d")
+_LABEL_SEARCH_CHARACTERS = 96
+
+
+class ParsedLine(NamedTuple):
+    """A line, split into its times, its speaker and its speech."""
+
+    speech: Line
+    speaker: str | None = None
+    start: float | None = None
+    end: float | None = None
+    label: Line | None = None
+    """The speaker's name as written in the source. Likewise, `time` is the written start and end."""
+    time: Line | None = None
+    rejected_label: str | None = None
+    """Words that stand where a label would, but were kept as speech."""
+
+
+class _Label(NamedTuple):
+    """A possible speaker label: the name, the name's offset, and the length of the whole label."""
+
+    name: str
+    start: int
+    length: int
+    time: tuple[int, int] | None = None
+    doubtful: bool = False
+    """Whether speech can look like this too, so that the name must also label another line."""
+    from_zero: bool = False
+    """Whether the label's time lies in the first minute or hour of a recording."""
+    semicolon: bool = False
+
+
+def has_speaker_label(line: Line) -> bool:
+    """Return whether a line, taken alone, starts with a speaker label."""
+    return parse_lines([line], speakers=True)[0].speaker is not None
+
+
+def has_turns(lines: Sequence[Line], *, share: float = 0.0) -> bool:
+    """Return whether speakers take turns in these lines, of which at least `share` must have a label.
+
+    A cover page (일시: …, 장소: …) does not count, because none of its labels occurs twice.
+    """
+    names = [parsed.speaker for parsed in parse_lines(lines, speakers=True) if parsed.speaker]
+    return len(names) >= share * len(lines) and (len(set(names)) < len(names) or any(map(is_numbered_speaker, names)))
+
+
+def parse_lines(lines: Sequence[Line], *, speakers: bool) -> list[ParsedLine]:
+    """Split each line into times, speaker and speech, using the other lines to settle doubtful labels."""
+    stamps = _find_timestamps(lines)
+    rests = [line.tail(stamp.end()) if stamp else line for line, stamp in zip(lines, stamps, strict=True)]
+    labels = _names_after_times(stamps, rests) or [_find_label(rest.text) for rest in rests]
+    candidates = [label for label in labels if label]
+    speech_labels = _labels_that_are_speech(candidates)
+    trusted = _trusted_names(candidates, len(lines)) - speech_labels
+    if not any(stamps):
+        labels = _with_times_after_names(labels, rests, trusted)
+    are_recording_times = _are_recording_times([stamp["time"] for stamp in stamps if stamp and _is_unbracketed(stamp)])
+
+    parsed_lines = []
+    for line, stamp, rest, label in zip(lines, stamps, rests, labels, strict=True):
+        rejected_label = label.name if label and speakers and label.name in speech_labels else None
+        if label and label.name not in trusted:
+            label = None
+        if not (stamp or label) or (stamp and _is_unbracketed(stamp) and not (label or are_recording_times)):
+            parsed = ParsedLine(line)
+        else:
+            parsed = _build_parsed_line(rest, line.part(*stamp.span("time")) if stamp else None, label, speakers)
+        parsed_lines.append(parsed._replace(rejected_label=rejected_label) if rejected_label else parsed)
+    return parsed_lines
+
+
+def _find_timestamps(lines: Sequence[Line]) -> list[re.Match[str] | None]:
+    """Return the match of each line's leading timestamp, or `None` for a line without one.
+
+    [83] or [00.01.23] could be a speaker, but is taken for a time if labels follow such brackets.
+    """
+    stamps = [
+        _LEADING_STAMP.match(text)
+        if text[:1] in _OPENERS
+        else _LEADING_CLOCK.match(text)
+        if text[0].isdigit()
+        else None
+        for _, _, text, _ in lines
+    ]
+    loose = {
+        index: stamp
+        for index, line in enumerate(lines)
+        if line.text[:1] == "[" and not stamps[index] and (stamp := _LOOSE_STAMP.match(line.text))
+    }
+    loose_stamps = list(loose.values())
+    labelled = sum(
+        bool((label := _find_label(stamp.string[stamp.end() :])) and not label.doubtful) for stamp in loose_stamps
+    )
+    if labelled * 2 <= len(loose_stamps) or (
+        len(loose_stamps) == 1 and loose_stamps[0]["time"].isalnum() and not any(stamps)
+    ):
+        return stamps
+    return [stamp or loose.get(index) for index, stamp in enumerate(stamps)]
+
+
+def _are_recording_times(clocks: list[str]) -> bool:
+    """Return whether clock times are positions in a recording and not spoken times such as “10:30 회의”.
+
+    Positions start at zero, or have seconds and increase.
+    """
+    if any(_RECORDING_CLOCK.match(clock) and (len(clocks) > 1 or len(clock) > len("00:00")) for clock in clocks):
+        return True
+    if len(clocks) < 2 or not all(map(_FULL_CLOCK.match, clocks)):
+        return False
+    starts = [parse_time_range(clock)[0] or 0.0 for clock in clocks]
+    return starts == sorted(starts)
+
+
+def _names_after_times(stamps: list[re.Match[str] | None], rests: list[Line]) -> list[_Label | None]:
+    """Return labels for lines such as “[00:03] 홍길동”, if every time is followed by a name alone.
+
+    Otherwise the list is empty.
+    """
+    names = [rest.text for stamp, rest in zip(stamps, rests, strict=True) if stamp]
+    if len(set(names)) == len(names) or len(names) * 2 > len(rests):
+        return []
+    recur = len(set(names)) * 2 <= len(names)
+    if not all(
+        is_likely_a_person(name) or (recur and _WORDS.fullmatch(name) and looks_like_name(name)) for name in names
+    ):
+        return []
+    return [_Label(rest.text, 0, len(rest.text)) if stamp else None for stamp, rest in zip(stamps, rests, strict=True)]
+
+
+def _with_times_after_names(labels: list[_Label | None], rests: list[Line], names: set[str]) -> list[_Label | None]:
+    """Extend the labels over the times after them, if every label has one.
+
+    Zoom writes “[홍길동] 10:00:01” above each caption.
+    """
+    timed = list(labels)
+    clocks: list[str] = []
+    all_alone, speech_index = True, -1
+    for index, label in enumerate(labels):
+        if label and label.name in names:
+            text = rests[index].text
+            clock = _LEADING_CLOCK.match(text, len(text) - len(text[label.length :].lstrip()))
+            if not clock and index == speech_index:
+                timed[index] = None  # The caption itself has a colon.
+                continue
+            if label.time or not clock:
+                return labels
+            timed[index] = label._replace(length=clock.end(), time=clock.span("time"))
+            clocks.append(clock["time"])
+            is_alone = clock.end() == len(text) and index + 1 < len(labels)
+            speech_index = index + 1 if is_alone and text[0] == "[" != rests[index + 1].text[:1] else -1
+            all_alone = all_alone and is_alone and (speech_index > 0 or not labels[index + 1])
+    is_clear = all_alone and (len(clocks) > 1 or all(map(_FULL_CLOCK.match, clocks)))
+    return timed if is_clear or _are_recording_times(clocks) else labels
+
+
+def _is_unbracketed(stamp: re.Match[str]) -> bool:
+    return stamp.start("time") == 0
+
+
+def _labels_that_are_speech(labels: list[_Label]) -> set[str]:
+    """Return the labels that name no speaker.
+
+    These are captions such as [01화], remarks such as (사진: …), and a sentence or a topic that labels only one line.
+    """
+    counts = Counter(label.name for label in labels if not label.doubtful)
+    among_turns = any(count > 1 or is_likely_a_person(name) for name, count in counts.items())
+    return {
+        name
+        for name, count in counts.items()
+        if is_caption(name)
+        or _OPEN_BRACKET.fullmatch(name)
+        or (count == 1 and (reads_as_speech(name) or (among_turns and is_topic(name))))
+    }
+
+
+def _trusted_names(labels: list[_Label], line_count: int) -> set[str]:
+    """Return the names that are accepted as speakers: the sure ones, and doubtful ones with evidence."""
+    doubtful = Counter(label.name for label in labels if label.doubtful)
+    return (
+        {label.name for label in labels if not label.doubtful}
+        | {name for name in doubtful if is_numbered_speaker(name)}
+        | _names_that_take_turns(labels, doubtful)
+        | _names_before_semicolons(labels, line_count)
+    )
+
+
+def _names_that_take_turns(labels: list[_Label], doubtful: Counter[str]) -> set[str]:
+    """Return the names before a time, as in “홍길동 (00:03) 네”, if they recur and the times start at zero."""
+    timed = [label for label in labels if label.doubtful and label.time and could_be_name(label.name)]
+    if len(timed) * 2 > len(labels) > 1 and timed[0].from_zero:
+        return {label.name for label in timed} if max(doubtful.values()) > 1 else set()
+    return set()
+
+
+def _names_before_semicolons(labels: list[_Label], line_count: int) -> set[str]:
+    """Return the names before a semicolon, if many lines have one and the names recur or are personal."""
+    names = [label.name for label in labels if label.semicolon and looks_like_name(label.name)]
+    distinct = set(names)
+    if (
+        len(names) < 2
+        or len(names) * 2 <= len(labels)
+        or (len(names) * 4 < line_count and len(distinct) * 2 > len(names))
+    ):
+        return set()
+    return distinct if len(distinct) < len(names) or all(map(is_likely_a_person, distinct)) else set()
+
+
+def _build_parsed_line(rest: Line, time: Line | None, label: _Label | None, speakers: bool) -> ParsedLine:
+    if label is None:
+        return ParsedLine(rest, None, *parse_time_range(time.text), None, time) if time else ParsedLine(rest)
+    speech, label_time = rest.tail(label.length), label.time and rest.part(*label.time)
+    if not (time or label_time) and speech.text[:1] in _OPENERS and (stamp := _TRAILING_STAMP.match(speech.text)):
+        speech, label_time = speech.tail(stamp.end()), speech.part(*stamp.span("time"))
+    written_time = time or label_time
+    start, end = parse_time_range(written_time.text) if written_time else (None, None)
+    if speakers:
+        return ParsedLine(
+            speech, label.name, start, end, rest.part(label.start, label.start + len(label.name)), written_time
+        )
+    if label_time:
+        name = rest.part(label.start, label.start + len(label.name))
+        rest = name._replace(text=f"{name.text} {speech.text}".rstrip())
+    return ParsedLine(rest, None, start, end, None, written_time)
+
+
+def _label_from_match(match: re.Match[str], time: str | None = None, *, doubtful: bool = False) -> _Label:
+    name = match["name"].strip()
+    start = match.start("name") + match["name"].find(name)
+    if time is None:
+        return _Label(name, start, match.end(), None, doubtful)
+    return _Label(name, start, match.end(), match.span(time), doubtful, bool(_RECORDING_CLOCK.match(match[time])))
+
+
+def _find_label(text: str) -> _Label | None:
+    if match := _SIMPLE_LABEL.match(text):
+        return _Label(match["name"], 0, match.end())
+    if match := _BRACKETED.match(text):
+        time = next((group for group in ("time", "before") if match[group]), None)
+        return None if is_sound_tag(match["name"].strip()) else _label_from_match(match, time)
+    opening = text[:_LABEL_SEARCH_CHARACTERS]
+    if (";" in opening or "；" in opening) and (match := _NAME_SEMICOLON.match(text)):
+        return _label_from_match(match, doubtful=True)._replace(semicolon=True)
+    if ":" in opening or "：" in opening:
+        if _HAS_CLOCK.search(opening) and (match := _NAME_STAMP.match(text) or _NAME_CLOCK.match(text)):
+            return _label_from_match(
+                match, "time", doubtful=not (match["colon"] and could_be_name(match["name"].strip()))
+            )
+        if match := _BOLD_NAME.match(text) or _NAME_COLON.match(text):
+            colon = match.end() - 1
+            if not _LINK.match(text, colon) and any(map(str.isalnum, match["name"])):
+                return _label_from_match(match, doubtful=bool(_BETWEEN_DIGITS.match(text, colon)))
+    match = _NUMBERED_NAME.match(text)
+    return _label_from_match(match) if match else None

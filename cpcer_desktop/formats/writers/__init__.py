@@ -1,0 +1,1 @@
+"""Write corrections into a transcript in the transcript's own format."""

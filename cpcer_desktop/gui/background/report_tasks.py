@@ -1,0 +1,76 @@
+"""Background tasks over a whole project: writing reports, listing frequent errors and drawing samples."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from cpcer_desktop.i18n import Message
+from cpcer_desktop.project import sampling
+from cpcer_desktop.project import totals as tallies
+from cpcer_desktop.project.batch_scoring import totals_in_detail
+from cpcer_desktop.project.file_result import DetailLevel
+from cpcer_desktop.project.ranking import Ranking
+from cpcer_desktop.project.scoring_job import ScoringJob
+from cpcer_desktop.project.totals import Totals
+from cpcer_desktop.reports import export
+from cpcer_desktop.reports.content import DEFAULT_REPORT_OPTIONS, ReportOptions
+from cpcer_desktop.reports.report import comparison_report, delivery_report, pair_or_delivery_report
+from cpcer_desktop.scoring.problems import InputError
+from cpcer_desktop.tasks.processes import send_progress
+from cpcer_desktop.tasks.workers import run_in_workers
+
+_LISTED_ERRORS = 200
+
+
+def draw_samples(sample: sampling.Sample, jobs: Sequence[ScoringJob]) -> list[str | InputError]:
+    """Draw a sample from each job, and return its text or its error, in the order of the jobs."""
+    drawn = {}
+    for index, text in run_in_workers(partial(sampling.draw_sample, sample), jobs):
+        drawn[index] = text
+        send_progress(len(drawn) / len(jobs))
+    return [drawn[index] for index in range(len(jobs))]
+
+
+def frequent_errors(totals: Totals) -> list[tallies.DeliveryError]:
+    """Return the most frequent errors across all the files."""
+    return tallies.frequent_errors(totals_in_detail(totals, DetailLevel.FINDINGS), _LISTED_ERRORS)
+
+
+def write_report(subject: Totals | Ranking, path: Path, options: ReportOptions, *, force: bool = False) -> list[Path]:
+    export.export_report(subject, path, options, send_progress, force=force)
+    return [path]
+
+
+def write_group_reports(totals: Totals, path: Path, *, force: bool = False) -> list[Path]:
+    return export.export_groups(totals, path, progress=send_progress, force=force)
+
+
+def write_unless_verdicts_are_lost(write: Callable[[], Sequence[Path]]) -> Sequence[Path] | Message:
+    """Return the files written, or the warning that the user must see first."""
+    try:
+        return write()
+    except InputError as error:
+        if error.code != "holds_verdicts":
+            raise
+        return error.text
+
+
+def render_first_page(subject: Totals | Ranking) -> str:
+    """Return the HTML of a report's first page, for printing as a PDF."""
+    from cpcer_desktop.reports.html_file import first_page_html
+
+    if isinstance(subject, Ranking):
+        return first_page_html(comparison_report(subject))
+    return first_page_html(pair_or_delivery_report(totals_in_detail(subject, DetailLevel.INDEX, send_progress)))
+
+
+def render_group_pages(totals: Totals) -> dict[str, str]:
+    """Return the HTML of each group's first page, keyed by the group's name."""
+    from cpcer_desktop.reports.html_file import first_page_html
+
+    groups = totals_in_detail(totals, DetailLevel.INDEX, send_progress).groups
+    return {
+        group.name: first_page_html(delivery_report(group.totals, DEFAULT_REPORT_OPTIONS, group.name))
+        for group in groups
+        if group.totals
+    }

@@ -1,0 +1,209 @@
+"""Background tasks that apply corrections to a pair's texts, each in the format that it came in.
+
+A wrong word splits a wrongly attributed turn into several speaker errors. Correcting the word joins them, so their
+verdict is carried over to the joined error.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from cpcer_desktop.formats import read_source
+from cpcer_desktop.formats.writers import source_editor
+from cpcer_desktop.gui.background.live_scoring import inspect_cached
+from cpcer_desktop.i18n import Message
+from cpcer_desktop.project.corrected_files import CorrectedFile, CorrectedVersion, corrected_file
+from cpcer_desktop.project.inspection import Inspection
+from cpcer_desktop.project.pair_side import PairSide
+from cpcer_desktop.project.scoring_job import ScoringJob
+from cpcer_desktop.review import corrections as correcting
+from cpcer_desktop.review.findings import Finding
+from cpcer_desktop.review.identity import anchors_of
+from cpcer_desktop.review.verdicts import NO_DECISION, Decision, Verdict
+from cpcer_desktop.scoring.problems import InputError, Side
+from cpcer_desktop.scoring.tokens import Span
+from cpcer_desktop.scoring.transcript import Correction
+
+
+class PlainTextConversion(NamedTuple):
+    """The changed transcript as TXT, and the reason why its own format cannot hold the change.
+
+    `uncorrected` is the transcript before any of the user's corrections, also as TXT.
+    """
+
+    text: str
+    reason: Message
+    uncorrected: str
+
+
+EditedTexts = Mapping[Side, str | PlainTextConversion]
+
+
+class SideWording(NamedTuple):
+    """The words and speaker that one side has at an error, or should have."""
+
+    text: str
+    speaker: str | None
+
+
+def replace_in_speech(side: Side, old: str, new: str, job: ScoringJob) -> tuple[EditedTexts, int]:
+    """Replace words in one side's speech, and return the new text with the number of replacements."""
+    source, options = job.side(side).current_source(), job.read_options(side)
+    try:
+        text, count = source_editor.replace_words(source, options, old, new)
+    except InputError as error:
+        corrections = source_editor.replacement_corrections(read_source(source, options), old, new)
+        return {side: _convert_to_plain_text(error, job, side, corrections)}, len(corrections)
+    return {side: text}, count
+
+
+def rename_speaker_in_side(side: Side, old: str, new: str, job: ScoringJob) -> EditedTexts:
+    """Rename a speaker throughout one side, and return the new text."""
+    source, options = job.side(side).current_source(), job.read_options(side)
+    try:
+        return {side: source_editor.rename_speaker(source, options, old, new)}
+    except InputError as error:
+        return {
+            side: _convert_to_plain_text(
+                error, job, side, source_editor.renaming_corrections(read_source(source, options), old, new)
+            )
+        }
+
+
+def copy_from_other_side(side: Side, errors: Sequence[Finding], job: ScoringJob) -> EditedTexts:
+    """Give `side` the other side's words or speaker at each of these errors, and return the new text."""
+    inspection, current_errors = inspect_cached(job), [_find_current_error(error, job) for error in errors]
+    if len(current_errors) == 1:
+        corrections = correcting.corrections_to_match_other_side(
+            inspection.score, current_errors[0], side, inspection.errors
+        )
+    else:
+        verdict: Verdict = "reference" if side == "ref" else "wrong"
+        verdicts = {error.id: verdict for error in current_errors}
+        corrections = correcting.corrections_from_verdicts(inspection.score, inspection.errors, verdicts, side)
+    return {side: _apply_corrections(job, side, corrections)}
+
+
+def retype_error(wordings: Mapping[Side, SideWording], error: Finding, job: ScoringJob) -> EditedTexts:
+    """Put the typed words and speakers in place of an error, and return the new texts."""
+    score, error = inspect_cached(job).score, _find_current_error(error, job)
+    texts = {}
+    for side, (text, speaker) in wordings.items():
+        corrections = correcting.corrections_from_typed_text(score, error, side, text, speaker)
+        texts[side] = _apply_corrections(job, side, corrections)
+    return texts
+
+
+def _apply_corrections(job: ScoringJob, side: Side, corrections: Sequence[Correction]) -> str | PlainTextConversion:
+    try:
+        return source_editor.apply_corrections(job.side(side).current_source(), job.read_options(side), corrections)
+    except InputError as error:
+        return _convert_to_plain_text(error, job, side, corrections)
+
+
+def _convert_to_plain_text(
+    error: InputError, job: ScoringJob, side: Side, corrections: Sequence[Correction]
+) -> PlainTextConversion:
+    """Return the corrected side as plain text, or raise `error` again if a conversion would not help."""
+    pair_side = job.side(side)
+    if error.code != "not_writable" or pair_side.recording or pair_side.column:
+        raise error
+    source, options = pair_side.current_source(), job.read_options(side)
+    text = source_editor.corrected_txt(source, options, corrections)
+    try:
+        before = source_editor.corrected_txt(
+            replace(source, text=pair_side.text_before_corrections or source.text), options, []
+        )
+    except InputError:  # Earlier edits were what made the text readable.
+        before = source_editor.corrected_txt(source, options, [])
+    return PlainTextConversion(text, error.text, before)
+
+
+def _find_current_error(error: Finding, job: ScoringJob) -> Finding:
+    """Find an error in the current score.
+
+    A recent correction may have changed its id, so its content and its surroundings are tried next.
+    """
+    errors = inspect_cached(job).errors
+    matches = [candidate for candidate in errors if candidate.id == error.id] or [
+        candidate
+        for candidate in errors
+        if candidate.equality_key == error.equality_key and set(candidate.neighbours) & set(error.neighbours)
+    ]
+    if len(matches) != 1:
+        raise InputError("error_gone", Message("That error is no longer there, so nothing was changed."))
+    return matches[0]
+
+
+def build_corrected_file(version: CorrectedVersion, job: ScoringJob) -> CorrectedFile:
+    """Return one version of the transcript with the verdicts applied, ready to save."""
+    return corrected_file([inspect_cached(job)], version)
+
+
+class CorrectionResult(NamedTuple):
+    """The corrected texts, the decisions carried over to their new errors, and the old ids to forget."""
+
+    texts: EditedTexts
+    decisions: dict[str, Decision]
+    replaced_ids: set[str]
+
+
+def correct_keeping_verdicts(
+    correct: Callable[[ScoringJob], EditedTexts], ref_span: Span, job: ScoringJob
+) -> CorrectionResult:
+    """Apply a correction, and carry verdicts over to the speaker errors that it joins.
+
+    `ref_span` is the range of reference tokens at the correction.
+    """
+    carried, before = CorrectionResult(correct(job), {}, set()), inspect_cached(job)
+    if not any(error.kind == "speaker" and error.id in before.judged_as for error in before.errors):
+        return carried
+    try:
+        after = inspect_cached(_job_with_texts(job, carried.texts))
+    except InputError:  # The pane reports the error once it has the new text.
+        return carried
+    growth = after.score.plain.length - before.score.plain.length
+    gone = _speaker_errors_only_in(before, after)
+    for new in _speaker_errors_only_in(after, before):
+        keys = [before.judged_as.get(old.id, "") for old in gone if _is_same_speaker_error(old, new, ref_span, growth)]
+        joined = _merge_decisions([job.decisions.get(key, NO_DECISION) for key in keys])
+        if joined and new.id not in after.judged_as:
+            carried.decisions[new.id] = joined._replace(anchors=anchors_of(after.scored.index, new.id))
+            carried.replaced_ids.update(set(keys).difference([""], after.judged_as.values()))
+    return carried
+
+
+def _job_with_texts(job: ScoringJob, texts: EditedTexts) -> ScoringJob:
+    sides = {
+        side: PairSide(edited=text.text)
+        if isinstance(text, PlainTextConversion)
+        else replace(job.side(side), edited=text)
+        for side, text in texts.items()
+    }
+    return replace(job, reference=sides.get("ref", job.reference), hypothesis=sides.get("hyp", job.hypothesis))
+
+
+def _speaker_errors_only_in(one: Inspection, other: Inspection) -> list[Finding]:
+    shared = {error.id for error in other.errors}
+    return [error for error in one.errors if error.kind == "speaker" and error.id not in shared]
+
+
+def _is_same_speaker_error(old: Finding, new: Finding, ref_span: Span, growth: int) -> bool:
+    """Return whether `new` has the same speakers as `old` and overlaps it, allowing for the tokens added."""
+    first, last = (max(token + growth, ref_span[0]) if token > ref_span[0] else token for token in old.tokens[0])
+    has_same_speakers = (old.reference_speaker, old.hypothesis_speaker) == (
+        new.reference_speaker,
+        new.hypothesis_speaker,
+    )
+    return has_same_speakers and first < new.tokens[0][1] and new.tokens[0][0] < last
+
+
+def _merge_decisions(parts: Sequence[Decision]) -> Decision | None:
+    """Merge the decisions on the parts of a joined error.
+
+    Return `None` if they differ or only some parts were judged, so that the reviewer judges it again.
+    """
+    if len({part.verdict for part in parts}) != 1:
+        return None
+    note = " · ".join(dict.fromkeys(part.note for part in parts if part.note))
+    return Decision(parts[0].verdict, note) if parts[0].verdict or note else None

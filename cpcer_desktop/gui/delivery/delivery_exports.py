@@ -1,0 +1,104 @@
+"""Export what goes back to the transcribers: a report for each group, and the corrected transcripts."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from cpcer_desktop.gui.background import report_tasks
+from cpcer_desktop.gui.background.wait_dialog import WaitDialog
+from cpcer_desktop.gui.delivery.file_listing import hypothesis_folders
+from cpcer_desktop.gui.files.report_export import agrees_to_lose, write_files, write_pdfs
+from cpcer_desktop.gui.tab import Services
+from cpcer_desktop.gui.widgets import dialogs
+from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.corrected_files import CorrectedVersion, corrected_files, lost_edits, save_files
+from cpcer_desktop.project.delivery import Delivery
+from cpcer_desktop.project.totals import FOLDER, Grouping, Totals
+from cpcer_desktop.reports import wording
+from cpcer_desktop.reports.export import group_paths
+
+_MAX_QUOTED_CHARS = 200
+
+
+def may_replace(parent: QWidget, paths: list[Path]) -> bool:
+    """Ask before overwriting any of these files, and return whether to go on."""
+    if not (existing := [path for path in paths if path.exists()]):
+        return True
+    question = tr(
+        "Files that exist already: {count:,}, such as “{name}”. Replace them?",
+        count=len(existing),
+        name=existing[0].name,
+    )
+    return dialogs.ask(parent, question, tr("Replace")) == 0
+
+
+def _grouped_totals(parent: QWidget, delivery: Delivery) -> Totals | None:
+    if delivery.grouping is None and len(folders := hypothesis_folders(delivery)) > 1:
+        text = Message("Make a report for each of the {count:,} folders, such as “{name}”?")
+        if dialogs.ask(parent, tr(text.template, count=len(folders), name=folders[0]), tr("Group by folder")) is None:
+            return None
+        delivery.set_grouping(Grouping(FOLDER))
+    totals = delivery.totals()
+    if not any(group.totals for group in totals.groups):
+        dialogs.warn(parent, tr("Group the files first, with “Group by” above the table."))
+        return None
+    return totals
+
+
+def _ask_about_comment(parent: QWidget, totals: Totals) -> Totals | None:
+    """Ask whether each group's report should include the comment, which may be about one of the transcribers."""
+    if not totals.about.comment:
+        return totals
+    comment = wording.truncate(" ".join(totals.about.comment.split()), _MAX_QUOTED_CHARS)
+    question = tr("Should every group’s report have your comment?\n\n“{comment}”", comment=comment)
+    if (answer := dialogs.ask(parent, question, tr("Leave it out"), tr("Put it in each"))) is None:
+        return None
+    return totals if answer else replace(totals, about=replace(totals.about, comment=""))
+
+
+def export_group_reports(parent: QWidget, services: Services, delivery: Delivery, name: str) -> None:
+    """Ask for a file name and save one report for each group."""
+    if not ((grouped := _grouped_totals(parent, delivery)) and (totals := _ask_about_comment(parent, grouped))):
+        return
+    title = tr("A report for each group: its name is added to the file’s")
+    suggestion = Path(f"{dialogs.safe_file_name(name)}.xlsx")
+    path = dialogs.choose_destination(parent, title, suggestion, other_suffixes=(".html", ".pdf"))
+    if path is None or not may_replace(parent, [*(paths := group_paths(totals, path)).values()]):
+        return
+    waiting = partial(WaitDialog, parent, Message("Saving “{name}”…", name=path.name))
+    if path.suffix.lower() != ".pdf":
+        write_files(parent, services, [*paths.values()], partial(report_tasks.write_group_reports, totals, path))
+    elif pages := waiting().run_in_process(services.task_runner, partial(report_tasks.render_group_pages, totals)):
+        write_pdfs(parent, services, {paths[group]: html for group, html in pages.items()})
+
+
+def export_corrected(parent: QWidget, services: Services, delivery: Delivery, version: CorrectedVersion) -> None:
+    """Ask for a folder and save one version of every transcript with the verdicts applied."""
+
+    def write() -> bool:
+        save_files(folder, files, force=True)
+        return True
+
+    def may_write() -> bool:
+        contents = {folder / name: data for name, data in files.items()}
+        loss = lost_edits(contents)
+        return agrees_to_lose(parent, loss) if loss else may_replace(parent, list(contents))
+
+    totals = delivery.totals()
+    decided = totals.verdicts.total() - totals.verdicts["hold"]
+    if undecided := (totals.error_count or 0) - decided:
+        question = tr("Errors that are unjudged or on hold: {count:,}. They stay as they are written.", count=undecided)
+        if dialogs.ask(parent, question, tr("Export anyway")) is None:
+            return
+    for folder in dialogs.choose_folder(parent, tr("A folder for the corrected transcripts")):
+        build_files, text = (
+            partial(corrected_files, [result.job for result in totals.outcomes], [version]),
+            Message("Correcting…"),
+        )
+        files = WaitDialog(parent, text).run_in_process(services.task_runner, build_files)
+        if files == {}:
+            services.show_status(tr("There is no current result."))
+        elif files and may_write() and WaitDialog(parent, text).run_in_thread(write):
+            services.show_status(tr("Files saved in “{name}”: {count:,}", name=folder.name, count=len(files)))

@@ -1,0 +1,301 @@
+"""The “Many pairs” tab, which pairs and scores a whole delivery and opens each file for review."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QStackedWidget
+
+from cpcer_desktop.gui.background import report_tasks
+from cpcer_desktop.gui.background.runners import MANY_PAIRS, BackgroundTask
+from cpcer_desktop.gui.delivery import delivery_exports
+from cpcer_desktop.gui.delivery.batch_examples import example_delivery
+from cpcer_desktop.gui.delivery.batch_tab import BatchTab, ScoringProgressBar
+from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
+from cpcer_desktop.gui.delivery.file_intake import DeliveryIntake
+from cpcer_desktop.gui.delivery.file_listing import DeliveryOverview, build_delivery_overview
+from cpcer_desktop.gui.delivery.files_panel import FilesPanel, fill_grouping_menu
+from cpcer_desktop.gui.delivery.pairing_editor import PairingEditor
+from cpcer_desktop.gui.delivery.summary_panel import DeliverySummary
+from cpcer_desktop.gui.files.input_files import SourceCard
+from cpcer_desktop.gui.result.breakdown_panel import FrequentErrorList
+from cpcer_desktop.gui.tab import Services
+from cpcer_desktop.gui.widgets import dialogs
+from cpcer_desktop.gui.widgets.actions import Command
+from cpcer_desktop.gui.widgets.banner import Remedy
+from cpcer_desktop.gui.widgets.box_layouts import Card, column, container, divider, row
+from cpcer_desktop.gui.widgets.captions import Text, set_style_flag
+from cpcer_desktop.gui.widgets.controls import menu_button, set_tab_visible, tab_bar_for_pages
+from cpcer_desktop.gui.widgets.table_view import TableView
+from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.delivery import Delivery
+from cpcer_desktop.project.options import OPTIONS
+from cpcer_desktop.project.pair import Pair
+from cpcer_desktop.project.totals import FOLDER, DeliveryError, Grouping
+from cpcer_desktop.reports import wording
+from cpcer_desktop.reports.metrics import figure_line
+from cpcer_desktop.reports.score_tables import terms_table
+from cpcer_desktop.reports.statements import folder_name
+from cpcer_desktop.review.differences import WordChange
+from cpcer_desktop.scoring.problems import SIDE_NAMES, SIDES, InputError, Side
+
+_BAR_HEIGHT = 36
+_START_HINT = Message(
+    "Drop the folder of references on the left above, and the folder of results on the right.\n"
+    "Files pair by name, as S01.ref.txt does with S01.hyp.json.\n"
+    "With no references, drop only the results: you can then draw a sample to check."
+)
+
+
+class DeliveryTab(BatchTab):
+    """The tab for pairing, scoring and reviewing a whole delivery."""
+
+    project: Delivery
+
+    def __init__(self, services: Services) -> None:
+        super().__init__(services, Delivery(services.preferences.rules))
+        self.overview: DeliveryOverview | None = None
+        self.editor = PairingEditor(self, services, lambda: self.project)
+        self.intake = DeliveryIntake(self, services, self.editor, self.leave_example)
+        self.sources = {side: SourceCard(SIDE_NAMES[side]) for side in SIDES}
+        self.summary = DeliverySummary(self.run_next_step, partial(services.edit_rules, "threshold"), self._remedies)
+        self.files = FilesPanel(self.editor, _START_HINT)
+        self.frequent = FrequentErrorList(
+            Message("Click an error to see it in the files that have it."), context_weight=9
+        )
+        self.terms = TableView(Message("Terms"))
+        self.terms.allow_sorting()
+        self.pages = QStackedWidget()
+        titles = {self.files: Message("Files"), self.frequent: Message("Frequent errors"), self.terms: Message("Terms")}
+        self.tabs = tab_bar_for_pages(Message("Lists"), self.pages, titles)
+        self.group, menu = menu_button(Message("Group by"))
+        fill_grouping_menu(menu, services, lambda: self.project, lambda: self.project)
+        self.bar = ScoringProgressBar(self.scorer)
+        self._lay_out()
+        for side, source in self.sources.items():
+            source.dropped.connect(partial(self._add, side))
+            source.cleared.connect(partial(self._clear, side))
+        self.tabs.currentChanged.connect(self._show_page)
+        self.files.query_changed.connect(self.refresh)
+        self.files.details_wanted.connect(self.show_details)
+        self.files.sample_wanted.connect(self.intake.ask_for_sample)
+        self.frequent.picked.connect(self._show_occurrences)
+        self.frequent.equated.connect(lambda *spellings: self.project.add_equivalents(*spellings))
+        self.refresh()
+
+    def commands(self) -> Sequence[Command]:
+        intake, command = self.intake, partial(Command, is_enabled=lambda: self.project.pairs)
+        return [
+            Command("file", Message("Add references…"), self.sources["ref"].add_folder.click, ("Ctrl+O",)),
+            Command("file", Message("Add results…"), self.sources["hyp"].add_folder.click, ("Ctrl+Shift+O",)),
+            Command("file", Message("Open pairing list…"), self._open_pairing_list),
+            command("edit", Message("Find…"), self._find, ("Ctrl+F",)),
+            *self.files.row_keys,
+            Command(
+                "view",
+                Message("Fold the totals away"),
+                self._toggle_summary,
+                ("Ctrl+L",),
+                is_checked=lambda: self.summary.is_folded,
+            ),
+            command("review", Message("Go on reviewing"), self.run_next_step, ("F8",)),
+            command("review", Message("Draw a sample…"), intake.ask_for_sample),
+            command("review", Message("Take a corrected delivery…"), intake.choose_corrected_delivery),
+            Command("review", Message("Folder of recordings…"), intake.choose_recordings),
+            command("export", Message("A report for each group…"), self._export_groups),
+            command("export", Message("Corrected hypotheses…"), partial(self._export_corrected, "hyp")),
+            command("export", Message("Corrected references…"), partial(self._export_corrected, "ref")),
+            *super().commands(),
+        ]
+
+    def hints(self) -> Text:
+        return (
+            Message("Double-click a file to review it   Ctrl+L Fold or show the totals")
+            if self.overview and self.overview.listing.totals.summaries
+            else ""
+        )
+
+    def is_empty(self) -> bool:
+        return not self.project.pairs
+
+    def set_project(self, project: Delivery) -> None:
+        self.files.reset()
+        self.tabs.setCurrentIndex(0)
+        super().set_project(project)
+
+    def make_example(self) -> Delivery:
+        return example_delivery()
+
+    def project_name(self) -> str:
+        """Name the project after the latest round's folder, so that its reports do not overwrite earlier ones."""
+        delivered = [pair for pair in self.project.pairs if pair.hyp.path]
+        latest = max(delivered, key=lambda pair: len(pair.earlier), default=None)
+        return f"{folder_name(latest.hyp) if latest else ''} {tr('Review')}".strip()
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        self.intake.add_to_either_side(paths)
+
+    def result_lines(self) -> list[str]:
+        overview = self.overview
+        if not (overview and overview.listing.totals.summaries) or self.project.pending:
+            return []
+        figures = map(figure_line, overview.figures)
+        return [
+            overview.statement.text,
+            *overview.reasons,
+            overview.coverage,
+            *figures,
+            wording.rules_text(self.project.rules),
+        ]
+
+    def take_focus(self) -> None:
+        self.files.table.setFocus()
+
+    def refresh(self) -> None:
+        project = self.project
+        self.thread_runner.submit(
+            partial(build_delivery_overview, project, *self.files.query), self._show, len(project.pairs) < MANY_PAIRS
+        )
+
+    def run_next_step(self) -> None:
+        """Draw a sample, or open the file where the reviewer left off, or else the first listed file with work left."""
+        step = self.overview and self.overview.next_step
+        if step == "sample":
+            self.intake.ask_for_sample()
+        elif self.overview and step:
+            rows = self.overview.listing.rows
+            unfinished = {
+                item.pair for item in rows if (item.status.key == "unchecked" if step == "check" else item.is_unjudged)
+            }
+            if not unfinished.intersection(pairs := self.files.pairs_in_order()):
+                pairs = [pair for pair in self.project.pairs if pair.job().can_score]
+            numbers = [number for number, pair in enumerate(pairs) if pair in unfinished]
+            reached = (n for n in numbers if pairs[n].name == self.project.place and step != "review")
+            self.show_details(pairs, next(reached, numbers[0]))
+
+    def show_details(self, pairs: Sequence[Pair], first: int, change: WordChange | None = None) -> None:
+        """Open the detail dialog on `pairs`, starting at the index `first`."""
+        dialog = DetailDialog(self, self.services, self.project, pairs, first, change)
+        dialog.finished.connect(lambda: self.files.select(pairs[dialog.number]))
+        self.open_detail_dialog(dialog)
+
+    def _lay_out(self) -> None:
+        sources = row(spacing=11)
+        for source in self.sources.values():
+            sources.addWidget(source, 1)
+        self._tools = container(row(self.files.tools, self.group, self.files.more, margins=(0, 2, 0, 5)))
+        bar = row(self.tabs, None, self._tools, margins=(4, 3, 10, 0))
+        bar.addStrut(_BAR_HEIGHT)
+        lists = Card(column(bar, divider(), self.pages, 4, grows=self.pages))
+        self.setLayout(column(sources, self.summary, lists, self.bar, spacing=9, grows=lists))
+
+    def _add(self, side: Side, paths: Sequence[Path]) -> None:
+        self.services.open_many({side: paths})  # This also sends a test set to the tab that suits it.
+
+    def _open_pairing_list(self) -> None:
+        if self.leave_example():
+            self.editor.open_pairing_list()
+
+    def _clear(self, side: Side) -> None:
+        if side == "ref" and self.project.sample and not self.project.pairing.references:
+            samples = (pair.ref for pair in self.project.pairs if not pair.ref.is_blank)
+            count = sum(reference.is_edited or not reference.is_unchecked for reference in samples)
+            question = tr("Samples that you have corrected or checked: {count:,}. Clear them too?", count=count)
+            if count and dialogs.ask(self, question, tr("Clear")) is None:
+                return
+            self.project.clear_sample()
+        else:
+            self.project.clear(side)
+        self.services.show_status(tr("Cleared. Ctrl+Z brings it back."))
+
+    def _export_groups(self) -> None:
+        delivery_exports.export_group_reports(self, self.services, self.project, self.project_name())
+
+    def _export_corrected(self, side: Side) -> None:
+        delivery_exports.export_corrected(self, self.services, self.project, side)
+
+    def _toggle_summary(self) -> None:
+        self.summary.is_folded = not self.summary.is_folded
+        self.refresh()
+
+    def _find(self) -> None:
+        self.tabs.setCurrentIndex(0)
+        self.files.search.setFocus()
+        self.files.search.selectAll()
+
+    def _show(self, overview: DeliveryOverview) -> None:
+        self.overview, project = overview, self.project
+        sampled = tr("Samples drawn from the results (seed {seed})", seed=project.sample.seed) if project.sample else ""
+        self.sources["ref"].show_inputs(project.pairing.references, "" if project.pairing.references else sampled)
+        latest = next((pair.hyp.path for pair in project.pairs if pair.earlier), None)
+        corrected = (
+            tr("Corrected delivery, such as “{name}”", name=f"{latest.parent.name}/{latest.name}") if latest else ""
+        )
+        self.sources["hyp"].show_inputs(project.pairing.hypotheses, corrected)
+        self.summary.show_overview(overview)
+        self.files.show_listing(overview.listing)
+        self.group.setVisible(bool(project.pairs))
+        set_style_flag(self.group, "active", project.grouping is not None)
+        has_scores = any(item.results for item in overview.listing.rows)
+        set_tab_visible(self.tabs, self.pages.indexOf(self.frequent), has_scores)
+        set_tab_visible(self.tabs, self.pages.indexOf(self.terms), has_scores and bool(project.rules.terms))
+        self._show_page()
+        self.changed.emit()
+
+    def _show_page(self) -> None:
+        assert self.overview
+        page, listing = self.pages.currentWidget(), self.overview.listing
+        self._tools.setVisible(page is self.files)
+        self.services.task_runner.forget(self.frequent)
+        if page is self.terms:
+            self.terms.show_table(terms_table(listing.totals))
+            self.terms.set_stale(bool(listing.counts["pending"]))
+        elif page is self.frequent:
+            self.frequent.show_errors([])
+            self.frequent.table.empty_text = Message("Score all the files first.")
+            if listing.totals.summaries and not listing.counts["pending"]:
+                self.frequent.table.empty_text = Message("Counting…")
+                task = BackgroundTask(
+                    partial(report_tasks.frequent_errors, listing.totals), self._show_frequent, self._fail_frequent
+                )
+                self.services.task_runner.submit(self.frequent, task)
+
+    def _show_frequent(self, errors: list[DeliveryError]) -> None:
+        self.frequent.table.empty_text = Message("No errors.")
+        self.frequent.show_errors(errors)
+
+    def _fail_frequent(self, error: InputError) -> None:
+        self.frequent.table.empty_text = error.text
+        self.frequent.show_errors([])
+
+    def _show_occurrences(self, error: DeliveryError) -> None:
+        assert self.overview
+        rows = self.overview.listing.rows
+        self.show_details([pair for index, _ in error.files if (pair := rows[index].pair)], 0, error.change)
+
+    def _remedies(self) -> dict[str, list[Remedy]]:
+        def as_accuracy() -> None:
+            self.project.amend_rules(
+                OPTIONS["min_accuracy"].with_value(self.project.rules, min(self.project.rules.threshold or 0, 100))
+            )
+
+        def build_template() -> None:
+            summaries = ((pair, pair.effective_result.summary) for pair in self.project.pairs)
+            doubts = (
+                (pair, notice.side)
+                for pair, summary in summaries
+                if summary
+                for notice in summary.notices
+                if notice.code == "unread_structure"
+            )
+            pair, side = next(doubts)
+            self.editor.show_read_options([pair], side or "hyp", builds_template=True)
+
+        return {
+            "by_folder": [Remedy(Message("Group by folder"), lambda: self.project.set_grouping(Grouping(FOLDER)))],
+            "threshold_high": [Remedy(Message("Take it as an accuracy"), as_accuracy)],
+            "unread_structure": [
+                Remedy(Message("Teach the layout…"), build_template),
+                Remedy(Message("Show them"), partial(self.files.choose_filter, "unread_structure")),
+            ],
+        }

@@ -1,0 +1,136 @@
+"""The summary above a delivery's table: pass or fail, notices, totals and a histogram of the files' rates."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from cpcer_desktop.gui.delivery.file_listing import DeliveryOverview, NextStep
+from cpcer_desktop.gui.result.score_cards import ScoreCards
+from cpcer_desktop.gui.widgets.banner import Banner, Headline, Problem, Remedy
+from cpcer_desktop.gui.widgets.box_layouts import Card, column, container
+from cpcer_desktop.gui.widgets.captions import plain_tooltip, set_accessible_name
+from cpcer_desktop.gui.widgets.controls import button, label
+from cpcer_desktop.gui.widgets.theme import colours, scaled, with_opacity
+from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.totals import Histogram
+from cpcer_desktop.reports.charts import histogram_labels
+
+_AXIS_HEIGHT, _LABEL_WIDTH = 15, 36
+
+
+class HistogramChart(QWidget):
+    """A histogram of the files' error rates, with a dashed line at the pass limit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._histogram: Histogram | None = None
+        self._threshold: Fraction | None = None
+        set_accessible_name(self, Message("Spread of the files’ rates"))
+        self.setMinimumSize(110, 40)
+
+    def show_histogram(self, histogram: Histogram, threshold: Fraction | None) -> None:
+        self._histogram, self._threshold = histogram, threshold
+        bins = zip(histogram_labels(histogram), histogram.bins, strict=True)
+        self.setAccessibleDescription("\n".join(f"{edge}% ~ : {count:,}" for edge, count in bins if count))
+        self.setToolTip(plain_tooltip(self.accessibleDescription()))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._histogram is None or not any(bins := self._histogram.bins):
+            return
+        theme, width, floor = colours(), self.width() / len(bins), self.height() - _AXIS_HEIGHT
+        every = -int(-_LABEL_WIDTH // width)
+        with QPainter(self) as painter:
+            painter.setFont(scaled(self.font(), 0.85))
+            painter.setPen(QColor(theme.muted))
+            painter.fillRect(QRectF(0, floor, self.width(), 1), QColor(theme.border))
+            for number, (count, edge) in enumerate(zip(bins, histogram_labels(self._histogram), strict=True)):
+                height = max(floor * count / max(bins), 2) if count else 0
+                painter.fillRect(
+                    QRectF(number * width + 1, floor - height, width - 2, height),
+                    with_opacity(theme.accent if self.isEnabled() else theme.faint, 0.8),
+                )
+                if number % every == 0 and number * width + _LABEL_WIDTH - 8 < self.width():
+                    rect = QRectF(number * width, floor + 2, _LABEL_WIDTH, _AXIS_HEIGHT)
+                    painter.drawText(rect, Qt.AlignmentFlag.AlignLeft, f"{edge}%")
+            if self._threshold is not None:
+                x = round(float(self._threshold) / self._histogram.step * width)
+                painter.setPen(QPen(QColor(theme.error), 1, Qt.PenStyle.DashLine))
+                painter.drawLine(x, 0, x, floor)
+
+
+_STEP_NAMES: dict[NextStep, Message] = {
+    "sample": Message("Draw a sample…"),
+    "check": Message("Check the samples"),
+    "review": Message("Start reviewing"),
+    "resume": Message("Go on reviewing"),
+}
+_MOST_CARDS_BESIDE_THE_CHART = 4
+
+
+class DeliverySummary(QWidget):
+    """A delivery's pass or fail, notices and totals.
+
+    `remedies` returns the buttons for each notice code. When `is_folded`, the totals are hidden to leave room for the
+    table.
+    """
+
+    def __init__(
+        self,
+        run_next_step: Callable[[], object],
+        set_limit: Callable[[], object],
+        remedies: Callable[[], Mapping[str, list[Remedy]]],
+    ) -> None:
+        super().__init__()
+        self._remedies, self.is_folded = remedies, False
+        self.limit, self.next = (
+            button(Message("Set a pass mark…"), set_limit, "link"),
+            button("", run_next_step, "primary"),
+        )
+        set_accessible_name(self.next, _STEP_NAMES["review"])
+        self.coverage, self.progress, self._bar = label(role="small"), label(role="small"), QProgressBar()
+        set_accessible_name(self._bar, Message("Progress"))
+        state = container(column(None, self.coverage, self.progress, self._bar, None, spacing=2))
+        self.headline, self.banner = Headline(self.limit, state, self.next), Banner()
+        self.cards, self.histogram = ScoreCards(), HistogramChart()
+        title = label(Message("Spread of the files’ rates"), "caption")
+        self._spread = Card(column(title, self.histogram, margins=(14, 9, 14, 5), spacing=4, grows=self.histogram))
+        self.cards.add_beside(self._spread)
+        self.setLayout(column(self.headline, self.banner, self.cards, spacing=9))
+
+    def show_overview(self, overview: DeliveryOverview) -> None:
+        totals, is_stale = overview.listing.totals, bool(overview.listing.counts["pending"])
+        self.setVisible(bool(totals.outcomes))
+        self.headline.show_statement(overview.statement, () if self.is_folded else overview.reasons)
+        self.limit.setVisible(bool(totals.summaries) and not totals.rules.has_pass_criteria)
+        self.coverage.setText(overview.coverage)
+        self._show_progress(overview)
+        self.next.setVisible(overview.next_step is not None)
+        self.next.setText(str(_STEP_NAMES[overview.next_step or "review"]))
+        self.next.setAccessibleName(self.next.text())
+        remedies = self._remedies()
+        self.banner.show_problems(
+            [Problem(notice, remedies=remedies.get(notice.code, ())) for notice in overview.notices]
+        )
+        self.cards.setVisible((bool(totals.summaries) or is_stale) and not self.is_folded)
+        self.cards.show_figures(overview.figures, is_stale)
+        self._spread.setVisible(len(overview.figures) <= _MOST_CARDS_BESIDE_THE_CHART and not overview.figures[0].scope)
+        self.histogram.setEnabled(not is_stale)
+        self.histogram.show_histogram(overview.histogram, totals.rules.threshold)
+
+    def _show_progress(self, overview: DeliveryOverview) -> None:
+        counts = {"judged": overview.done, "total": overview.to_do}
+        is_checking = overview.next_step == "check"
+        text = (
+            tr("Samples checked {judged:,} / {total:,}", **counts)
+            if is_checking
+            else tr("Judged {judged:,} / {total:,}", **counts)
+        )
+        self.progress.setText(text)
+        self._bar.setRange(0, max(overview.to_do, 1))
+        self._bar.setValue(overview.done)
+        for widget in (self.progress, self._bar):
+            widget.setVisible(is_checking or overview.done > 0)

@@ -1,1 +1,0 @@
-"""The text editor of a transcript."""

@@ -1,1 +1,0 @@
-"""Made-up work for trying the tabs. It lives in memory alone."""

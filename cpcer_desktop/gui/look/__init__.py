@@ -1,1 +1,0 @@
-"""Colours, fonts, and texts that follow the language."""

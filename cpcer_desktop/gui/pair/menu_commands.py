@@ -1,0 +1,217 @@
+"""The menu commands and key hints of a pair, shared by its tab and the detail dialog."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from cpcer_desktop.formats.safe_write import check_destination
+from cpcer_desktop.gui.pair.pair_view import PairView
+from cpcer_desktop.gui.pair.text_saver import suggested_path
+from cpcer_desktop.gui.review.verdict_bar import has_named_sides
+from cpcer_desktop.gui.tab import Services
+from cpcer_desktop.gui.widgets import dialogs
+from cpcer_desktop.gui.widgets.actions import Command
+from cpcer_desktop.gui.widgets.captions import Text
+from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.pair import Pair
+from cpcer_desktop.reports import wording
+from cpcer_desktop.scoring.problems import InputError, Side
+
+if TYPE_CHECKING:
+    from cpcer_desktop.gui.review.review_page import ReviewPage
+    from cpcer_desktop.project.corrected_files import CorrectedFile, CorrectedVersion
+
+# Pairing ignores these endings, so the exported file still finds its counterpart.
+_FILE_NAME_ENDINGS = "_수정", "_최종"
+
+
+class CorrectedTranscriptExporter:
+    """Export a pair's transcripts with the verdicts applied, leaving the input files unchanged."""
+
+    def __init__(self, view: PairView, services: Services) -> None:
+        self._view, self._session, self._show_status = view, view.session, services.show_status
+
+    def commands(self) -> list[Command]:
+        command = partial(Command, "export", is_enabled=lambda: self._session.details is not None)
+
+        def corrected(side: Side, text: Message) -> Command:
+            return command(text, partial(self.export, side), current_text=partial(self._item_text, side, text))
+
+        return [
+            corrected("hyp", Message("Corrected hypothesis…"))._replace(starts_group=True),
+            corrected("ref", Message("Corrected reference…")),
+            command(Message("Final transcript of both…"), partial(self.export, "final")),
+        ]
+
+    def export(self, version: "CorrectedVersion") -> None:
+        from cpcer_desktop.gui.background import text_edits
+
+        self._view.commit_input()
+        if self._confirm_undecided(version == "final"):
+            self._session.request(
+                partial(text_edits.build_corrected_file, version), partial(self._write, version), self._warn
+            )
+
+    def _item_text(self, side: Side, unnamed: Message) -> Message:
+        metadata = self._session.pair.about
+        name = metadata.reference_name if side == "ref" else metadata.hypothesis_name
+        return Message("“{side}” as corrected…", side=wording.printable(name)) if name else unnamed
+
+    def _write(self, version: "CorrectedVersion", pair: Pair, file: "CorrectedFile") -> None:
+        from cpcer_desktop.gui.files.report_export import agrees_to_lose
+        from cpcer_desktop.project.corrected_files import lost_edits, save_transcript
+
+        side: Side = "hyp" if version == "hyp" else "ref"
+        suggestion = suggested_path(pair.side(side), pair.about.side_name(side), _FILE_NAME_ENDINGS[version == "final"])
+        title = tr("Save “{side}” as corrected", side=pair.about.side_name(side))
+        title = tr("Save the final transcript") if version == "final" else title
+        path = dialogs.choose_destination(self._view, title, suggestion.with_suffix(file.suffix))
+        if path is None:
+            return
+        try:
+            check_destination(path)
+            if (loss := lost_edits({path: file.data})) and not agrees_to_lose(self._view, loss):
+                return
+            save_transcript(path, file.data)
+        except InputError as error:
+            self._warn(str(error))
+        else:
+            self._show_status(tr("Saved “{name}”.", name=path.name))
+
+    def _warn(self, text: str) -> None:
+        dialogs.warn(self._view, text)
+
+    def _confirm_undecided(self, is_final: bool) -> bool:
+        errors = self._view.review.errors
+        undecided = sum(errors.verdicts.get(error.id, "hold") == "hold" for error in errors.all_errors)
+        if not undecided:
+            return True
+        question = tr("Errors that are unjudged or on hold: {count:,}. They stay as they are written.", count=undecided)
+        if is_final:
+            name = self._session.pair.about.side_name("ref")
+            question = tr(
+                "Errors that are unjudged or on hold: {count:,}. They follow “{side}”.", count=undecided, side=name
+            )
+        return dialogs.ask(self._view, question, tr("Export anyway")) == 0
+
+
+_SINGLE_KEYS = (
+    (Message("Give a verdict and move on"), "1–5"),
+    (Message("Take a verdict back"), "0"),
+    (Message("Previous or next error"), "↑ ↓"),
+    (Message("Write a note"), "A–Z ㄱ–ㅎ"),
+    (Message("Play or pause"), "Space"),
+    (Message("Play on from this error"), "Enter"),
+    (Message("Back or forward two seconds"), "← →"),
+)
+
+
+def pair_key_hints(view: PairView) -> Text:
+    """Return the footer's keyboard hints for the view's current mode."""
+    has_sound = view.playback.bar.path is not None
+    if view.is_reviewing and view.session.details:
+        metadata = view.session.pair.about
+        # Between two transcribers neither side may have the right words, so the hint offers typing instead.
+        fix = Message("F2 Type the words") if has_named_sides(metadata) else Message("Ctrl+T Take the words")
+        if has_sound:
+            return Message(
+                "Space Listen    1–5 Judge and move on    ↑↓ Move    ←→ 2 s    {fix}    Ctrl+Z Undo", fix=fix
+            )
+        return Message("1–5 Judge and move on    ↑↓ Move    {fix}    Ctrl+Z Undo", fix=fix)
+    return Message("F9 Play or pause    F6 F7 2 s    Shift+F4 Play from the cursor") if has_sound else ""
+
+
+def pair_commands(view: PairView, services: Services) -> list[Command]:
+    """Return all the commands for editing, reviewing, playing and exporting a pair."""
+    return [
+        *_edit_commands(view),
+        *_review_commands(view),
+        *_playback_commands(view),
+        *CorrectedTranscriptExporter(view, services).commands(),
+    ]
+
+
+def _edit_commands(view: PairView) -> list[Command]:
+    def find(replaces: bool) -> None:
+        if view.is_reviewing and not replaces:
+            view.review.errors.filters.begin_search()
+        else:
+            pane = view.input.focused_pane
+            view.show_review(False)
+            pane.begin_finding(replaces=replaces)
+
+    def step(direction: int) -> None:
+        (view.review.errors if view.is_reviewing else view.input.result.alignment).step(direction)
+
+    def can_fold() -> bool:
+        return view.input.panes["ref"].fold_button.isVisible()
+
+    def is_folded() -> bool:
+        return view.input.is_folded
+
+    return [
+        Command("edit", Message("Find…"), partial(find, False), ("Ctrl+F",), starts_group=True),
+        Command("edit", Message("Find and replace…"), partial(find, True), ("Ctrl+H",)),
+        Command("view", Message("Switch between input and review"), view.switch_mode, ("Ctrl+E",), starts_group=True),
+        Command("view", Message("Fold the editors away"), view.input.toggle_fold, ("Ctrl+L",), can_fold, is_folded),
+        Command("view", Message("Next error"), partial(step, 1), ("F8",)),
+        Command("view", Message("Previous error"), partial(step, -1), ("Shift+F8",)),
+    ]
+
+
+def _review_commands(view: PairView) -> list[Command]:
+    def has_error() -> bool:
+        return view.session.details is not None and view.review.current is not None
+
+    def correct() -> None:
+        view.show_review()
+        view.review.begin_correcting()
+
+    def can_judge() -> bool:
+        return view.is_reviewing and has_error() and view.review.correction_form.isHidden()
+
+    def on_error(text: Message, key: str, run: Callable[["ReviewPage"], object]) -> Command:
+        return Command("review", text, lambda: run(view.review), (key,), can_judge)
+
+    def is_sample() -> bool:
+        return view.session.pair.ref.is_unchecked
+
+    # Only a delivery has samples, but the shortcut list is built from the pair tab, so the key is listed there too.
+    finish = Command(
+        "review", Message("The sample is done"), view.finish_sample, ("Ctrl+Return", "Ctrl+Enter"), is_sample
+    )
+    return [
+        Command("review", Message("Correct this error…"), correct, ("F2",), has_error),
+        on_error(
+            Message("The hypothesis takes the reference’s words"),
+            "Ctrl+T",
+            lambda page: page.copy_from_other_side("hyp"),
+        ),
+        on_error(
+            Message("The reference takes the hypothesis’s words"),
+            "Ctrl+Shift+T",
+            lambda page: page.copy_from_other_side("ref"),
+        ),
+        on_error(Message("Add to equivalents"), "Ctrl+G", lambda page: page.equate_current()),
+        on_error(Message("Judge all equal errors at once"), "Ctrl+Shift+A", lambda page: page.verdicts.cycle_scope()),
+        on_error(Message("Edit the note"), "Ctrl+Shift+N", lambda page: page.begin_note()),
+        on_error(Message("Next unjudged error"), "Ctrl+J", lambda page: page.next_unjudged()),
+        finish if view.session.pair.match else finish._replace(run=None, keys=("Ctrl+Enter",)),
+        Command("review", Message("Name the two sides…"), view.input.panes["ref"].editing.name_sides),
+        *(Command("review", text, keys=(key,)) for text, key in _SINGLE_KEYS),
+    ]
+
+
+def _playback_commands(view: PairView) -> list[Command]:
+    playback = view.playback
+
+    def can_play_from_cursor() -> bool:
+        return playback.bar.path is not None and not view.is_reviewing
+
+    return [
+        Command("sound", Message("Open a recording…"), playback.bar.choose),
+        Command("sound", Message("Folder of recordings…"), playback.recording.choose_folder),
+        Command("sound", Message("Time offset…"), playback.choose_offset, is_enabled=lambda: view.session.details),
+        *playback.bar.commands(),
+        Command("sound", Message("Play from the cursor"), view.play_from_cursor, ("Shift+F4",), can_play_from_cursor),
+    ]

@@ -1,0 +1,238 @@
+"""A control for each kind of scoring option, bound to the rules of the displayed project."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
+
+from cpcer_desktop.gui.rules.rules_binding import RulesBinding
+from cpcer_desktop.gui.widgets.box_layouts import column, row
+from cpcer_desktop.gui.widgets.captions import on_restyle, set_accessible_name, set_style_flag, set_translated
+from cpcer_desktop.gui.widgets.controls import SegmentedButtons, button, checkbox, combo, label, line_edit
+from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.options import OPTIONS, Option
+from cpcer_desktop.project.rules import format_percent
+from cpcer_desktop.scoring.problems import InputError
+
+_LONGEST_SECONDS, _NARROWEST_CHOICE = 3600, 90
+_HIGHEST_LIKELY_LIMIT = 50
+
+
+class OptionField(QWidget):
+    """The base of the controls for one scoring option, which keep themselves in step with the rules.
+
+    `has_own_label` is true if the control names itself and needs no label beside it.
+    """
+
+    has_own_label = False
+
+    def __init__(self, binding: RulesBinding, option: Option) -> None:
+        super().__init__()
+        self.binding, self.option = binding, option
+        self.build()
+        set_translated(self, self.setAccessibleDescription, option.help)
+        self._refresh()
+        binding.changed.connect(self._refresh)
+        on_restyle(self, self._refresh)
+
+    def build(self) -> None:
+        raise NotImplementedError
+
+    def show_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def put(self, value: Any) -> None:
+        self.binding.set(self.option, value)
+
+    def _refresh(self) -> None:
+        rules, needs = self.binding.rules, self.option.needs
+        self.setEnabled(not needs or OPTIONS[needs].get(rules))
+        self.show_value(self.option.get(rules))
+
+
+def _set_checked_silently(box: QCheckBox, is_on: bool) -> None:
+    with QSignalBlocker(box):
+        box.setChecked(is_on)
+
+
+class SwitchField(OptionField):
+    """A check box for an option that is on or off."""
+
+    has_own_label = True
+
+    def build(self) -> None:
+        self.box = checkbox(self.option.label, self.put)
+        self.setLayout(row(self.box))
+
+    def show_value(self, value: bool) -> None:
+        _set_checked_silently(self.box, value)
+
+
+class ChoiceField(OptionField):
+    """Two buttons, or a combo box, for an option with one value out of several."""
+
+    def build(self) -> None:
+        self.control: Any
+        if len(self.option.choices) > 2:
+            self.control = combo(self.option.label, self.option.choices, self.put)
+            self.control.setMinimumWidth(_NARROWEST_CHOICE)
+        else:
+            self.control = SegmentedButtons(self.option.choices)
+            self.control.chosen.connect(self.put)
+        self.setLayout(row(self.control))
+
+    def show_value(self, value: str) -> None:
+        if isinstance(self.control, SegmentedButtons):
+            self.control.set_current(value)
+        else:
+            self.control.setCurrentIndex(self.control.findData(value))
+
+
+class MultipleChoiceField(OptionField):
+    """A check box for each value of an option that takes several."""
+
+    def build(self) -> None:
+        self.boxes = {key: checkbox(text, self._choose) for key, text in self.option.choices.items()}
+        self.setLayout(row(*self.boxes.values(), spacing=12))
+
+    def show_value(self, value: frozenset[str]) -> None:
+        for key, box in self.boxes.items():
+            _set_checked_silently(box, key in value)
+
+    def _choose(self, _: bool) -> None:
+        self.put(frozenset(key for key, box in self.boxes.items() if box.isChecked()))
+
+
+class SecondsField(OptionField):
+    """A spin box for an option in seconds."""
+
+    def build(self) -> None:
+        self.box = QDoubleSpinBox(decimals=2, maximum=_LONGEST_SECONDS)
+        self.box.setKeyboardTracking(False)
+        self.box.setFixedWidth(96)
+        set_accessible_name(self.box, self.option.label)
+        self.box.valueChanged.connect(self.put)
+        self.setLayout(row(label(self.option.label, "small"), self.box))
+
+    def show_value(self, value: float) -> None:
+        with QSignalBlocker(self.box):
+            self.box.setValue(value)
+
+
+class ListField(OptionField):
+    """A link that opens the editor of a list option.
+
+    A list that depends on no other switch has its own check box, and `kept` holds the list while that is off.
+    """
+
+    has_own_label = True
+
+    def build(self) -> None:
+        self.kept: dict[str, Any] = {}
+        self.box = checkbox(self.option.label, self._switch)
+        self.edit = button("", self.open_editor, "link")
+        set_accessible_name(self.edit, Message("{list}: edit…", list=self.option.label))
+        self.setLayout(row(self.box, self.edit))
+        self.box.setHidden(bool(self.option.needs))
+
+    def show_value(self, value: Sequence[Any]) -> None:
+        _set_checked_silently(self.box, bool(value))
+        if self.option.needs:
+            self.edit.setText(f"{self.option.label}…")
+        else:
+            self.edit.setText(tr("{count:,} listed · Edit…", count=len(value)) if value else tr("Enter a list…"))
+
+    def open_editor(self) -> None:
+        from cpcer_desktop.gui.rules.list_option_dialog import ListOptionDialog
+
+        ListOptionDialog(self, self.binding, self.option).open()
+
+    def _switch(self, is_on: bool) -> None:
+        if not is_on:
+            self.kept[self.option.key] = self.option.get(self.binding.rules)
+            self.put(())
+        elif kept := self.kept.get(self.option.key):
+            self.put(kept)
+        else:
+            _set_checked_silently(self.box, False)
+            self.open_editor()
+
+
+class LimitField(OptionField):
+    """The pass limit, entered either as a maximum error rate or as a minimum accuracy."""
+
+    has_own_label = True
+
+    def build(self) -> None:
+        self._is_typing = False
+        forms = {option.key: option.label for option in OPTIONS.values() if option.kind == "percent"}
+        self.form = combo(Message("Limit"), forms, self._change_form)
+        self.number = line_edit(Message("none"), lambda _: self._apply_typed_limit())
+        set_accessible_name(self.number, Message("Limit in percent"))
+        self.number.setClearButtonEnabled(False)
+        self.number.setFixedWidth(72)
+        self.remark = label(role="problem", wrap=True)
+        self.setLayout(column(row(self.form, self.number, label("%", "muted"), None), self.remark, spacing=4))
+        self.setFocusProxy(self.number)
+
+    def show_value(self, _: Any) -> None:
+        rules = self.binding.rules
+        self.option = OPTIONS["min_accuracy" if rules.as_accuracy else "threshold"]
+        self.form.setCurrentIndex(self.form.findData(self.option.key))
+        value = self.option.get(rules)
+        if not self._is_typing:
+            self.number.setText("" if value is None else format_percent(value))
+            self._warn_if_implausible()
+
+    def _apply_typed_limit(self) -> None:
+        typed = self.number.text().strip()
+        self._is_typing = True
+        try:
+            self.put(self.option.parse(typed))
+        except InputError as error:
+            self.put(None)  # The digits typed on the way here must not stay in force.
+            self._show_warning(str(error))
+        else:
+            self._warn_if_implausible()
+        self._is_typing = False
+
+    def _change_form(self, key: str) -> None:
+        """Switch between error rate and accuracy.
+
+        A plausible limit is converted. An implausible one was probably meant for the other form, so its number is kept.
+        """
+        rules, typed = self.binding.rules, self.option.get(self.binding.rules)
+        if typed is not None and self._is_implausible() and typed <= 100:
+            self.binding.set(OPTIONS[key], typed)
+        else:
+            self.binding.put(replace(rules, as_accuracy=key == "min_accuracy"))
+
+    def _is_implausible(self) -> bool:
+        return (self.binding.rules.threshold or 0) > _HIGHEST_LIKELY_LIMIT
+
+    def _warn_if_implausible(self) -> None:
+        warning = tr("Almost anything passes this limit. Did you mean the other kind: accuracy or error rate?")
+        self._show_warning(warning if self._is_implausible() else "")
+
+    def _show_warning(self, text: str) -> None:
+        self.remark.setText(text)
+        self.remark.setHidden(not text)
+        set_style_flag(self.number, "invalid", bool(text))
+
+
+_FIELD_CLASSES: dict[str, Callable[[RulesBinding, Option], OptionField]] = {
+    "switch": SwitchField,
+    "choice": ChoiceField,
+    "choices": MultipleChoiceField,
+    "seconds": SecondsField,
+    "percent": LimitField,
+    "words": ListField,
+    "lines": ListField,
+    "groups": ListField,
+}
+
+
+def make_option_field(binding: RulesBinding, option: Option) -> OptionField:
+    return _FIELD_CLASSES[option.kind](binding, option)

@@ -1,0 +1,41 @@
+"""Connect the rules controls to the rules of whichever project is displayed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from cpcer_desktop.project.options import OPTIONS, Option
+from cpcer_desktop.project.rules import Rules
+
+_INPUT_SPECIFIC_OPTIONS = "excerpt", "by_utterance", "no_speakers"
+
+
+class RulesBinding(QObject):
+    """Read and change the rules of whichever project is displayed.
+
+    The window emits `changed` when the rules change and when another project is shown.
+    """
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject, get: Callable[[], Rules], put: Callable[[Rules], object]) -> None:
+        super().__init__(parent)
+        self._get, self.put = get, put
+
+    @property
+    def rules(self) -> Rules:
+        return self._get()
+
+    def set(self, option: Option, value: Any) -> None:
+        """Set one option. Named rules are marked as changed, so that no report passes them off as the original."""
+        if (rules := option.with_value(self.rules, value)) != self.rules:
+            self.put(rules.renamed_if_changed(self.rules))
+
+    def adopt(self, rules: Rules) -> None:
+        """Switch to other rules, keeping the layouts and options that describe the current input files."""
+        current = self.rules
+        for option in (OPTIONS[key] for key in _INPUT_SPECIFIC_OPTIONS):
+            rules = option.with_value(rules, option.get(rules) or option.get(current))
+        self.put(replace(rules, layouts=tuple(dict.fromkeys([*rules.layouts, *current.layouts]))))

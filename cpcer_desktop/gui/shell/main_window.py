@@ -1,0 +1,279 @@
+"""The main window: the tabs, the rules bar above them and the status line below."""
+
+import gc
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLibraryInfo, QObject, Qt, QTimer, QTranslator, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QPaintEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QWidget
+
+from cpcer_desktop.gui.background.runners import ProcessRunner
+from cpcer_desktop.gui.pair.pair_tab import PairTab
+from cpcer_desktop.gui.preferences import PreferenceStore
+from cpcer_desktop.gui.rules.rules_bar import RulesBar
+from cpcer_desktop.gui.shell.menus import Menus, WindowCommands
+from cpcer_desktop.gui.shell.workspace import FileOpener, Workspace
+from cpcer_desktop.gui.tab import Services
+from cpcer_desktop.gui.widgets.banner import Banner, Problem
+from cpcer_desktop.gui.widgets.box_layouts import column, container, is_short_window, row
+from cpcer_desktop.gui.widgets.captions import restyle, set_style_flag
+from cpcer_desktop.gui.widgets.controls import ElidedLabel, button
+from cpcer_desktop.gui.widgets.dialogs import APPLICATION_NAME, local_paths
+from cpcer_desktop.gui.widgets.theme import apply_theme, has_hangul_font
+from cpcer_desktop.i18n import Message, set_language, system_language
+from cpcer_desktop.project.rules import Rules
+from cpcer_desktop.reports import wording
+
+if TYPE_CHECKING:
+    from cpcer_desktop.gui.compare.compare_tab import CompareTab
+    from cpcer_desktop.gui.delivery.delivery_tab import DeliveryTab
+
+_COLLECT_EVERY_MS, _YOUNG_OBJECTS, _LARGE_RESULT_OBJECTS = 100, 5000, 20_000
+
+
+class GarbageCollector(QObject):
+    """Run Python's garbage collection only on the window's thread.
+
+    Automatic collection would free widgets on whichever thread is running, which crashes Qt. A full collection causes a
+    noticeable pause in a large delivery, so it waits until the user switches to another program.
+    """
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._timer = QTimer(self, interval=_COLLECT_EVERY_MS)
+        self._timer.timeout.connect(self._collect_young)
+        self._timer.start()
+        application = QGuiApplication.instance()
+        assert isinstance(application, QGuiApplication)
+        application.applicationStateChanged.connect(self._collect_all)
+        gc.disable()
+
+    def close_down(self) -> None:
+        self._timer.stop()
+        gc.enable()
+
+    def _collect_young(self) -> None:
+        young, rounds, _ = gc.get_count()
+        if young > _LARGE_RESULT_OBJECTS:
+            # A large result has arrived. Freezing moves it to the oldest generation without scanning it.
+            gc.freeze()
+            gc.unfreeze()
+        elif young > _YOUNG_OBJECTS:
+            gc.collect(0 if rounds < 3 else 1)
+
+    def _collect_all(self, state: Qt.ApplicationState) -> None:
+        if state != Qt.ApplicationState.ApplicationActive and self._timer.isActive():
+            gc.collect()
+
+
+_MESSAGE_MS = 6000
+
+
+class Footer(QWidget):
+    """The window's status line: what is saved, keyboard hints, and the rules in force."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.storage, self.message, self.rules = ElidedLabel("small"), ElidedLabel("small"), ElidedLabel("small")
+        self._hints = ""
+        self._timer = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
+        self._timer.timeout.connect(self._show_hints)
+        self.setLayout(
+            row(self.storage, self.message, self.rules, margins=(0, 8, 0, 8), spacing=20, grows=self.message)
+        )
+
+    def show_status(self, text: str) -> None:
+        """Show a message in place of the hints for a few seconds."""
+        self.message.setText(wording.printable(text))
+        set_style_flag(self.message, "speaking", True)
+        self._timer.start()
+
+    def show_state(self, storage: str, hints: str, rules: Rules) -> None:
+        self.storage.setText(wording.printable(storage))
+        self.rules.setText(
+            wording.printable(" · ".join(filter(None, [rules.name, *wording.scoring_option_texts(rules)])))
+        )
+        self._hints = hints
+        if not self._timer.isActive():
+            self._show_hints()
+
+    def _show_hints(self) -> None:
+        self.message.setText(self._hints)
+        set_style_flag(self.message, "speaking", False)
+
+
+def apply_appearance(preferences: PreferenceStore) -> None:
+    """Apply the preferred language, theme and text size to the application."""
+    application = QApplication.instance()
+    assert application
+    language = (
+        preferences.language_override
+        or preferences.value.language
+        or (system_language() if has_hangul_font() else "en")
+    )
+    set_language(language)
+    # This translates Qt's own texts, such as those of file choosers and context menus.
+    translator = application.findChild(QTranslator) or QTranslator(application)
+    application.removeTranslator(translator)
+    if language != "en" and translator.load(
+        f"qtbase_{language}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    ):
+        application.installTranslator(translator)
+    apply_theme(preferences.value.theme, preferences.value.text_size)
+
+
+_MARGIN, _PRELOAD_INTERVAL_MS = 16, 150
+# These are imported one at a time after start-up, so that no single pause is noticeable.
+_PRELOADED_MODULES = "background.report_tasks", "delivery.files_panel", "delivery.delivery_tab", "compare.compare_tab"
+_NO_HANGUL_FONT = (
+    "No Korean font is installed, so Hangul shows as boxes. Scores are not affected. "
+    "Install one, such as NanumGothic (Debian: fonts-nanum)."
+)
+
+
+class MainWindow(QMainWindow):
+    """The application's window."""
+
+    first_painted = Signal()
+
+    def __init__(self, preferences: PreferenceStore) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.preferences, self._collector = preferences, GarbageCollector(self)
+        self.footer, self._was_painted = Footer(), False
+        self.services = services = Services(
+            preferences,
+            ProcessRunner(self),
+            self.footer.show_status,
+            open_many=lambda paths: self.opener.open_many(paths),
+            open_paths=lambda paths: self.opener.open_dropped(paths),
+            storage_text=lambda: self.workspace.keeper.storage_text,
+            save_project=lambda: self.workspace.keeper.save(),
+            start_project=lambda project: self.workspace.start_project(project),
+            edit_rules=lambda key: self.rules_bar.open_rules_dialog(key),
+            is_save_offered=lambda: self.workspace.keeper.is_save_offered,
+            decline_save=lambda: self.workspace.keeper.decline_save(),
+            next_pair_rules=lambda: self.workspace.keepers[self.pair].rules_for_next_work(),
+        )
+        self.workspace = workspace = Workspace(self, services)
+        self.opener = FileOpener(self, services, workspace)
+        self.rules_bar = RulesBar(services, workspace.rules, lambda: workspace.keeper.switched_off_lists)
+        self.menus = Menus(self.menuBar())
+        self.commands = WindowCommands(self, services, workspace, self.opener, self.menus)
+        self.example = button(Message("Load example"), workspace.load_example)
+        self.export = button(Message("Export"), role="menu")
+        self.export.setMenu(self.menus.menus["export"])
+        self.banner = Banner((0, 0, 0, 8))
+        top = row(
+            workspace.tabs,
+            4,
+            self.pair.view.switch,
+            None,
+            self.rules_bar,
+            self.example,
+            self.export,
+            margins=(0, 5, 0, 9),
+        )
+        parts = top, self.banner, workspace.pages, self.footer
+        self.setCentralWidget(container(column(*parts, margins=(_MARGIN, 0, _MARGIN, 0), grows=workspace.pages)))
+        problems = [preferences.load_problem, None if has_hangul_font() else _NO_HANGUL_FONT]
+        self._startup_problems = [Problem(problem) for problem in problems if problem]
+        workspace.changed.connect(self._refresh)
+        workspace.tabs.currentChanged.connect(lambda: self.menus.show_for(workspace.tab))
+        preferences.look_changed.connect(self._restyle)
+        preferences.save_failed.connect(self.footer.show_status)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+        # This comes last, because building widgets is far slower once a style sheet is set.
+        self._restyle()
+        self._restore_layout()
+        workspace.tab.take_focus()
+
+    @property
+    def pair(self) -> PairTab:
+        return self.workspace.pair
+
+    @property
+    def delivery(self) -> "DeliveryTab":
+        return self.workspace.delivery
+
+    @property
+    def compare(self) -> "CompareTab":
+        return self.workspace.compare
+
+    def warm_up(self) -> None:
+        """Start the child processes and load the other tabs' code, while the user is still choosing files."""
+        self.services.task_runner.warm_up()
+        self.pair.warm_up()
+        for number, module in enumerate(_PRELOADED_MODULES, 1):
+            QTimer.singleShot(
+                number * _PRELOAD_INTERVAL_MS, self, partial(import_module, f"cpcer_desktop.gui.{module}")
+            )
+
+    def stop_background_tasks(self) -> None:
+        self.workspace.close_down()
+        self.services.task_runner.close_down()
+        self._collector.close_down()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._was_painted:
+            self._was_painted = True
+            self.first_painted.emit()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if local_paths(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        # This is deferred, because a question asked now would freeze the program that the files were dragged from.
+        QTimer.singleShot(0, self, partial(self.opener.open_dropped, local_paths(event.mimeData())))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.workspace.may_close():
+            event.ignore()
+            return
+        states = {name: splitter.saveState() for name, splitter in self._splitters().items()} | {
+            "window": self.saveGeometry()
+        }
+        texts = {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
+        self.preferences.change(layout=self.preferences.value.layout | texts)
+        self.stop_background_tasks()
+
+    def _refresh(self) -> None:
+        current, keeper = self.workspace.tab, self.workspace.keeper
+        self.pair.view.switch.setVisible(current is self.pair)
+        is_empty = current.is_empty()
+        self.rules_bar.basic.setVisible(current.shows_basic_rules())
+        self.example.setVisible(is_empty)
+        self.export.setVisible(not is_empty)
+        self.banner.show_problems([*keeper.problems(), *self._startup_problems])
+        self.footer.show_state(keeper.storage_text, str(current.hints()), current.project.rules)
+        name = keeper.path and wording.printable(keeper.path.name)
+        self.setWindowTitle(f"{name} – {APPLICATION_NAME}" if name else APPLICATION_NAME)
+
+    def _splitters(self) -> dict[str, QSplitter]:
+        return {
+            splitter.objectName(): splitter
+            for splitter in self.findChildren(QSplitter)
+            if splitter.objectName() and splitter.window() is self
+        }
+
+    def _restore_layout(self) -> None:
+        if not self.restoreGeometry(self.preferences.saved_layout("window")):
+            room = self.screen().availableGeometry()
+            self.resize(min(1280, room.width()), min(800, room.height() - 32))
+            if is_short_window(self):
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+        for name, splitter in self._splitters().items():
+            splitter.restoreState(self.preferences.saved_layout(name))
+
+    def _follow_system_theme(self) -> None:
+        if self.preferences.value.theme == "system":
+            QTimer.singleShot(0, self, self._restyle)
+
+    def _restyle(self) -> None:
+        apply_appearance(self.preferences)
+        restyle(self)
+        self._refresh()

@@ -1,0 +1,159 @@
+"""Import verdicts that were typed into the error list's workbook, or into any table with its columns."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from cpcer_desktop.formats.safe_write import protect_inputs
+from cpcer_desktop.formats.user_files import error_with_file_name, read_table_rows
+from cpcer_desktop.i18n import Message, in_every_language
+from cpcer_desktop.project.base import Project
+from cpcer_desktop.project.file_names import file_display_name, name_key
+from cpcer_desktop.project.pair import Pair
+from cpcer_desktop.project.user_tables import FileName, NameIndex, tables_in, unescape_formula
+from cpcer_desktop.review.verdicts import NO_DECISION, VERDICT_NAMES, Decision, Verdict
+from cpcer_desktop.scoring.problems import InputError, Notice
+
+COLUMN_NAMES = {"id": Message("ID"), "verdict": Message("Verdict"), "note": Message("Memo"), "name": Message("Name")}
+_OTHER_NAMES = {"파일": "name", "파일명": "name", "파일이름": "name", "file": "name", "메모": "note", "판정": "verdict"}
+
+
+class VerdictRow(NamedTuple):
+    """One row of a verdict table: its line, the file that it names, a finding's id and the decision."""
+
+    line: int
+    name: str
+    error_id: str
+    decision: Decision
+
+
+def read_verdicts(path: Path) -> list[VerdictRow]:
+    """Return the rows that have a verdict or a note. The file is an input from now on."""
+    protect_inputs([path])
+    return verdicts_in(path)
+
+
+def verdicts_in(path: Path) -> list[VerdictRow]:
+    columns = _OTHER_NAMES | {
+        name_key(text): key for key, name in COLUMN_NAMES.items() for text in (key, *in_every_language(name))
+    }
+    verdicts = {
+        name_key(text): key
+        for number, (key, name) in enumerate(VERDICT_NAMES.items(), 1)  # the keys that give them in the window
+        for text in (key, str(number), *in_every_language(name))
+    }
+
+    def keys(header: list[str]) -> list[str | None]:
+        return [columns.get(name_key(cell)) for cell in header]
+
+    tables = list(tables_in(read_table_rows(path), lambda cells: {"id", "verdict"} <= set(keys(cells))))
+    try:
+        if not tables:
+            raise InputError("no_header", Message("A table of verdicts needs a header row with “id” and “verdict”."))
+        typed = []
+        for header, rows in tables:
+            places = {key: index for index, key in reversed(list(enumerate(keys(header)))) if key}
+            typed += [
+                _parse_row(line, {key: cells[index] for key, index in places.items()}, verdicts) for line, cells in rows
+            ]
+        return _without_repeats([row for row in typed if row.decision != NO_DECISION])
+    except InputError as error:
+        raise error_with_file_name(path, error) from None
+
+
+def _parse_row(line: int, cells: dict[str, str], verdicts: dict[str, Verdict]) -> VerdictRow:
+    written = cells["verdict"]
+    if written and name_key(written) not in verdicts:
+        known = ", ".join(f"{name} ({number})" for number, name in enumerate(VERDICT_NAMES.values(), 1))
+        text = Message("“{text}” is not a verdict. Use one of: {known}", text=written, known=known)
+        raise InputError("unknown_verdict", text, line)
+    if written and not cells["id"]:
+        raise InputError("no_id", Message("This row has a verdict but no id."), line)
+    decision = Decision(verdicts.get(name_key(written)), unescape_formula(cells.get("note", "")))
+    return VerdictRow(line, unescape_formula(cells.get("name", "")), name_key(cells["id"]), decision)
+
+
+def _without_repeats(rows: list[VerdictRow]) -> list[VerdictRow]:
+    first: dict[tuple[str, str], VerdictRow] = {}
+    for row in rows:
+        if (other := first.setdefault((name_key(row.name), row.error_id), row)).decision != row.decision:
+            text = Message("This row and row {other} judge one error differently. Keep one.", other=other.line)
+            raise InputError("two_verdicts", text, row.line)
+    return list(first.values())
+
+
+def apply_verdicts(project: Project, rows: Sequence[VerdictRow]) -> list[VerdictRow]:
+    """Apply the rows as one undo step, and return those that name none of the project's files.
+
+    A verdict whose id matches no finding is kept but not used.
+    """
+    pairs = [pair for pair in project.pairs if pair.job().can_score]
+    by_name: defaultdict[str, list[VerdictRow]] = defaultdict(list)
+    for row in rows:
+        by_name[row.name].append(row)
+    if len(pairs) > 1 and "" in by_name:
+        text = Message("This row does not say which file it is about. With several files, a “name” column is needed.")
+        raise InputError("no_name", text, by_name[""][0].line)
+    pair_by_name = _pairs_by_name(project.pairs, [name for name in by_name if name])
+    if len(pairs) == 1:
+        pair_by_name[""] = pairs[0]
+    strays = []
+    with project.history.step():
+        for name, name_rows in by_name.items():
+            pair = pair_by_name.get(name)
+            if pair is None or not pair.job().can_score:
+                strays += name_rows
+                continue
+            for row in name_rows:
+                # An empty cell takes nothing away.
+                new, old = row.decision, pair.decision(row.error_id)
+                pair.set_decision(row.error_id, Decision(new.verdict or old.verdict, new.note or old.note))
+        others = [remark for remark in project.shared.remarks if remark.code != "verdict_unmatched"]
+        project.set_remarks(*others, *([_stray_notice(strays)] if strays else []))
+    return strays
+
+
+def _pairs_by_name(pairs: Sequence[Pair], names: Sequence[str]) -> dict[str, Pair]:
+    """Return the pair that each name certainly means. Ids cannot tell, since equal errors share one in all files."""
+    listed: defaultdict[str, list[Pair]] = defaultdict(list)
+    for pair in pairs:
+        listed[name_key(pair.name)].append(pair)
+    index = NameIndex((name, pair) for pair in pairs for name in _full_names(pair))
+    claims: defaultdict[Pair, list[str]] = defaultdict(list)
+    for name in names:
+        same = listed[name_key(name)]
+        if named := same[0] if len(same) == 1 else index.find([name]):
+            claims[named].append(name)
+    found: dict[str, Pair] = {}
+    for pair, rivals in claims.items():
+        keys = {name: FileName.parse(name).keys[0] for name in rivals}
+        if len(set(keys.values())) > 1:  # A table that has both `a` and `a_v2` speaks of two files.
+            exact = {FileName.parse(name).keys[0] for name in _full_names(pair)}
+            rivals = [name for name in rivals if keys[name] in exact]
+        found |= dict.fromkeys(rivals, pair)
+    return found
+
+
+def _full_names(pair: Pair) -> Iterator[str]:
+    """Yield the pair's names with all the folders that are known, so that no folder in a table goes unchecked."""
+    names = [
+        *pair.job().names,
+        *(file_display_name(side.path) for side in (pair.hyp, *pair.earlier) if side.path and not pair.match),
+    ]
+    paths = [side.path for side in (pair.hyp, *pair.earlier) if side.path] or [*filter(None, [pair.ref.path])]
+    if not paths:
+        yield from in_every_language(Message("Typed text"))
+    for name in names:
+        if "/" in name and name == pair.name:
+            yield name
+        yield from (f"{path.absolute().parent.as_posix()}/{name.rpartition('/')[2]}" for path in paths)
+
+
+def _stray_notice(rows: Sequence[VerdictRow]) -> Notice:
+    text = Message(
+        "Verdicts for files that are not here, such as “{name}”, were not used: {count:,}",
+        name=rows[0].name,
+        count=len(rows),
+    )
+    return Notice("verdict_unmatched", text, rows[0].line)

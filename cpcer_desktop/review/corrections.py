@@ -1,0 +1,101 @@
+"""Turn verdicts and typed text into corrections to the transcripts themselves.
+
+Every list of corrections is in text order and has no overlaps.
+"""
+
+from collections.abc import Sequence
+
+from cpcer_desktop.i18n import tr
+from cpcer_desktop.review.edit_planner import EditActions, EditPlanner
+from cpcer_desktop.review.findings import Finding, list_findings
+from cpcer_desktop.review.text_edits import NO_UTTERANCE, TextEdit
+from cpcer_desktop.review.typed_words import Revision, TypedWords, unscored_edits
+from cpcer_desktop.review.verdicts import Verdict, Verdicts, edit_actions_for, ids_with_verdict
+from cpcer_desktop.review.written_text import TokenTextMap, text_maps
+from cpcer_desktop.scoring.problems import Side
+from cpcer_desktop.scoring.result import Score
+from cpcer_desktop.scoring.transcript import Correction, Utterance
+
+_UNREVISED = Revision(), Revision()
+
+
+def corrections_from_verdicts(
+    score: Score,
+    errors: Sequence[Finding],
+    verdicts: Verdicts,
+    side: Side,
+    revisions: tuple[Revision, Revision] = _UNREVISED,
+) -> list[Correction]:
+    """For the corrected transcripts: the hypothesis's `wrong` errors put right, or the reference's own.
+
+    With `revisions`, the side also takes what the user typed into the other.
+    """
+    verdicts, as_typed, unscored = _with_typed_words(score, errors, verdicts, side, revisions)
+    taken = ids_with_verdict(verdicts, "reference" if side == "ref" else "wrong")
+    planner = EditPlanner(
+        score, errors, side, EditActions(taken, judged=verdicts.keys() - ids_with_verdict(verdicts, "hold"))
+    )
+    return _edits_as_corrections(planner.text_map, planner.edits("", as_typed, unscored))
+
+
+def final_transcript_corrections(
+    score: Score, errors: Sequence[Finding], verdicts: Verdicts, revisions: tuple[Revision, Revision] = _UNREVISED
+) -> list[Correction]:
+    """Return the corrections that make the reference the final transcript of two transcribers' work.
+
+    Unlike the reviewed copy, it loses nothing unseen: inaudible words are tagged, and those of an unknown speaker stay.
+    """
+    verdicts, as_typed, unscored = _with_typed_words(score, errors, verdicts, "ref", revisions)
+    actions = edit_actions_for(verdicts, "ref")
+    unheard = {error.id for error in errors if error.kind == "text" and error.id in actions.dropped}
+    planner = EditPlanner(score, errors, "ref", actions._replace(dropped=unheard))
+    return _edits_as_corrections(planner.text_map, planner.edits(tr("(inaudible)"), as_typed, unscored))
+
+
+def _with_typed_words(
+    score: Score, errors: Sequence[Finding], verdicts: Verdicts, side: Side, revisions: tuple[Revision, Revision]
+) -> tuple[Verdicts, set[str], list[TextEdit]]:
+    """Return the verdicts with those that typing implies, the errors with typed words, and the edits outside errors.
+
+    Typing decides an error, unless the user typed on both sides or has since judged the typed words wrong.
+    """
+    axis = int(side == "hyp")
+    if not revisions[1 - axis].before:
+        return verdicts, set(), []
+    typed = [TypedWords(*pair) for pair in zip(text_maps(score), revisions, strict=True)]
+    as_typed = {error.id for error in errors if typed[1 - axis].touches(error, 1 - axis)}
+    decided = ids_with_verdict(verdicts, "wrong", "reference", "inaudible")
+    decided |= {error.id for error in errors if typed[axis].touches(error, axis)}
+    verdict: Verdict = "wrong" if axis else "reference"
+    implied = dict.fromkeys(as_typed - decided, verdict)
+    return {**verdicts, **implied}, as_typed, list(unscored_edits(score, errors, axis, typed))
+
+
+def corrections_to_match_other_side(
+    score: Score, error: Finding, side: Side, errors: Sequence[Finding] | None = None
+) -> list[Correction]:
+    """Return the corrections that give `side` the other side's words or speaker at one finding.
+
+    Passing the score's whole findings list as `errors` saves making it again.
+    """
+    planner = EditPlanner(score, errors or list_findings(score), side, EditActions({error.id}))
+    return _edits_as_corrections(planner.text_map, planner.edits())
+
+
+def corrections_from_typed_text(
+    score: Score, error: Finding, side: Side, text: str, speaker: str | None = None
+) -> list[Correction]:
+    """Return the corrections that replace one side's words of a finding with `text` and, if given, `speaker`."""
+    planner = EditPlanner(score, [], side, EditActions())
+    return _edits_as_corrections(planner.text_map, planner.edits_for_typed_text(error, " ".join(text.split()), speaker))
+
+
+def _edits_as_corrections(side: TokenTextMap, edits: Sequence[TextEdit]) -> list[Correction]:
+    made = []
+    for index, start, end, text, speaker, id_, *_, turn_times in edits:
+        if index == NO_UTTERANCE:
+            made.append(Correction(side.utterances[0] if side.utterances else Utterance(""), 0, 0, text, speaker, id_))
+        else:
+            base = side.utterance_offsets[index]
+            made.append(Correction(side.utterances[index], start - base, end - base, text, speaker, id_, *turn_times))
+    return made

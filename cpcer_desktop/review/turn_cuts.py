@@ -1,0 +1,163 @@
+"""Divide differing words where a turn ends, so that no error holds the words of two turns.
+
+The shortest alignment is a poor guide here. It pairs the ending of 확정되었습니다 with that of an added turn,
+질문 있습니다, because this saves one edit. So each cut is chosen among nearby word edges, and it may lie off the path.
+"""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from rapidfuzz.distance import Levenshtein
+
+from cpcer_desktop.review.written_text import SOLID, WORD_EDGE, TokenTextMap, text_maps
+from cpcer_desktop.review.wrong_speakers import mapped_speaker_test
+from cpcer_desktop.scoring.alignment import Point
+from cpcer_desktop.scoring.result import Score
+from cpcer_desktop.scoring.tokens import Span
+
+# How many edits a cut must save to be worth each of these flaws.
+_INSIDE_WORD, _WRONG_SPEAKER, _INSIDE_LINE = 2.5, 2.0, 0.25
+_TIES_ONLY = 0.1
+_REACH = 60
+
+
+class TurnCutter:
+    """Finds the cuts. A change of speaker always divides an error, and a line end does if both sides have it."""
+
+    def __init__(self, score: Score) -> None:
+        self._sides, self._alignment = text_maps(score), score.alignments.joined.alignment
+        self._are_mapped = mapped_speaker_test(score)
+        self._line_starts = [side.stream.offsets for side in self._sides]
+        self._turn_starts = [_turn_starts(side) for side in self._sides]
+
+    def crosses_lines(self, tokens: tuple[Span, Span]) -> bool:
+        """Return whether these tokens belong to several utterances on either side."""
+        return any(
+            _first_between(starts, *span) < span[1] for starts, span in zip(self._line_starts, tokens, strict=True)
+        )
+
+    def cuts(self, start: Point, end: Point, *, ties_only: bool) -> list[Point]:
+        """Return the cuts in order, with both ends. With `ties_only`, a neater cut is never worth an extra edit."""
+        weight = _TIES_ONLY if ties_only else 1.0
+        turns = [start]
+        while candidates := list(self._candidates(turns[-1], end)):
+            turns.append(self._best(turns[-1], candidates, end, weight))
+        return [start, *(cut for part in pairwise([*turns, end]) for cut in self._line_cuts(*part, weight))]
+
+    def on_path(self, cut: Point) -> Point:
+        """Return the point of the alignment's path that stands for a cut."""
+        if self._alignment.passes_through(cut):
+            return cut
+        return min(self._crossing(0, cut[0]), self._crossing(1, cut[1]))
+
+    def distance(self, start: Point, end: Point) -> int:
+        """Return the number of edits between the two sides' tokens from `start` to `end`."""
+        ref, hyp = (
+            side.stream.tokens[slice(*side.without_spaces(first, last))]
+            for side, first, last in zip(self._sides, start, end, strict=True)
+        )
+        # Where spaces count, words that only one side has bring a space with them.
+        has_space = self._sides[0].normalizer.counts_spaces and bool(ref) != bool(hyp)
+        return Levenshtein.distance(ref, hyp) + has_space
+
+    def _crossing(self, axis: int, position: int) -> Point:
+        if axis:
+            return self._alignment.ref_position(position), position
+        return position, self._alignment.hyp_position(position)
+
+    def _candidates(self, start: Point, end: Point) -> Iterator[Point]:
+        """Yield each side's next change of speaker, paired with places where the other side could be cut."""
+        limits = [_first_between(self._turn_starts[axis], start[axis], end[axis]) for axis in (0, 1)]
+        for axis, other in (0, 1), (1, 0):
+            is_passage = end[axis] - limits[axis] > 4 * _REACH and self._sides[other].gaps[start[other]] == WORD_EDGE
+            if is_passage and self._crossing(axis, start[axis])[other] == self._crossing(axis, limits[axis])[other]:
+                # The other side has nothing of this turn, and a missing passage may hold hundreds like it.
+                yield (start[0], limits[1]) if axis else (limits[0], start[1])
+                return
+        for axis, other in (0, 1), (1, 0):
+            if limits[axis] == end[axis]:
+                continue
+            side, low, high = self._sides[other], start[other], limits[other]
+            opposite = min(max(self._crossing(axis, limits[axis])[other], low), high)
+            nearby = range(max(low + 1, opposite - _REACH), min(high, opposite + _REACH))
+            places = {low, high, *(at for at in nearby if _begins_word(side, at))}
+            if side.gaps[opposite] != SOLID and not side.normalizer.counts_spaces:
+                places.add(opposite)
+            yield from ((at, limits[1]) if axis else (limits[0], at) for at in sorted(places))
+
+    def _best(self, start: Point, candidates: list[Point], end: Point, weight: float) -> Point:
+        # Where long texts differ throughout, comparing the remainders for each cut would take cubic time.
+        is_long = min(end[0] - start[0], end[1] - start[1]) > 4 * _REACH
+
+        ranked = []
+        for cut in candidates:
+            detour = min(abs(cut[1 - axis] - self._crossing(axis, cut[axis])[1 - axis]) for axis in (0, 1))
+            known = (detour if is_long else self.distance(start, cut)) + weight * self._flaws(start, cut, end)
+            least_left = 0 if is_long else max(abs((end[0] - cut[0]) - (end[1] - cut[1])) - 1, 0)
+            ranked.append((known + least_left, detour, known, cut))
+        best = math.inf, 0, candidates[0]
+        for least, detour, known, cut in sorted(ranked):
+            if least > best[0]:
+                break
+            best = min(best, (known + (0 if is_long else self.distance(cut, end)), detour, cut))
+        return best[2]
+
+    def _flaws(self, start: Point, cut: Point, end: Point) -> float:
+        flaws = _WRONG_SPEAKER * self._pairs_wrong_speakers(start, cut)
+        if self._pairs_wrong_speakers(cut, end):
+            # If more turns follow, the first may be one that the other side lacks.
+            is_last = all(_first_between(self._turn_starts[axis], cut[axis], end[axis]) == end[axis] for axis in (0, 1))
+            flaws += _WRONG_SPEAKER if is_last else _INSIDE_LINE / 2
+        for side, at in zip(self._sides, cut, strict=True):
+            flaws += _INSIDE_WORD * (side.gaps[at] != WORD_EDGE) + _INSIDE_LINE * (not _begins_line(side, at))
+        return flaws
+
+    def _pairs_wrong_speakers(self, start: Point, end: Point) -> bool:
+        ref, hyp = self._sides
+        has_both = start[0] < end[0] and start[1] < end[1]
+        return has_both and not self._are_mapped(ref.speaker_at(start[0]), hyp.speaker_at(start[1]))
+
+    def _line_cuts(self, start: Point, end: Point, weight: float) -> list[Point]:
+        """Return the cuts within one turn at which both sides begin a line, and then `end`.
+
+        Lines that only one side has stay together, so that a missing passage of one speaker remains one error.
+        """
+        cuts = [start]
+        while 0 < min(end[0] - start[0], end[1] - start[1]) <= 4 * _REACH:
+            ref_end, hyp_end = (_first_between(self._line_starts[axis], start[axis], end[axis]) for axis in (0, 1))
+            costs = {
+                cut: self.distance(start, cut) + self.distance(cut, end)
+                for cut in ((ref_end, hyp_end), (ref_end, start[1]), (start[0], hyp_end))
+                if all(map(_begins_line, self._sides, cut))
+                and (start[0] < cut[0] < end[0] or start[1] < cut[1] < end[1])
+            }
+            edits = self.distance(start, end)
+            if not costs or min(costs.values()) > edits + weight * min(edits / 5, _WRONG_SPEAKER):
+                break
+            start = min(costs, key=costs.__getitem__)
+            if len(cuts) > 1 and (start[0] == cuts[-2][0] or start[1] == cuts[-2][1]):
+                cuts.pop()
+            cuts.append(start)
+        return [*cuts[1:], end]
+
+
+def _turn_starts(side: TokenTextMap) -> list[int]:
+    speakers = [side.utterances[index].speaker for index in side.stream.indexes]
+    changes = zip(side.stream.offsets[1:], pairwise(speakers), strict=False)
+    return [offset for offset, (before, after) in changes if before != after]
+
+
+def _first_between(positions: Sequence[int], first: int, last: int) -> int:
+    """Return the first of some sorted positions that lies strictly between two others, or else `last`."""
+    at = bisect_right(positions, first)
+    return min(positions[at], last) if at < len(positions) else last
+
+
+def _begins_word(side: TokenTextMap, at: int) -> bool:
+    return side.gaps[at] == WORD_EDGE and side.without_spaces(at, at)[0] == at
+
+
+def _begins_line(side: TokenTextMap, at: int) -> bool:
+    return side.opens_utterance(side.without_spaces(at, at)[0])

@@ -1,0 +1,1 @@
+"""Turn two transcripts into error rates. Nothing here reads files or imports Qt."""

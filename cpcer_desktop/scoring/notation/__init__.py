@@ -1,0 +1,1 @@
+"""Optionally accept other spellings of numbers, foreign words, transcription tags and equivalents."""

@@ -1,0 +1,1 @@
+"""Run cancellable background work in child processes, without Qt."""

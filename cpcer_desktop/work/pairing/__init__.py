@@ -1,1 +1,0 @@
-"""Which file goes with which."""

@@ -1,0 +1,148 @@
+import json
+
+import pytest
+
+from cpcer_desktop.formats import ReadOptions, Source, encode_like_source, load_source, registry
+from cpcer_desktop.formats.user_files import read_rows
+from cpcer_desktop.scoring.problems import InputError
+from tests.formats.helpers import notices, refusal, turns
+
+LINES = "갑: \uf9e1 선생님\xa0오셨어요\r\n을: 네\xa0맞아요\n갑: 끝\r\n"
+
+
+def saved(folder, data, name="a.txt"):
+    (folder / name).write_bytes(data)
+    return folder / name
+
+
+@pytest.mark.parametrize(
+    ("codec", "mark"),
+    [("utf-8", ""), ("utf-8", "\ufeff"), ("utf-16-le", "\ufeff"), ("utf-16-be", "\ufeff"), ("cp949", "")],
+)
+def test_only_edited_characters_change_in_the_file(tmp_path, codec, mark):
+    lines = mark + (LINES.replace("\xa0", " ") if codec == "cp949" else LINES)
+    source = load_source(saved(tmp_path, lines.encode(codec)))
+    assert "\uf9e1" not in source.text
+    assert encode_like_source(source, source.text) == lines.encode(codec)
+    edited = source.text.replace("맞아요", "맞습니다").replace("끝\n", "끝\n을: 새 줄\n")
+    assert encode_like_source(source, edited) == (lines.replace("맞아요", "맞습니다") + "을: 새 줄\r\n").encode(codec)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r", "\r\n"])
+def test_untouched_lines_and_line_ends_stay(tmp_path, end):
+    lines = end.join(["갑: \uf9e1\xa0\u1100\u1161", "을: 네", "\ufeff갑: 끝\u2028또"])
+    source = load_source(saved(tmp_path, lines.encode()))
+    assert encode_like_source(source, source.text.replace("네", "예\n예")) == lines.replace("네", f"예{end}예").encode()
+
+
+def test_a_character_that_the_encoding_lacks_is_named(tmp_path):
+    source = load_source(saved(tmp_path, "갑: 하나\n을: 둘".encode("cp949")))
+    with pytest.raises(InputError, match="😀") as caught:
+        encode_like_source(source, "갑: 하나\n을: 😀")
+    assert (caught.value.code, caught.value.line) == ("unencodable", 2)
+
+
+def test_pasted_text_is_saved_as_utf8():
+    assert encode_like_source(Source("가"), "나") == "나".encode()
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"), [("API를 REST로 호출해요", "cp949"), ("네.", "cp949"), ("네.", "utf-8-sig"), ("네.", "utf-16")]
+)
+def test_short_texts_are_decoded(tmp_path, text, codec):
+    assert load_source(saved(tmp_path, text.encode(codec))).text == text
+
+
+def test_a_broken_byte_is_named_and_can_be_read_past(tmp_path):
+    data = "오늘 회의를 시작합니다\r\n안건".encode() + "부".encode()[:2] + " 보겠습니다\r\n끝".encode()
+    error = refusal(path := saved(tmp_path, data))
+    assert (error.line, "column 3" in str(error)) == (2, True)
+    assert notices(path, encoding="utf-8") == ["broken_bytes"]
+    assert "안건\ufffd\ufffd 보겠습니다" in turns(path, encoding="utf-8")[0][2]
+    source = load_source(path, ReadOptions(encoding="utf-8"))
+    assert encode_like_source(source, source.text + "!") == data + b"!"
+
+
+def test_another_encoding_is_not_read_as_broken_utf8(tmp_path):
+    assert refusal(saved(tmp_path, "오늘 회의를 시작합니다".encode("cp949")), encoding="utf-8").code == "wrong_encoding"
+
+
+def test_side_files_are_part_of_the_hash(tmp_path):
+    path = saved(
+        tmp_path, json.dumps({"dataSet": {"dialogs": [{"textPath": "0.txt", "text": ""}]}}).encode(), "S1.json"
+    )
+    side = saved(tmp_path, "하나".encode(), "0.txt")
+    before = load_source(path)
+    side.write_bytes("둘".encode())
+    assert (before.side_files, turns(path)) == ((side,), [(None, None, "둘")])
+    assert load_source(path).sha256 != before.sha256
+
+
+@pytest.fixture
+def low_limit(monkeypatch):
+    monkeypatch.setattr(registry, "MAX_TOKENS", 50_000)
+    monkeypatch.setattr(registry, "MIN_OVERSIZE_BYTES", 200_000)
+    monkeypatch.setattr("cpcer_desktop.formats.file_loader.MIN_OVERSIZE_BYTES", 200_000)
+    monkeypatch.setattr(registry, "_SAMPLE_SIZE", 2048)
+
+
+@pytest.mark.usefixtures("low_limit")
+@pytest.mark.parametrize("codec", ["utf-8", "cp949", "utf-16"])
+@pytest.mark.parametrize(
+    "turn",
+    ["갑: 오늘 회의를 시작합니다\r\n", "오늘 회의를 시작합니다 ", "1\n00:00:01,000 --> 00:00:02,000\n네 그럼 시작\n\n"],
+)
+def test_a_text_far_over_the_limit_is_refused_unread(tmp_path, turn, codec):
+    with pytest.raises(InputError) as caught:
+        load_source(saved(tmp_path, (turn * 50_000).encode(codec)))
+    assert caught.value.code == "too_many_tokens"
+
+
+@pytest.mark.usefixtures("low_limit")
+@pytest.mark.parametrize("wrap", [list, lambda segments: {"segments": segments}])
+def test_so_is_a_list_in_json(tmp_path, wrap):
+    with pytest.raises(InputError) as caught:
+        load_source(saved(tmp_path, json.dumps(wrap([{"text": "오늘 회의를 시작합니다"}] * 50_000), indent=1).encode()))
+    assert caught.value.code == "too_many_tokens"
+
+
+@pytest.mark.usefixtures("low_limit")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "가나다라마바사아자차 " * 49_000,
+        "[00:00:01] 회의 진행자 1 번: 네\n" * 49_000,
+        "네 네 네\n" * 16_000 + "… … …\n" * 60_000,
+        "".join(f"s{line // 1000} 1 A 1.0 2.0 {'네 ' * 20}\n" for line in range(9000)),
+    ],
+    ids=["long words", "long labels", "signs", "many recordings"],
+)
+def test_nothing_under_the_limit_is_refused(tmp_path, text):
+    assert load_source(saved(tmp_path, text.encode())).text == text
+
+
+@pytest.mark.parametrize(
+    "text", ["id,메모\n1,가; 나\n", "id;메모\n1;가; 나\n".replace("가; 나", '"가; 나"'), "id\t메모\n1\t가; 나"]
+)
+def test_a_users_table_is_read_by_its_separator(tmp_path, text):
+    assert read_rows(saved(tmp_path, text.encode("cp949"))) == {None: [(1, ["id", "메모"]), (2, ["1", "가; 나"])]}
+
+
+def test_a_list_has_no_separator(tmp_path):
+    assert read_rows(saved(tmp_path, "3,500만\n1,000원".encode()), "") == {None: [(1, ["3,500만"]), (2, ["1,000원"])]}
+
+
+def test_each_sheet_counts_its_own_rows(tmp_path):
+    from openpyxl import Workbook
+
+    workbook = Workbook()
+    workbook.active.title = "하나"
+    workbook.active.append(["가", "나"])
+    workbook.create_sheet("둘")["A3"] = "다"
+    workbook.save(tmp_path / "a.xlsx")
+    assert read_rows(tmp_path / "a.xlsx") == {"하나": [(1, ["가", "나"])], "둘": [(3, ["다"])]}
+
+
+def test_a_users_table_copied_with_its_code_fence(tmp_path):
+    (path := tmp_path / "terms.csv").write_text("```csv\n용어,설명\n가람,회사\n```\n", "utf-8")
+    assert read_rows(path) == {None: [(2, ["용어", "설명"]), (3, ["가람", "회사"])]}
