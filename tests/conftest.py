@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from cpcer_desktop.i18n import set_language
+from tests.forking import fork_children
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile(
@@ -17,6 +18,13 @@ settings.load_profile("seeded")
 def english(monkeypatch):
     monkeypatch.setenv("LANGUAGE", "en")
     set_language("en")
+
+
+@pytest.fixture(autouse=True)
+def quick_child_processes(request, monkeypatch):
+    """Tests of sound set environment variables for their children, so they start them as the product does."""
+    if not request.node.get_closest_marker("fresh_processes") and request.path.parent.name != "audio":
+        fork_children(monkeypatch)
 
 
 @pytest.fixture
