@@ -225,6 +225,7 @@ class Correction(NamedTuple):
     `utterance.text[start:end]` becomes `text` and goes to `speaker`; `None` leaves either as it is. With an `id`, the
     text is a new utterance with that id. Corrections at one place apply in their order. `turn_start` is when the other
     side begins the turn that these words open, and `turn_end` is when that turn ends, if they are all of it.
+    `opens_turn` begins a turn with exactly those times, even if the speaker stays the same.
     """
 
     utterance: Utterance
@@ -235,3 +236,4 @@ class Correction(NamedTuple):
     id: str | None = None
     turn_start: float | None = None
     turn_end: float | None = None
+    opens_turn: bool = False

@@ -24,6 +24,8 @@ class RevisedWord(NamedTuple):
     text: str
     speaker: str | None
     counterpart_start: float | None = None
+    turn: Correction | None = None
+    """The correction that opened this word's turn, if one did."""
 
 
 class SpeakerPart(NamedTuple):
@@ -60,18 +62,21 @@ class Revision:
         return [word for slot in self.slots for word in slot]
 
     def parts(self) -> list[SpeakerPart]:
-        """Split the revised utterance where its speaker changes, returning at least one part.
+        """Split the revised utterance where its speaker changes or a turn opens, returning at least one part.
 
         The parts' times come from word times where these exist, and otherwise from the lengths of the parts.
         """
         numbered = [(index, word) for index, slot in enumerate(self.slots) for word in slot]
-        turns = [list(turn) for _, turn in groupby(numbered, key=lambda entry: entry[1].speaker)]
+        turns = [list(turn) for _, turn in groupby(numbered, key=lambda entry: (entry[1].speaker, id(entry[1].turn)))]
         starts = [self.utterance.start]
         total, done = sum(len(word.text) for _, word in numbered), 0
         for before, turn in pairwise(turns):
             done += sum(len(word.text) for _, word in before)
             starts.append(self._start_of(*turn[0], done / total, starts[-1]))
         ends = [*(None if self.utterance.end is None else start for start in starts[1:]), self.utterance.end]
+        for number, turn in enumerate(turns):
+            if opening := turn[0][1].turn:
+                starts[number], ends[number] = opening.turn_start, opening.turn_end
         return [
             SpeakerPart(
                 turn[0][1].speaker if turn else self.utterance.speaker,
@@ -149,14 +154,14 @@ def revise(utterance: Utterance, corrections: Sequence[Correction], next_start: 
     starts, ends = [start for start, _ in spans], [end for _, end in spans]
     slots: list[list[RevisedWord]] = [[] for _ in spans]
     slot, is_inside_word = 0, False
-    for start, end, (text, speaker, counterpart_start) in _revised_segments(utterance, corrections):
+    for start, end, (text, speaker, counterpart_start, turn) in _revised_segments(utterance, corrections):
         first, last = bisect_right(ends, start), bisect_left(starts, end) - 1
         for number, word in enumerate(WRITTEN_WORD.finditer(text)):
             if is_inside_word and word.start() == 0 and slots[slot][-1].speaker == speaker:
                 slots[slot][-1] = slots[slot][-1]._replace(text=slots[slot][-1].text + word[0])
             else:
                 slot = max(slot, min(first + number, last))
-                slots[slot].append(RevisedWord(word[0], speaker, counterpart_start))
+                slots[slot].append(RevisedWord(word[0], speaker, counterpart_start, turn))
         is_inside_word = not text[-1].isspace() if text else is_inside_word
     return Revision(utterance, spans, slots, next_start)
 
@@ -165,17 +170,18 @@ def _revised_segments(
     utterance: Utterance, corrections: Sequence[Correction]
 ) -> Iterator[tuple[int, int, RevisedWord]]:
     """Yield consecutive ranges that cover the old text, each with its new text and speaker."""
-    position = 0
+    position, turn = 0, None
     for correction in sorted(corrections, key=lambda correction: correction.start):
         start, end = correction.start, correction.end
         if not position <= start <= end <= len(utterance.text):
             raise ValueError(f"Corrections overlap, or lie outside the text, at {start}")
-        yield position, start, RevisedWord(utterance.text[position:start], utterance.speaker)
+        yield position, start, RevisedWord(utterance.text[position:start], utterance.speaker, turn=turn)
+        turn = correction if correction.opens_turn else turn
         text = utterance.text[start:end] if correction.text is None else clean_text(correction.text)
         speaker = utterance.speaker if correction.speaker is None else correction.speaker or None
-        yield start, end, RevisedWord(text, speaker, correction.turn_start)
+        yield start, end, RevisedWord(text, speaker, correction.turn_start, turn)
         position = end
-    yield position, len(utterance.text), RevisedWord(utterance.text[position:], utterance.speaker)
+    yield position, len(utterance.text), RevisedWord(utterance.text[position:], utterance.speaker, turn=turn)
 
 
 def corrections_by_utterance(

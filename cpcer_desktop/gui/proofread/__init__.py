@@ -1,0 +1,1 @@
+"""The proofreading editor and the view around it."""
