@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from cpcer_desktop.audio.model_folder import default_model
 from cpcer_desktop.i18n import set_language
 from tests.forking import fork_children
 
@@ -25,6 +26,12 @@ def quick_child_processes(request, monkeypatch):
     """Tests of sound set environment variables for their children, so they start them as the product does."""
     if not request.node.get_closest_marker("fresh_processes") and request.path.parent.name != "audio":
         fork_children(monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def speech_model():
+    """The folder of the real model. Tests skip without it, except in CI, which fetches it."""
+    return default_model() or (pytest.fail if os.environ.get("CI") else pytest.skip)("no speech model")
 
 
 @pytest.fixture
