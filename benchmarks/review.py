@@ -12,11 +12,11 @@ from PySide6.QtTest import QTest
 
 from benchmarks.inputs import Language, as_text
 from benchmarks.window import run_until
-from cpcer_desktop.gui.background.runners import BackgroundTask
 from cpcer_desktop.gui.pair.pair_tab import PairTab
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.shell.main_window import MainWindow
 from cpcer_desktop.gui.shell.startup import make_application
+from cpcer_desktop.tasks.runner import BackgroundTask
 
 _VERDICTS = 40
 

@@ -5,9 +5,7 @@ All times are seconds from the start of the recording. Qt Multimedia is imported
 
 import os
 import sys
-import threading
 import time
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
@@ -33,7 +31,8 @@ from cpcer_desktop.audio.protocol import (
 )
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.problems import InputError
-from cpcer_desktop.tasks.processes import PROCESS_DIED, ChildProcess, Reply
+from cpcer_desktop.tasks.processes import PROCESS_DIED, ChildProcess
+from cpcer_desktop.tasks.runner import BackgroundTask, TaskRunner
 
 _FFMPEG_ENVIRONMENT = {
     "QT_MEDIA_BACKEND": "ffmpeg",
@@ -80,57 +79,35 @@ class AudioProcess(QObject):
 
     event_received = Signal(int, object)
     crashed = Signal(object)
-    _replied = Signal(object, object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, runner: TaskRunner) -> None:
         super().__init__(parent)
-        self.child: ChildProcess | None = None
+        self._runner = runner
         self._request_count = 0
-        self._outbox: SimpleQueue[tuple[int, AudioRequest] | None] = SimpleQueue()
-        self._replied.connect(self._deliver)
+        self._outbox: SimpleQueue[tuple[int, AudioRequest]] = SimpleQueue()
+
+    @property
+    def child(self) -> ChildProcess | None:
+        return self._runner.child
 
     def send(self, request: AudioRequest) -> int:
         """Send a request, and return the number that its events will carry."""
-        if not self.child:
-            self.child, self._outbox = ChildProcess(), SimpleQueue()
-            self.child.call(run_audio_process)
-            threading.Thread(target=self._exchange_messages, args=(self.child, self._outbox), daemon=True).start()
+        if not self._runner.is_busy:
+            self._outbox = SimpleQueue()
+            task = BackgroundTask(
+                run_audio_process,
+                self.crashed.emit,
+                self.crashed.emit,
+                lambda numbered: self.event_received.emit(*numbered),
+                messages=self._outbox,
+            )
+            self._runner.submit(self, task)
         self._request_count += 1
         self._outbox.put((self._request_count, request))
         return self._request_count
 
     def close(self) -> None:
-        if self.child:
-            self.child.kill()
-            self.child = None
-
-    def _exchange_messages(self, child: ChildProcess, outbox: "SimpleQueue[tuple[int, AudioRequest] | None]") -> None:
-        def send_requests() -> None:
-            with suppress(OSError):
-                for numbered in iter(outbox.get, None):
-                    child.connection.send(numbered)
-
-        sender = threading.Thread(target=send_requests, daemon=True)
-        sender.start()
-        while True:
-            reply = child.receive()
-            with suppress(RuntimeError):  # The window may be gone.
-                self._replied.emit(child, reply)
-            if reply.kind != "progress":
-                break
-        child.kill()
-        outbox.put(None)
-        sender.join()
-        child.close()
-
-    def _deliver(self, child: ChildProcess, reply: Reply) -> None:
-        if child is not self.child:
-            return
-        if reply.kind == "progress":
-            self.event_received.emit(*reply.value)
-        else:
-            self.child = None
-            self.crashed.emit(reply.value)
+        self._runner.cancel(self)
 
 
 SPEEDS = (0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0)
@@ -183,11 +160,11 @@ class Player(QObject):
     position_changed = Signal(float)
     duration_changed = Signal(float)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, runner: TaskRunner) -> None:
         super().__init__(parent)
         self.settings = PlaybackSettings()
         self._stuck_at = 0.0
-        self.process = AudioProcess(self)
+        self.process = AudioProcess(self, runner)
         self.process.event_received.connect(self._on_event)
         self.process.crashed.connect(self._on_crash)
         self._reset()

@@ -3,19 +3,21 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from cpcer_desktop.gui.background.runners import ProcessRunner
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.widgets.actions import Command
 from cpcer_desktop.gui.widgets.captions import Text
 from cpcer_desktop.project.base import Project
+from cpcer_desktop.project.delivery import Delivery
+from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.scoring.problems import Side
+from cpcer_desktop.tasks.runner import TaskRunner
 
 if TYPE_CHECKING:
     from cpcer_desktop.project.ranking import Ranking
@@ -34,7 +36,7 @@ class Services:
     """
 
     preferences: PreferenceStore
-    task_runner: ProcessRunner
+    task_runner: TaskRunner
     show_status: Callable[[str], None]
     open_many: Callable[[Mapping[Side, Sequence[Path]]], None] = lambda paths: None
     storage_text: Callable[[], str] = lambda: ""
@@ -56,7 +58,7 @@ class Tab(QWidget):
 
     changed = Signal()
 
-    project: Any = None
+    project: Project
     lists_errors = has_work_file = True
 
     def commands(self) -> Sequence[Command]:
@@ -79,15 +81,15 @@ class Tab(QWidget):
         """Return whether the tab has no input. The window then offers “Load example” instead of “Export”."""
         raise NotImplementedError
 
-    def set_project(self, project: Any) -> None:
-        """Show another project. The window has already asked about unsaved changes."""
+    def set_project(self, project: Project) -> None:
+        """Show another project of this tab's kind. The window has already asked about unsaved changes."""
         raise NotImplementedError
 
-    def new_project(self, rules: Rules) -> Any:
+    def new_project(self, rules: Rules) -> Project:
         """Return an empty project of this tab's kind."""
         return type(self.project)(rules)
 
-    def example(self) -> Any:
+    def example(self) -> Project:
         """Return a new example project, which exists only in memory."""
         raise NotImplementedError
 
@@ -96,11 +98,12 @@ class Tab(QWidget):
 
     def project_name(self) -> str:
         """Return the name to suggest for the project's work file and reports."""
-        return str(self.project.name)
+        raise NotImplementedError
 
     def report_subject(self) -> "Totals | Ranking | None":
         """Return the totals or ranking to report on, or `None`. Outdated pairs are scored when the report is made."""
-        totals: Totals = self.project.totals()
+        assert isinstance(self.project, Pair | Delivery)
+        totals = self.project.totals()
         return totals if any(outcome.summary or outcome.is_pending for outcome in totals.outcomes) else None
 
     def result_lines(self) -> list[str]:

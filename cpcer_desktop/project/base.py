@@ -56,6 +56,11 @@ class Project(Changeable):
         raise NotImplementedError
 
     @property
+    def has_review_work(self) -> bool:
+        """Return whether it holds anything that reopening its files would not bring back."""
+        raise NotImplementedError
+
+    @property
     def rules(self) -> Rules:
         return self.shared.rules
 

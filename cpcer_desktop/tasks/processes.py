@@ -6,7 +6,6 @@ import signal
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,11 +13,11 @@ from functools import cache
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from multiprocessing.context import get_spawning_popen
-from pathlib import PurePath
 from typing import Any, Literal, cast
 
 from cpcer_desktop.i18n import Message, current_language, set_language
 from cpcer_desktop.scoring.problems import InputError
+from cpcer_desktop.tasks.diagnostics import ProgramText, describe_fault
 from cpcer_desktop.tasks.tuning import tune_for_scoring
 
 PROCESS_DIED = "process_died"
@@ -34,6 +33,8 @@ class Reply:
 
     kind: Literal["progress", "result", "error"]
     value: Any
+    fault: ProgramText | None = None
+    """The stack of an unexpected exception, for the log."""
 
 
 @dataclass(frozen=True)
@@ -117,17 +118,15 @@ def send_progress(share: float) -> None:
         _channel.send(Reply("progress", share))
 
 
+def send_partial_result(value: object) -> None:
+    """Send part of a call's result to the parent, which takes it as progress. None is ever dropped."""
+    parent_channel().send(Reply("progress", value))
+
+
 def parent_channel() -> Connection:
     """Return the connection to the parent, for a call that keeps exchanging messages with it."""
     assert _channel is not None
     return _channel
-
-
-def describe_fault(error: BaseException) -> str:
-    """Return an exception's type and stack, without its message, which may quote a transcript."""
-    frames = traceback.extract_tb(error.__traceback__)
-    places = (f"{'/'.join(PurePath(frame.filename).parts[-2:])}:{frame.lineno} {frame.name}" for frame in frames)
-    return "\n".join([type(error).__name__, *places])
 
 
 def as_input_error(error: Exception) -> InputError:
@@ -139,6 +138,10 @@ def as_input_error(error: Exception) -> InputError:
     kind, *places = describe_fault(error).splitlines()
     text = Message("A fault in the program stopped this work ({fault}).", fault=" ".join([kind, *places[-1:]]))
     return InputError("internal_error", text)
+
+
+def error_reply(error: Exception) -> Reply:
+    return Reply("error", as_input_error(error), None if isinstance(error, InputError) else describe_fault(error))
 
 
 def _serve(connection: Connection) -> None:
@@ -155,7 +158,7 @@ def _serve(connection: Connection) -> None:
             try:
                 reply = Reply("result", function(*arguments))
             except Exception as error:
-                reply = Reply("error", as_input_error(error))
+                reply = error_reply(error)
             connection.send(reply)
 
 

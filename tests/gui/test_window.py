@@ -138,7 +138,7 @@ def test_a_fault_is_shown_without_transcript_text(window, until):
     try:
         raise KeyError(window.pair.panes["ref"].editor.text())
     except KeyError as error:
-        reporter.catch(KeyError, error, error.__traceback__)
+        reporter.catch(error)
     box = until(lambda: reporter.box)
     assert "KeyError\ngui/test_window.py" in box.detailedText()
     assert "비밀" not in box.detailedText() + box.text()

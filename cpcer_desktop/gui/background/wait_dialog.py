@@ -6,14 +6,14 @@ from typing import Any
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from cpcer_desktop.gui.background.runners import BackgroundTask, ProcessRunner, ThreadRunner
+from cpcer_desktop.gui.background.runners import make_runner
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.box_layouts import DIALOG_MARGINS, column, row
 from cpcer_desktop.gui.widgets.controls import button, label
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.reports.wording import problem_text
 from cpcer_desktop.scoring.problems import InputError
-from cpcer_desktop.tasks.processes import as_input_error
+from cpcer_desktop.tasks.runner import BackgroundTask, TaskRunner
 
 _SHOW_AFTER_MS = 400
 
@@ -34,7 +34,7 @@ class WaitDialog(dialogs.Dialog):
         )
 
     def run_in_process(
-        self, runner: ProcessRunner, function: Callable[[], Any], clean_up: Callable[[], object] = lambda: None
+        self, runner: TaskRunner, function: Callable[[], Any], clean_up: Callable[[], object] = lambda: None
     ) -> Any:
         """Run a function in the child process and return its result. `clean_up` runs if the user cancels."""
         runner.submit(self, BackgroundTask(function, self._finish, self._finish, self._show_progress))
@@ -43,17 +43,12 @@ class WaitDialog(dialogs.Dialog):
             runner.cancel(self, clean_up)
         return self._result()
 
-    def run_in_thread(self, function: Callable[[], Any]) -> Any:
-        """Run a function in a thread and return its result. The user cannot cancel it."""
-
-        def attempt() -> Any:
-            try:
-                return function()
-            except Exception as error:
-                return as_input_error(error)
-
+    def run_in_thread(self, function: Callable[[], Any], is_quick: bool = False) -> Any:
+        """Run a function in a thread, or at once if it `is_quick`, and return its result. It cannot be cancelled."""
         self._cancel.hide()
-        ThreadRunner(self).submit(attempt, self._finish)
+        make_runner(self, "thread").submit(
+            self, BackgroundTask(function, self._finish, self._finish, is_quick=is_quick)
+        )
         self._wait()
         return self._result()
 
@@ -65,7 +60,8 @@ class WaitDialog(dialogs.Dialog):
         timer = QTimer(singleShot=True, interval=_SHOW_AFTER_MS)
         timer.timeout.connect(self._loop.quit)
         timer.start()
-        self._loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        if not self._results:
+            self._loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
         timer.stop()
         if not self._results:
             self.setModal(True)

@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 from PySide6.QtWidgets import QWidget
 
-from cpcer_desktop.gui.background.runners import MANY_PAIRS, BackgroundTask
+from cpcer_desktop.gui.background.runners import MANY_PAIRS
 from cpcer_desktop.gui.compare.ranking_view import RankingView
 from cpcer_desktop.gui.delivery.batch_examples import example_comparison
 from cpcer_desktop.gui.delivery.batch_tab import BatchTab, ScoringProgressBar
@@ -25,6 +25,7 @@ from cpcer_desktop.gui.widgets.box_layouts import column, container, row
 from cpcer_desktop.gui.widgets.captions import Text, set_style_flag
 from cpcer_desktop.gui.widgets.controls import combo, menu_button, set_choices
 from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.base import Project
 from cpcer_desktop.project.delivery import Comparison, Delivery
 from cpcer_desktop.project.file_names import find_recording
 from cpcer_desktop.project.pair import Pair
@@ -34,6 +35,7 @@ from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.reports import engine_comparison, wording
 from cpcer_desktop.reports.engine_comparison import ranking_table
 from cpcer_desktop.scoring.problems import SIDE_NAMES, InputError
+from cpcer_desktop.tasks.runner import BackgroundTask
 
 
 class ClipPlayer:
@@ -143,7 +145,7 @@ class CompareTab(BatchTab):
     def is_empty(self) -> bool:
         return not (self.project.references or self.project.engines)
 
-    def set_project(self, project: Comparison) -> None:
+    def set_project(self, project: Project) -> None:
         self.files.reset()
         self.clips.bar.close_recording()
         super().set_project(project)
@@ -198,9 +200,12 @@ class CompareTab(BatchTab):
         set_style_flag(self.group, "active", project.grouping is not None)
         delivery, query = self._selected_delivery(), self.files.query
         self.thread_runner.submit(
-            lambda: (build_file_listing(delivery, *query), project.totals()),
-            self._show,
-            len(project.pairs) < MANY_PAIRS,
+            self,
+            BackgroundTask(
+                lambda: (build_file_listing(delivery, *query), project.totals()),
+                self._show,
+                is_quick=len(project.pairs) < MANY_PAIRS,
+            ),
         )
 
     def _selected_delivery(self) -> Delivery:

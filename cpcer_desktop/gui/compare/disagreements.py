@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from cpcer_desktop.gui.background.runners import BackgroundTask, ProcessRunner
 from cpcer_desktop.gui.widgets.box_layouts import column, container, row, splitter
 from cpcer_desktop.gui.widgets.captions import set_accessible_name
 from cpcer_desktop.gui.widgets.controls import combo, label, set_choices
@@ -19,6 +18,7 @@ from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.engine_comparison import disagreements_table
 from cpcer_desktop.reports.html_parts import text_html
 from cpcer_desktop.scoring.alignment import CORRECT, DELETION
+from cpcer_desktop.tasks.runner import BackgroundTask, TaskRunner
 
 _LONGEST_PIECE = 600
 
@@ -26,7 +26,7 @@ _LONGEST_PIECE = 600
 class DisagreementsPanel(QWidget):
     """A list of where two engines differ most, beside their texts. The owner places `tools` in a bar above it."""
 
-    def __init__(self, task_runner: ProcessRunner) -> None:
+    def __init__(self, task_runner: TaskRunner) -> None:
         super().__init__()
         self._task_runner = task_runner
         self._ranking: Ranking | None = None

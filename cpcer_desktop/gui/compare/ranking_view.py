@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from cpcer_desktop.gui.alignment.row_layout import draw_elided
-from cpcer_desktop.gui.background.runners import MANY_PAIRS, ProcessRunner, ThreadRunner
+from cpcer_desktop.gui.background.runners import MANY_PAIRS, make_runner
 from cpcer_desktop.gui.compare.disagreements import DisagreementsPanel
 from cpcer_desktop.gui.widgets.banner import Headline
 from cpcer_desktop.gui.widgets.box_layouts import Card, column, divider, row, set_visible
@@ -24,6 +24,7 @@ from cpcer_desktop.reports.charts import axis_ticks
 from cpcer_desktop.reports.content import Statement
 from cpcer_desktop.reports.metrics import ranking_metric
 from cpcer_desktop.reports.table import Table
+from cpcer_desktop.tasks.runner import BackgroundTask, TaskRunner
 
 _NAME_WIDTH, _VALUE_WIDTH, _RANGE_WIDTH, _AXIS_HEIGHT = 150, 84, 118, 18
 _ROW_HEIGHT, _MIN_ROW_HEIGHT, _MAX_CHART_HEIGHT = 26, 15, 110
@@ -139,10 +140,10 @@ class RankingView(QWidget):
     opened = Signal(object, int, str)
     picked = Signal(object)
 
-    def __init__(self, task_runner: ProcessRunner, pairing: QWidget, pairing_tools: QWidget, group: QWidget) -> None:
+    def __init__(self, task_runner: TaskRunner, pairing: QWidget, pairing_tools: QWidget, group: QWidget) -> None:
         super().__init__()
         self.ranking: Ranking | None = None
-        self.thread_runner, self._pairing = ThreadRunner(self), pairing
+        self.thread_runner, self._pairing = make_runner(self, "thread"), pairing
         self.headline, self.chart, self._chart_title = Headline(), IntervalChart(), label(role="caption")
         self.tables = {key: TableView(title) for key, (title, _) in _TABLES.items()}
         self.disagreements = DisagreementsPanel(task_runner)
@@ -171,12 +172,15 @@ class RankingView(QWidget):
 
     def show_ranking(self, ranking: Ranking) -> None:
         self.thread_runner.submit(
-            partial(_build_tables, ranking), partial(self._show, ranking), len(ranking.units) < MANY_PAIRS
+            self,
+            BackgroundTask(
+                partial(_build_tables, ranking), partial(self._show, ranking), is_quick=len(ranking.units) < MANY_PAIRS
+            ),
         )
 
     def show_hint(self, hint: Text) -> None:
         """Show a hint and only the list of files, while there is no ranking."""
-        self.thread_runner.forget()
+        self.thread_runner.forget(self)
         self.ranking = None
         self.headline.setVisible(bool(str(hint)))
         self.headline.show_statement(Statement(str(hint), "muted"))

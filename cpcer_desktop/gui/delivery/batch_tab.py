@@ -1,18 +1,15 @@
 """The base of the tabs that hold many pairs, which rescores them on all cores after each change."""
 
-import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from cpcer_desktop.gui.background.runners import MANY_PAIRS, SWITCH_SECONDS, ThreadRunner
+from cpcer_desktop.gui.background.runners import MANY_PAIRS, make_runner
 from cpcer_desktop.gui.tab import Services, Tab
 from cpcer_desktop.gui.widgets.actions import Command
 from cpcer_desktop.gui.widgets.box_layouts import row
@@ -27,6 +24,7 @@ from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.reports import wording
+from cpcer_desktop.tasks.runner import BackgroundTask, is_cancelled
 
 _DEBOUNCE_MS, _COLLECT_EVERY_MS = 250, 100
 _FIELDS_NOT_AFFECTING_SCORES = "result", "place", "listening", "about", "grouping", "recordings_folder"
@@ -39,11 +37,10 @@ class _ScoringRun:
     others: Sequence[FileResult]
     started: float = field(default_factory=time.monotonic)
     finished: deque[tuple[int, FileResult]] = field(default_factory=deque)
-    cancelled: threading.Event = field(default_factory=threading.Event)
     done: int = 0
 
     def score(self) -> None:
-        for result in score_jobs(self.jobs, DetailLevel.INDEX, self.cancelled.is_set, self.others):
+        for result in score_jobs(self.jobs, DetailLevel.INDEX, is_cancelled, self.others):
             self.finished.append(result)
 
 
@@ -70,8 +67,7 @@ class BatchScorer(QObject):
         super().__init__(parent)
         self.is_stopped = self.is_deferred = self.is_paused = False
         self._run: _ScoringRun | None = None
-        self._threads: list[threading.Thread] = []
-        self._thread_runner = ThreadRunner(self)
+        self._thread_runner = make_runner(self, "thread")
         self._debounce = QTimer(self, singleShot=True, interval=_DEBOUNCE_MS)
         self._debounce.timeout.connect(self._begin)
         self._collect_timer = QTimer(self, interval=_COLLECT_EVERY_MS)
@@ -120,8 +116,6 @@ class BatchScorer(QObject):
     def close_down(self) -> None:
         self._abandon()
         self._thread_runner.close_down()
-        for thread in self._threads:
-            thread.join()
 
     def _on_step(self, step: Step) -> None:
         fields = {change.field for change in step}.difference(_FIELDS_NOT_AFFECTING_SCORES)
@@ -134,10 +128,8 @@ class BatchScorer(QObject):
 
     def _abandon(self) -> None:
         """Cancel the current run without waiting. Its thread ends the worker processes by itself."""
-        if self._run:
-            self._run.cancelled.set()
         self._run = None
-        self._thread_runner.forget()
+        self._thread_runner.cancel(self)
         self._debounce.stop()
         self._collect_timer.stop()
 
@@ -145,23 +137,21 @@ class BatchScorer(QObject):
         if not (self.is_stopped or self.is_deferred or self.is_paused or self.is_running):
             project = self._project
             self._thread_runner.submit(
-                partial(_plan_run, project, retries), self._launch, len(project.pairs) < MANY_PAIRS
+                self,
+                BackgroundTask(
+                    partial(_plan_run, project, retries), self._launch, is_quick=len(project.pairs) < MANY_PAIRS
+                ),
             )
 
     def _launch(self, run: _ScoringRun) -> None:
         if run.jobs:
-            sys.setswitchinterval(SWITCH_SECONDS)
             self._run = run
-            self._threads = [
-                *filter(threading.Thread.is_alive, self._threads),
-                threading.Thread(target=self._run.score, daemon=True),
-            ]
-            self._threads[-1].start()
+            self._thread_runner.submit(self, BackgroundTask(run.score, lambda _: None))
             self._collect_timer.start()
         self.changed.emit()
 
     def _collect_results(self) -> None:
-        run, has_ended = self._run, not self._threads[-1].is_alive()
+        run, has_ended = self._run, not self._thread_runner.is_busy
         if run is None or self.is_paused:
             return
         with self._project.history.step():
@@ -220,7 +210,7 @@ class BatchTab(Tab):
         super().__init__()
         self.services, self.project = services, project
         self._example: Project | None = None
-        self.scorer, self.thread_runner = BatchScorer(self, project), ThreadRunner(self)
+        self.scorer, self.thread_runner = BatchScorer(self, project), make_runner(self, "thread")
         self._stop_listening = project.listen(self._on_step)
         self._refresh_timer = QTimer(self, singleShot=True)
         self._refresh_timer.timeout.connect(self._refresh_if_free)
@@ -268,11 +258,11 @@ class BatchTab(Tab):
     def commands(self) -> Sequence[Command]:
         return [Command("view", Message("Score again"), self.scorer.start, ("F5",))]
 
-    def set_project(self, project: Any) -> None:
+    def set_project(self, project: Project) -> None:
         self._stop_listening()
         self.project, self._stop_listening = project, project.listen(self._on_step)
         self.scorer.set_project(project)
-        self.thread_runner.forget()
+        self.thread_runner.forget(self)
         self.refresh()
         self.changed.emit()
 

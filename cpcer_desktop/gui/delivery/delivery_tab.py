@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QStackedWidget
 
 from cpcer_desktop.gui.background import report_tasks
-from cpcer_desktop.gui.background.runners import MANY_PAIRS, BackgroundTask
+from cpcer_desktop.gui.background.runners import MANY_PAIRS
 from cpcer_desktop.gui.delivery import delivery_exports
 from cpcer_desktop.gui.delivery.batch_examples import example_delivery
 from cpcer_desktop.gui.delivery.batch_tab import BatchTab, ScoringProgressBar
@@ -28,6 +28,7 @@ from cpcer_desktop.gui.widgets.captions import Text, set_style_flag
 from cpcer_desktop.gui.widgets.controls import menu_button, set_tab_visible, tab_bar_for_pages
 from cpcer_desktop.gui.widgets.table_view import TableView
 from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.base import Project
 from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.options import OPTIONS
 from cpcer_desktop.project.pair import Pair
@@ -38,6 +39,7 @@ from cpcer_desktop.reports.score_tables import terms_table
 from cpcer_desktop.reports.statements import folder_name
 from cpcer_desktop.review.differences import WordChange
 from cpcer_desktop.scoring.problems import SIDE_NAMES, SIDES, InputError, Side
+from cpcer_desktop.tasks.runner import BackgroundTask
 
 _BAR_HEIGHT = 36
 _START_HINT = Message(
@@ -118,7 +120,7 @@ class DeliveryTab(BatchTab):
     def is_empty(self) -> bool:
         return not self.project.pairs
 
-    def set_project(self, project: Delivery) -> None:
+    def set_project(self, project: Project) -> None:
         self.files.reset()
         self.tabs.setCurrentIndex(0)
         super().set_project(project)
@@ -154,7 +156,12 @@ class DeliveryTab(BatchTab):
     def refresh(self) -> None:
         project = self.project
         self.thread_runner.submit(
-            partial(build_delivery_overview, project, *self.files.query), self._show, len(project.pairs) < MANY_PAIRS
+            self,
+            BackgroundTask(
+                partial(build_delivery_overview, project, *self.files.query),
+                self._show,
+                is_quick=len(project.pairs) < MANY_PAIRS,
+            ),
         )
 
     def run_next_step(self) -> None:

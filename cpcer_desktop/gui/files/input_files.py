@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from cpcer_desktop.gui.background.runners import BackgroundTask
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.actions import add_action
@@ -21,6 +20,7 @@ from cpcer_desktop.project.base import Project
 from cpcer_desktop.project.file_names import name_and_role
 from cpcer_desktop.reports.wording import printable, problem_text
 from cpcer_desktop.scoring.problems import Side
+from cpcer_desktop.tasks.runner import BackgroundTask
 
 if TYPE_CHECKING:
     from cpcer_desktop.project.inputs import Input, InputsBySide

@@ -8,17 +8,11 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from cpcer_desktop.formats import Source
-from cpcer_desktop.gui.background.runners import (
-    MANY_PAIRS,
-    BackgroundTask,
-    ProcessRunner,
-    ThreadRunner,
-    change_pairs_in_batches,
-)
+from cpcer_desktop.gui.background.runners import MANY_PAIRS, call_on_window_thread, change_pairs_in_batches, make_runner
 from cpcer_desktop.gui.background.wait_dialog import WaitDialog
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.tab import Services, Tab
@@ -26,12 +20,14 @@ from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.banner import Problem, Remedy
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.base import Project, load_sources
+from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.file_names import WORK_FILE_SUFFIX
 from cpcer_desktop.project.history import FieldChange, Step
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.pair_side import FileOrigin, WatchedFile, recheck_files
 from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.scoring.problems import SIDES, InputError, Side, first_few
+from cpcer_desktop.tasks.runner import BackgroundTask, TaskRunner
 
 if TYPE_CHECKING:
     from cpcer_desktop.project.storage.work_file import WorkFile
@@ -71,7 +67,7 @@ def _check_files(project: Project) -> _FileCheck:
 
 
 def cache_sources_with_progress(
-    parent: QWidget, task_runner: ProcessRunner, project: Project, pairs: Sequence[Project]
+    parent: QWidget, task_runner: TaskRunner, project: Project, pairs: Sequence[Project]
 ) -> bool:
     """Load and cache the texts that these pairs have not read yet. Return false if the user cancels."""
     text = Message("Reading the files…")
@@ -93,9 +89,9 @@ class SourceWatcher(QObject):
 
     status_changed = Signal()
 
-    def __init__(self, parent: QObject, task_runner: ProcessRunner, project: Project) -> None:
+    def __init__(self, parent: QObject, task_runner: TaskRunner, project: Project) -> None:
         super().__init__(parent)
-        self._task_runner, self._thread_runner = task_runner, ThreadRunner(self)
+        self._task_runner, self._thread_runner = task_runner, make_runner(self, "thread")
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.check)
         self.is_paused = False
@@ -110,7 +106,7 @@ class SourceWatcher(QObject):
         self.changed: list[tuple[Pair, Side]] = []
         self.missing = 0
         self._unreadable: set[FileOrigin] = set()
-        self._thread_runner.forget()
+        self._thread_runner.forget(self)
         self._task_runner.forget(self)
         self.check_soon()
 
@@ -120,7 +116,9 @@ class SourceWatcher(QObject):
     def check(self) -> None:
         self._timer.start(_CHECK_EVERY_MS)
         if not (self.is_paused or self._thread_runner.is_busy):
-            self._thread_runner.submit(partial(_check_files, self._project), partial(self._on_checked, self._project))
+            self._thread_runner.submit(
+                self, BackgroundTask(partial(_check_files, self._project), partial(self._on_checked, self._project))
+            )
 
     def close_down(self) -> None:
         self._timer.stop()
@@ -199,7 +197,6 @@ class ProjectKeeper(QObject):
     """Manage one tab's work file: save it, report what is stored, and ask before anything is discarded."""
 
     changed = Signal()
-    _file_changed = Signal()
 
     def __init__(self, tab: Tab, services: Services) -> None:
         super().__init__(tab)
@@ -212,11 +209,11 @@ class ProjectKeeper(QObject):
         self._saved_rules, self._initial_metadata = tab.project.shared.rules, tab.project.about
         self.watcher = SourceWatcher(self, services.task_runner, tab.project)
         self.watcher.status_changed.connect(self.changed)
-        self._thread_runner = ThreadRunner(self)
+        self._thread_runner = make_runner(self, "thread")
         self._recount = QTimer(self, singleShot=True, interval=_RECOUNT_MS)
         self._recount.timeout.connect(self._check_user_changes)
         self._recount.timeout.connect(self._on_file_changed)  # Some changes leave nothing to write.
-        self._file_changed.connect(self._on_file_changed, Qt.ConnectionType.QueuedConnection)
+        self._announce_file_change = call_on_window_thread(self, self._on_file_changed)
         self._stop_listening = tab.project.listen(self._on_step)
 
     @property
@@ -331,7 +328,7 @@ class ProjectKeeper(QObject):
 
         self._tab.commit_input()
         project, parent = self._tab.project, self._parent()
-        if not self._tab.has_work_file:
+        if not isinstance(project, Pair | Delivery):
             dialogs.warn(parent, tr("A comparison is not kept in a work file. “Export” saves its report."))
             return False
         if self._tab.is_empty():
@@ -402,7 +399,7 @@ class ProjectKeeper(QObject):
             self.file.close()
         self.file, self._has_unsaved_changes = file, False
         if file:
-            file.on_change = self._file_changed.emit
+            file.on_change = self._announce_file_change
 
     def _on_step(self, step: Step) -> None:
         user_changes = [change for change in step if change.field not in _AUTOMATIC_FIELDS and change.key != "source"]
@@ -440,7 +437,9 @@ class ProjectKeeper(QObject):
             self.changed.emit()
 
         project = self._tab.project
-        self._thread_runner.submit(lambda: project.has_review_work, on_result, is_quick=len(project.pairs) < MANY_PAIRS)
+        self._thread_runner.submit(
+            self, BackgroundTask(lambda: project.has_review_work, on_result, is_quick=len(project.pairs) < MANY_PAIRS)
+        )
 
     def _ask_about_paths(self) -> None:
         project = self._tab.project

@@ -23,7 +23,6 @@ from cpcer_desktop.formats import (
 )
 from cpcer_desktop.formats.source_positions import RoleSpans
 from cpcer_desktop.formats.template_inference import template_from_selections
-from cpcer_desktop.gui.background.runners import BackgroundTask
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets.banner import Banner, Problem
 from cpcer_desktop.gui.widgets.box_layouts import (
@@ -47,6 +46,7 @@ from cpcer_desktop.project.background_files import ParsePreview, preview_parse
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.score_tables import omitted_table, utterances_table
 from cpcer_desktop.scoring.problems import InputError
+from cpcer_desktop.tasks.runner import BackgroundTask
 
 Span = tuple[int, int]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cpcer_desktop.formats import AUDIO_SUFFIXES, Source
-from cpcer_desktop.gui.background.runners import ProcessRunner
+from cpcer_desktop.gui.background.runners import make_runner
 from cpcer_desktop.gui.pair.menu_commands import pair_commands, pair_key_hints
 from cpcer_desktop.gui.pair.pair_view import PairView
 from cpcer_desktop.gui.pair.session import PairSession
@@ -16,6 +16,7 @@ from cpcer_desktop.gui.widgets.actions import Command
 from cpcer_desktop.gui.widgets.box_layouts import column
 from cpcer_desktop.gui.widgets.captions import Text
 from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.base import Project
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.pair import ListeningState, Pair
 from cpcer_desktop.project.pair_side import PairSide
@@ -56,12 +57,12 @@ class PairTab(Tab):
         self._services = services
         self._example: Pair | None = None
         self.project = Pair(services.preferences.rules)
-        self.scorer = ProcessRunner(self)
+        self.scorer = make_runner(self, "process")
         self.session = PairSession(self, self.project, self.scorer, services.show_status)
         self.view = view = PairView(self.session, services)
         self.panes, self.result = view.input.panes, view.input.result
         self.setLayout(column(view))
-        self.scorer.restarted.connect(self.session.announce_restart)
+        self.scorer.on_restart = self.session.announce_restart
         view.undo_wanted.connect(
             lambda direction: self.project.history.undo() if direction < 0 else self.project.history.redo()
         )
@@ -98,8 +99,9 @@ class PairTab(Tab):
     def is_empty(self) -> bool:
         return self.project.ref.is_blank and self.project.hyp.is_blank
 
-    def set_project(self, project: Pair) -> None:
+    def set_project(self, project: Project) -> None:
         """Show a pair. One that has verdicts opens on the review page, where the reviewer left off."""
+        assert isinstance(project, Pair)
         is_example = project is self._example
         self.project = project
         self.session.set_pair(project)
@@ -130,6 +132,9 @@ class PairTab(Tab):
                 self.open(side, path)
         elif texts:
             self.open("ref" if self.project.ref.is_blank else "hyp", texts[0])
+
+    def project_name(self) -> str:
+        return self.project.name
 
     def result_lines(self) -> list[str]:
         lines = self.result.as_lines()

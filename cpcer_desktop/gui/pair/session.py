@@ -13,7 +13,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from cpcer_desktop.gui.background import live_scoring
 from cpcer_desktop.gui.background.live_scoring import PairDetails, QuickScore, ScorePreview, SideStatus
-from cpcer_desktop.gui.background.runners import BackgroundTask, ProcessRunner
 from cpcer_desktop.gui.pair.text_saver import propagate_reference_edit, sides_sharing_text
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.file_result import FileResult
@@ -24,6 +23,7 @@ from cpcer_desktop.reports.metrics import Figure, MetricValues, headline_figures
 from cpcer_desktop.review.differences import WordChange
 from cpcer_desktop.scoring.problems import InputError, Side
 from cpcer_desktop.tasks.processes import PROCESS_DIED
+from cpcer_desktop.tasks.runner import BackgroundTask, TaskRunner
 
 _TYPING_PAUSE_MS, _AFTER_PAINTING_MS = 80, 15
 CANCELLED = InputError("cancelled", Message("Scoring was cancelled."))
@@ -48,7 +48,7 @@ class PairSession(QObject):
     changed = Signal()
     progressed = Signal(float)
 
-    def __init__(self, parent: QObject, pair: Pair, scorer: ProcessRunner, show_status: Callable[[str], None]) -> None:
+    def __init__(self, parent: QObject, pair: Pair, scorer: TaskRunner, show_status: Callable[[str], None]) -> None:
         super().__init__(parent)
         self.pair, self._scorer, self._show_status = pair, scorer, show_status
         self.preview: ScorePreview | None = None

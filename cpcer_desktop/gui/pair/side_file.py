@@ -12,7 +12,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.formats import AUDIO_SUFFIXES, ReadOptions
-from cpcer_desktop.gui.background.runners import BackgroundTask
 from cpcer_desktop.gui.files.input_files import ENCODING_ERROR_CODES
 from cpcer_desktop.gui.files.project_keeper import has_other_words
 from cpcer_desktop.gui.pair.session import PairSession
@@ -27,6 +26,7 @@ from cpcer_desktop.project.pair import ListeningState, Pair
 from cpcer_desktop.project.pair_side import BLANK_SIDE, PairSide
 from cpcer_desktop.reports import wording
 from cpcer_desktop.scoring.problems import SIDES, InputError, Side
+from cpcer_desktop.tasks.runner import BackgroundTask
 
 if TYPE_CHECKING:
     from cpcer_desktop.project.background_files import OpenedTranscript

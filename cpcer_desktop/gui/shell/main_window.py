@@ -9,7 +9,7 @@ from PySide6.QtCore import QLibraryInfo, QObject, Qt, QTimer, QTranslator, Signa
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QWidget
 
-from cpcer_desktop.gui.background.runners import ProcessRunner
+from cpcer_desktop.gui.background.runners import make_runner
 from cpcer_desktop.gui.pair.pair_tab import PairTab
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.rules.rules_bar import RulesBar
@@ -145,7 +145,7 @@ class MainWindow(QMainWindow):
         self.footer, self._was_painted = Footer(), False
         self.services = services = Services(
             preferences,
-            ProcessRunner(self),
+            make_runner(self, "process"),
             self.footer.show_status,
             open_many=lambda paths: self.opener.open_many(paths),
             open_paths=lambda paths: self.opener.open_dropped(paths),

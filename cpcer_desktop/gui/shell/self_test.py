@@ -26,7 +26,6 @@ from rapidfuzz.distance import Levenshtein
 from cpcer_desktop.audio.protocol import PEAKS_PER_SECOND
 from cpcer_desktop.formats import Source, read_text
 from cpcer_desktop.gui.background import report_tasks
-from cpcer_desktop.gui.background.runners import BackgroundTask
 from cpcer_desktop.gui.files.report_export import html_to_pdf
 from cpcer_desktop.gui.pair.pair_tab import EXAMPLE
 from cpcer_desktop.gui.preferences import PreferenceStore
@@ -41,6 +40,7 @@ from cpcer_desktop.project.storage.work_file import write_project
 from cpcer_desktop.reports.content import ReportOptions
 from cpcer_desktop.reports.export import WRITERS
 from cpcer_desktop.scoring.problems import SIDES, InputError
+from cpcer_desktop.tasks.runner import BackgroundTask
 
 _TURNS = [(u.speaker or "", int(u.start or 0), u.text) for u in read_text(EXAMPLE["hyp"]).transcript.utterances]
 _LINES = EXAMPLE["hyp"].splitlines()

@@ -10,7 +10,6 @@ import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from types import TracebackType
 
 from PySide6.QtCore import QObject, QSettings, QStandardPaths, Qt, Signal, qVersion
 from PySide6.QtGui import QGuiApplication, QIcon
@@ -23,7 +22,7 @@ from cpcer_desktop.gui.widgets.composition import CompositionTracker
 from cpcer_desktop.gui.widgets.dialogs import APPLICATION_NAME, message_box
 from cpcer_desktop.gui.widgets.theme import GUI_FOLDER, install_fonts
 from cpcer_desktop.i18n import LANGUAGES, set_language, system_language, tr
-from cpcer_desktop.tasks.processes import describe_fault
+from cpcer_desktop.tasks.diagnostics import RecentLog, describe_fault
 from cpcer_desktop.version import __version__
 
 
@@ -36,15 +35,17 @@ class ExceptionReporter(QObject):
         super().__init__(parent)
         self.box: QMessageBox | None = None
         self._seen: set[str] = set()
+        self._log = RecentLog()
         # The connection is queued, because the exception may come from another thread or from the middle of painting.
         self._caught.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def install(self) -> None:
-        sys.excepthook = self.catch
-        threading.excepthook = lambda raised: self.catch(raised.exc_type, raised.exc_value, raised.exc_traceback)
+        self._log.install()
+        sys.excepthook = lambda kind, error, trace: self.catch(error)
+        threading.excepthook = lambda raised: self.catch(raised.exc_value or raised.exc_type())
 
-    def catch(self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None) -> None:
-        self._caught.emit(describe_fault(error or kind()))
+    def catch(self, error: BaseException) -> None:
+        self._caught.emit(describe_fault(error))
 
     def _show(self, fault: str) -> None:
         # A fault in painting recurs at every repaint, and must not keep the user from saving.
@@ -52,6 +53,7 @@ class ExceptionReporter(QObject):
             return
         self._seen.add(fault)
         details = f"{APPLICATION_NAME} {__version__}, Qt {qVersion()}, {platform.platform()}\n{fault}"
+        details = f"{details}\n\n{self._log.text()}".strip()
         text = tr(
             "Something went wrong in the program. What you typed is still there: save it before you go on.\n\n"
             "The details hold no transcript text, so you can send them to whoever supports this program."

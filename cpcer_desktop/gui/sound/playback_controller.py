@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 from cpcer_desktop.formats.safe_write import protect_inputs
 from cpcer_desktop.gui.background import live_scoring
 from cpcer_desktop.gui.background.live_scoring import PairDetails, WordTimes
-from cpcer_desktop.gui.background.runners import BackgroundTask
 from cpcer_desktop.gui.files.input_files import use_recordings_folder
 from cpcer_desktop.gui.pair.session import PairSession
 from cpcer_desktop.gui.sound.player_bar import PlayerBar
@@ -33,6 +32,7 @@ from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.timeline import SyncPoint
 from cpcer_desktop.scoring.alignment import Point
 from cpcer_desktop.scoring.problems import Side
+from cpcer_desktop.tasks.runner import BackgroundTask
 
 
 class RecordingLocator(QObject):

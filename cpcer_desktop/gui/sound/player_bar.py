@@ -13,6 +13,7 @@ from cpcer_desktop.audio.player import SPEEDS, PlaybackSettings, Player, TimeSpa
 from cpcer_desktop.audio.protocol import Channel
 from cpcer_desktop.formats import AUDIO_SUFFIXES
 from cpcer_desktop.formats.safe_write import protect_inputs
+from cpcer_desktop.gui.background.runners import make_runner
 from cpcer_desktop.gui.sound.waveform import Waveform
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.actions import Command, add_commands
@@ -75,7 +76,7 @@ class PlayerBar(Card):
 
     def __init__(self) -> None:
         super().__init__()
-        self.player = player = Player(self)
+        self.player = player = Player(self, make_runner(self, "process"))
         self._expected_length: float | None = None
         self._problem_texts: list[object] = []
         self.play_button, self.waveform = PlayButton(player), Waveform(player)
