@@ -144,6 +144,7 @@ class ParseContext:
         self._time_spans: list[int] = []
         self._ignored: dict[str | None, list[tuple[float, float]]] = {}
         self._recordings: dict[str | None, list[Utterance]] = {}
+        self._empty_turns: dict[str | None, list[Utterance]] = {}
         self._omitted = list(source.omitted)
         self._notices = {notice.code: notice for notice in source.notices}
 
@@ -258,6 +259,12 @@ class ParseContext:
         else:
             self._label_spans += utterance.label_spans
             self._time_spans += utterance.time_spans
+            if utterance.label_spans or utterance.time_spans:
+                self.add_empty_turn(utterance, recording)
+
+    def add_empty_turn(self, turn: Utterance, recording: str | None = None) -> None:
+        """Keep a turn that has no speech. It is not scored, but a guideline's checks report it."""
+        self._empty_turns.setdefault(recording or self.recording, []).append(turn)
 
     def extend(self, utterances: list[Utterance], recording: str | None = None) -> None:
         """Add many utterances that already have their places.
@@ -306,6 +313,8 @@ class ParseContext:
             self.add(self.make_utterance(lines, speaker, start, end, label=label, times=times))
         else:
             self.record_spans(label=label, times=times)
+            if label and (name := self.speaker_name(speaker)):
+                self.add_empty_turn(Utterance("", name, start, end, label.number, label_spans=self.spans(label)))
 
     def record_spans(self, *, label: Line | None = None, times: Sequence[Line | None] = ()) -> None:
         """Record the spans of a speaker's name or of times that were read but belong to no utterance."""
@@ -360,7 +369,14 @@ class ParseContext:
         return Document(
             format,
             tuple(
-                Transcript(tuple(utterances), id, notices, tuple(self._ignored.get(id, ())), line_count)
+                Transcript(
+                    tuple(utterances),
+                    id,
+                    notices,
+                    tuple(self._ignored.get(id, ())),
+                    line_count,
+                    empty_turns=tuple(self._empty_turns.get(id, ())),
+                )
                 for id, utterances in recordings.items()
             ),
             self.source.encoding,

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 Unit = Literal["char", "word"]
 Normalization = Literal["basic", "letters", "none"]
 Markup = Literal["keep", "written", "spoken", "either"]
+DualOrder = Literal["any", "written_first", "spoken_first"]
 
 UNITS: tuple[Unit, ...] = get_args(Unit)
 NORMALIZATIONS: tuple[Normalization, ...] = get_args(Normalization)
@@ -32,10 +33,12 @@ class Settings:
     speakers_by_name: bool = False
     excerpt: bool = False
     by_utterance: bool = False
+    dual_order: DualOrder = "any"
 
     def __post_init__(self) -> None:
         # A typo that fell back on a default would give a wrong score that looks right.
-        for name, choices in (("unit", UNITS), ("normalization", NORMALIZATIONS), ("markup", MARKUPS)):
+        known = {"unit": UNITS, "normalization": NORMALIZATIONS, "markup": MARKUPS, "dual_order": get_args(DualOrder)}
+        for name, choices in known.items():
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
         if not (math.isfinite(self.collar) and self.collar >= 0):

@@ -175,7 +175,7 @@ class Transcript:
     """One recording's utterances, in input order.
 
     `ignored` has the time ranges that the file says not to score. For a sample, `drawn` is the segment of the
-    hypothesis that it was corrected from.
+    hypothesis that it was corrected from. `empty_turns` are the turns without speech, which are not scored.
     """
 
     utterances: tuple[Utterance, ...]
@@ -184,6 +184,7 @@ class Transcript:
     ignored: tuple[tuple[float, float], ...] = ()
     line_count: int = field(default=0, compare=False, repr=False)
     drawn: tuple[Utterance, ...] = field(default=(), repr=False)
+    empty_turns: tuple[Utterance, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def speakers(self) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from cpcer_desktop.formats.subtitles.cues import (
 )
 from cpcer_desktop.formats.times import parse_time
 from cpcer_desktop.scoring.lazy_regex import regex
+from cpcer_desktop.scoring.transcript import Utterance
 
 HIGHLIGHT = regex(r"<(u|b|font)\b[^<>]*+>[^<]*+</\1>")
 _WORD_TIME = regex(r"<\d[\d:.]++><c[.>]")
@@ -57,6 +58,9 @@ def read_vtt(context: ParseContext) -> str | None:
 
 
 def _add_timed_cues(context: ParseContext, cues: list[Cue]) -> None:
+    for cue in cues:
+        if not cue.lines:
+            context.add_empty_turn(Utterance("", None, cue.start, cue.end, cue.timing.number))
     if "</" in context.text and HIGHLIGHT.search(context.text):
         cues = _merge_highlights(cues)
     if INLINE_TIME.search(context.text):

@@ -8,7 +8,7 @@ from cpcer_desktop.formats.parse_context import HEADER, NOTE, Line, ParseContext
 from cpcer_desktop.formats.plain_text import add_typed_lines
 from cpcer_desktop.formats.research.id_lists import clip_ids
 from cpcer_desktop.formats.speaker_labels import has_turns, parse_lines
-from cpcer_desktop.formats.speaker_names import is_numbered_speaker
+from cpcer_desktop.formats.speaker_names import is_numbered_speaker, is_surely_a_person
 from cpcer_desktop.formats.tables.cells import (
     FORM_FIELD,
     MISSING_VALUES,
@@ -223,6 +223,8 @@ class RowReader:
             ]
             if any(_LETTER.search(value) and not is_numbered_speaker(value) for value in rest):
                 self._omit_with_notice([Line(row.line, 0, " ".join(filter(None, row.values)))])
+            if (name := self._name(row)) and (name in self.speakers or is_surely_a_person(name)):
+                self.reading.add_empty_turn(Utterance("", name, line=row.line), recording)
             return
         if stray := " ".join(filter(None, map(row.value, self.unheaded_columns))):
             self._omit_with_notice([Line(row.line, 0, stray)])

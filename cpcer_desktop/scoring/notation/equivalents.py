@@ -94,7 +94,7 @@ _PARTICLES = (
     "|든지|라도|라고|라는|라서|라면|란|요|예요|에요|죠|고|고요|구요|며|면|다|야|네요|거든요|잖아요|들|님|씨|인|일|임"
 )
 _ENDINGS = "입니|인데|인가|인지|이[에어었시세신라]|였|하[고는다면세시셨여죠지]|[해했합]|되[고는면었죠]|[돼됐됩]"
-_AFTER_HANGUL = rf"(?=(?:{_PARTICLES}){{0,3}}(?![가-힣])|들?(?:{_ENDINGS}))"
+WORD_END = rf"(?=(?:{_PARTICLES}){{0,3}}(?![가-힣])|들?(?:{_ENDINGS}))"
 
 
 class EquivalentFinder:
@@ -136,5 +136,5 @@ class EquivalentFinder:
 def _member_pattern(member: str) -> str:
     words = r"\s*".join(map(re.escape, member.split()))
     if "가" <= member[-1] <= "힣":
-        return words + _AFTER_HANGUL
+        return words + WORD_END
     return words + (rf"(?!{_OTHER_LETTER})" if member[-1].isalnum() else "")

@@ -460,7 +460,7 @@ def _apply_passes(markup: Markup, strict: Score, calculator: ErrorRateCalculator
     score, settings = strict, strict.settings
     if markup != "keep":
         score = NotationPass(
-            score, calculator, *(TagFinder(markup, texts) for texts in _written_texts(strict))
+            score, calculator, *(TagFinder(markup, settings.dual_order, texts) for texts in _written_texts(strict))
         ).best_score()
     if settings.foreign_words:
         score = NotationPass(score, calculator, find_bracketed_originals, find_bracketed_originals).best_score()

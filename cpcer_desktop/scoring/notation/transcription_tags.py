@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from cpcer_desktop.scoring.notation.spellings import OneOf, SpellingSpan
-from cpcer_desktop.scoring.settings import Markup
+from cpcer_desktop.scoring.settings import DualOrder, Markup
 
 _UNMATCHED_MASK = "x"
 """The stand-in for a mask without a counterpart, which costs one token however long its name is."""
 
-_SOUNDS = (
+SOUNDS = (
     "웃음|박수|음악|노래|기침|잡음|소음|침묵|한숨|울음|목청|헛기침|숨|환호|묵음|무음|배경음|배경 ?음악|효과음"
     "|통화 ?연결음|청취 ?불[가능]|안 ?들림|불명확|일동 ?웃음|[가-힣 ]{1,8}소리"
     "|(?i:music|laugh(?:s|ter|ing)?|applause|noise|bgm|cough(?:s|ing)?|sighs?|breath|silence|inaudible|unintelligible"
@@ -18,15 +18,15 @@ _SOUNDS = (
 _MASK_NAMES = "이름|상호명|상호|회사명|주소|장소|전화번호|카드번호|계좌번호|주민번호|주민등록번호|계정|소속"
 _HALF = r"(?:[^()]|\([^()]{0,100}\)|\(\([^()]{0,100}\)\)){0,200}"
 _DUAL = re.compile(rf"\((?P<first>{_HALF})\)(?P<slash> ?/ ?)?\((?P<second>{_HALF})\)")
-_ANNOTATION = re.compile(rf"idiom|{_SOUNDS}")
+_ANNOTATION = re.compile(rf"idiom|{SOUNDS}")
 _TAG = re.compile(
     "|".join(
         (
             r"(?P<unheard>\(\([xX ]*\)\))",
-            rf"(?P<dual>(?!\((?:{_SOUNDS})\)(?!/)){_DUAL.pattern})",
+            rf"(?P<dual>(?!\((?:{SOUNDS})\)(?!/)){_DUAL.pattern})",
             r"\(\((?P<guess>[^()]{1,200})\)\)",
             r"\{(?P<alternatives>[^{}/]{0,200}(?:/[^{}/]{0,200}){1,20})\}",
-            rf"(?P<sound>/?\((?:{_SOUNDS})\)|/\(idiom\)|[\[<{{] ?(?:{_SOUNDS}) ?[\]>}}]|\{{[a-z]+\}}"
+            rf"(?P<sound>/?\((?:{SOUNDS})\)|/\(idiom\)|[\[<{{] ?(?:{SOUNDS}) ?[\]>}}]|\{{[a-z]+\}}"
             r"|@(?:웃음|목청|노래|박수)(?![가-힣])|(?<![A-Za-z\d/])[blnuo]/(?![A-Za-z\d](?!/)))",
             rf"(?P<mask>&[a-z]+(?:-[a-z]+)*\d*&|#@[가-힣]+#|\(@[가-힣]+\d+\)|@[가-힣]{{1,10}}\d+|@(?:{_MASK_NAMES}))",
             r"\((?:@|(?:NO|SN|SP|FP):)(?P<labelled>[^()]{0,200})\)",
@@ -63,13 +63,13 @@ def _dual_order(first: str, second: str) -> int:
 class TagFinder:
     """Finds transcription tags and their spellings under a `markup` setting.
 
-    A dual transcription whose order is unclear follows the majority in the transcript's `texts`.
+    A dual transcription whose order is unclear follows `order`, or else the majority in the transcript's `texts`.
     """
 
-    def __init__(self, markup: Markup, texts: Iterable[str]) -> None:
+    def __init__(self, markup: Markup, order: DualOrder, texts: Iterable[str]) -> None:
         self._markup = markup
         votes = sum(_dual_order(*dual.group("first", "second")) for text in texts for dual in _DUAL.finditer(text))
-        self._usual_order = -1 if votes < 0 else 1
+        self._usual_order = {"written_first": 1, "spoken_first": -1}.get(order, -1 if votes < 0 else 1)
 
     def __call__(self, text: str) -> Iterator[SpellingSpan]:
         for tag in _TAG.finditer(text):
