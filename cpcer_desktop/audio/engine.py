@@ -12,12 +12,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QIODevice, QObject, Qt, QTimer, Signal
-from PySide6.QtMultimedia import QAudioDecoder, QAudioDevice, QAudioFormat, QAudioSink, QMediaDevices
+from PySide6.QtMultimedia import QAudioDevice, QAudioFormat, QAudioSink, QMediaDevices
 
-from cpcer_desktop.audio.decoders import SAMPLE_TYPES, RecordingLoader
+from cpcer_desktop.audio.ffmpeg import load_libraries
+from cpcer_desktop.audio.loader import RecordingLoader
 from cpcer_desktop.audio.protocol import (
     AudioEvent,
     AudioRequest,
@@ -38,6 +40,14 @@ _DRAIN_STEPS = 12
 _FEED_EVERY_MS = 10
 _REPORT_EVERY_SECONDS = 0.035
 _STUCK_SECONDS = 5.0
+
+_SAMPLE_TYPES: dict[QAudioFormat.SampleFormat, tuple[type[np.number[Any]], int, int]] = {
+    QAudioFormat.SampleFormat.UInt8: (np.uint8, 128, 2**7),
+    QAudioFormat.SampleFormat.Int16: (np.int16, 0, 2**15),
+    QAudioFormat.SampleFormat.Int32: (np.int32, 0, 2**31),
+    QAudioFormat.SampleFormat.Float: (np.float32, 0, 1),
+}
+"""For each of Qt's formats: numpy's type, the value of silence, and full scale."""
 
 _NO_DEVICE = Message("There is no sound device. Connect headphones or speakers, then play again.")
 _DEVICE_LOST = Message("The sound device stopped or was unplugged. Check it, then play again.")
@@ -147,7 +157,7 @@ class Playback(QObject):
         return self._to_device_bytes(sound)
 
     def _to_device_bytes(self, sound: SampleArray) -> bytes:
-        kind, silence, full = SAMPLE_TYPES[self._format.sampleFormat()]
+        kind, silence, full = _SAMPLE_TYPES[self._format.sampleFormat()]
         frames = np.zeros((sound.shape[1], self._format.channelCount()))
         frames[:, :2] = sound.T if frames.shape[1] > 1 else sound.mean(axis=0)[:, None]
         return (np.clip(frames, -0.99, 0.99) * full + silence).astype(kind).tobytes()
@@ -193,7 +203,7 @@ class _Engine(QObject):
         if isinstance(request, OpenRequest):
             if self._recording:
                 self._recording.close()
-            self._recording = RecordingLoader(request.path, partial(self._report, number))
+            self._recording = RecordingLoader(request.path, request.pcm_rate, partial(self._report, number))
             self._recording.start()
         elif isinstance(request, PlayRequest) and self._recording:
             self._playback = Playback(self._recording, request, self._settings, partial(self._report, number))
@@ -201,7 +211,7 @@ class _Engine(QObject):
 
 
 def serve() -> None:
-    """Handle audio requests until the process is ended. Raise `ImportError` if Qt has no FFmpeg backend."""
+    """Handle audio requests until the process is ended. Raise `ImportError` if FFmpeg cannot be loaded."""
     channel = parent_channel()
 
     def give_up(kind: object, error: BaseException, trace: object) -> None:
@@ -211,8 +221,7 @@ def serve() -> None:
 
     sys.excepthook = give_up
     application = QCoreApplication([])
-    if not QAudioDecoder().isSupported():
-        raise ImportError("FFmpeg")
+    load_libraries()
     engine = _Engine(channel)
     threading.Thread(target=engine.receive_requests, daemon=True).start()
     application.exec()

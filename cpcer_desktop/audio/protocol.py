@@ -1,16 +1,51 @@
-"""The requests and events that pass between the player and the audio process.
+"""What the audio processes and their callers share: requests, events and settings. It imports nothing heavy.
 
 All times are seconds from the start of the recording.
 """
 
+import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from cpcer_desktop.i18n import Message
+from cpcer_desktop.scoring.problems import InputError
 
 Channel = Literal["both", "left", "right"]
 PEAKS_PER_SECOND = 100
+DEFAULT_PCM_RATE = 16_000
+PCM_RATES = (8000, 11_025, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
+
+
+def is_headerless(path: Path) -> bool:
+    """Return whether a recording is bare 16-bit mono samples, as Korean corpora supply it, with no stated rate."""
+    try:
+        if path.suffix.lower() != ".pcm" or not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(4) != b"RIFF"
+    except OSError:
+        return False
+
+
+def audio_unavailable_error(cause: str) -> InputError:
+    text = Message(
+        "Recordings cannot be played on this computer, because a system library is missing ({cause}). "
+        "The N and KN editions of Windows need the Media Feature Pack.",
+        cause=cause,
+    )
+    return InputError("sound_unavailable", text)
+
+
+def keep_sound_private() -> None:
+    """Turn off this child process's error output and core dumps."""
+    # FFmpeg prints a file's tags, which desktops log, and a core dump would hold the decoded sound.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 @dataclass(frozen=True)
@@ -18,6 +53,7 @@ class OpenRequest:
     """A request to open and decode a recording."""
 
     path: Path
+    pcm_rate: int = DEFAULT_PCM_RATE
 
 
 @dataclass(frozen=True)

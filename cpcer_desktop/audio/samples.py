@@ -1,8 +1,8 @@
-"""Store decoded audio compactly, resample it, and change its speed without changing its pitch."""
+"""Store decoded audio compactly, and change its speed without changing its pitch."""
 
 import mmap
 from collections import defaultdict
-from math import ceil, gcd
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,6 @@ SampleArray = NDArray[np.float32]
 
 _BLOCK = np.dtype([("step", np.float32, (1,)), ("codes", np.int8, (SAMPLE_RATE // PEAKS_PER_SECOND,))])
 _PAGE_SECONDS = 60
-_MARGIN_SECONDS = 0.04
-_ROLL_OFF = 0.08
 
 
 class SampleStore:
@@ -80,52 +78,6 @@ def _new_page() -> NDArray[np.void]:
     """
     memory = mmap.mmap(-1, _PAGE_SECONDS * PEAKS_PER_SECOND * _BLOCK.itemsize)
     return np.frombuffer(memory, _BLOCK).reshape(_PAGE_SECONDS, PEAKS_PER_SECOND)
-
-
-class Resampler:
-    """Convert audio of any rate, fed in pieces of any size, into whole seconds at `SAMPLE_RATE`.
-
-    Qt could resample, but its decoder stops for good when a frame resamples to nothing, as an MP3's first frame does.
-    """
-
-    def __init__(self, rate: int, channels: int) -> None:
-        self._rate = rate
-        common = rate // gcd(rate, SAMPLE_RATE)  # A margin must be a whole number of samples at both rates.
-        self._margin = 0 if rate == SAMPLE_RATE else common * ceil(_MARGIN_SECONDS * rate / common)
-        self._pending: SampleArray = np.zeros((channels, self._margin), np.float32)
-        self._input_length = 0
-        size = (rate + 2 * self._margin) * min(rate, SAMPLE_RATE) // rate // 2
-        self._filter = np.minimum(np.linspace(1 / _ROLL_OFF, 0, size), 1).astype(np.float32)
-
-    @property
-    def length(self) -> int:
-        """The number of samples fed so far, counted at `SAMPLE_RATE`."""
-        return round(self._input_length * SAMPLE_RATE / self._rate)
-
-    def feed(self, sound: SampleArray) -> list[SampleArray]:
-        """Take more audio, and return the seconds that are now complete."""
-        self._input_length += sound.shape[1]
-        return self._advance(sound)
-
-    def finish(self) -> list[SampleArray]:
-        """Return the remaining audio, padded with silence to a whole second."""
-        missing = -self._input_length % self._rate + self._margin
-        return self._advance(np.zeros((len(self._pending), missing), np.float32))
-
-    def _advance(self, sound: SampleArray) -> list[SampleArray]:
-        waiting = np.concatenate([self._pending, sound], axis=1)
-        size = self._rate + 2 * self._margin
-        starts = range(0, waiting.shape[1] - size + 1, self._rate)
-        self._pending = waiting[:, len(starts) * self._rate :]
-        return [self._convert(waiting[:, start : start + size]) for start in starts]
-
-    def _convert(self, sound: SampleArray) -> SampleArray:
-        if self._rate == SAMPLE_RATE:
-            return sound
-        margin = self._margin * SAMPLE_RATE // self._rate
-        spectrum = np.fft.rfft(sound, norm="forward")[:, : len(self._filter)] * self._filter
-        converted = np.fft.irfft(spectrum, SAMPLE_RATE + 2 * margin, norm="forward")
-        return converted[:, margin : margin + SAMPLE_RATE].astype(np.float32)
 
 
 STEP_SECONDS = 0.02

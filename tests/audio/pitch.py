@@ -28,6 +28,20 @@ ENCODINGS = {
     "video.mp4": "-f lavfi -i color=s=32x32:r=2:d=4 -c:v mpeg4 -b:a 24k",
 }
 
+_DROP = "-af aselect=not(between(t\\,2\\,7))"
+_PICTURE = "-f lavfi -i color=s=32x32:r=1:d=9"
+IRREGULAR = {
+    "dropout.webm": f"-i SWEEP {_DROP} -b:a 12k",
+    "dropout.ts": f"-i SWEEP {_DROP} -c:a aac -b:a 16k",
+    "late.mp4": f"{_PICTURE} -itsoffset 3 -ss 3 -i SWEEP -c:v mpeg4 -b:a 16k",
+    "late.m4a": "-itsoffset 3 -ss 3 -i SWEEP -b:a 16k",
+    "two-tracks.mp4": "-f lavfi -t 2 -i anullsrc=r=8000:cl=mono -i SWEEP -map 0 -map 1 -b:a 16k",
+    "first-half.mp3": "-t 4.5 -i SWEEP -ar 44100 -ac 2 -q:a 9",
+    "second-half.mp3": "-ss 4.5 -i SWEEP -ar 22050 -q:a 9",
+}
+"""Recordings whose samples cannot simply be counted. Wherever one has sound, its pitch tells the true time."""
+IRREGULAR_SECONDS = 9
+
 _LOWEST, _HERTZ_A_SECOND = 400, 100
 _WINDOW = 640
 
@@ -60,6 +74,11 @@ def write_variable_mp3(path, seconds):
     return encode(source, path, "-q:a 4 -compression_level 9")
 
 
+def place_of(sound):
+    """The recording's time at the start of `sound`. A lossy codec blurs the tone, but leaves no gap."""
+    return np.median(times_in(sound, purity=0)[:9]) - 4 * _WINDOW / RATE
+
+
 def times_in(sound, purity=0.97):
     """The recording's time, modulo `PERIOD`, at the start of every 40 ms of `sound` that is one unbroken tone."""
     loud = np.flatnonzero(np.abs(sound) > 0.1)
@@ -81,3 +100,7 @@ if __name__ == "__main__":
         original = write_wav(Path(scratch, "sweep.wav"), sweep(CLIP_SECONDS))
         for name, options in ENCODINGS.items():
             encode(original, CLIPS / name, f"{options} -bitexact")
+        write_wav(original, sweep(IRREGULAR_SECONDS))
+        for name, options in IRREGULAR.items():
+            arguments = [original if word == "SWEEP" else word for word in options.split()]
+            subprocess.run(["ffmpeg", "-y", "-v", "error", *arguments, "-bitexact", CLIPS / name], check=True)

@@ -9,42 +9,27 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cpcer_desktop.audio.decoders import can_seek_accurately
+from cpcer_desktop.audio.decoders import Decoder, can_seek_accurately
 from cpcer_desktop.audio.protocol import PEAKS_PER_SECOND
 from cpcer_desktop.gui.pair.pair_tab import example_recording
-from cpcer_desktop.tasks.processes import ChildProcess
 from tests.audio.pitch import (
     CLIP_SECONDS,
     CLIPS,
     ENCODINGS,
     PERIOD,
     RATE,
+    place_of,
     sweep,
-    times_in,
     write_variable_mp3,
     write_wav,
 )
-from tests.audio.reading import read
 
 
-@pytest.fixture(scope="module")
-def reader():
-    child = ChildProcess()
-
-    def run(*arguments):
-        child.call(read, *arguments)
-        assert child.connection.poll(120)
-        reply = child.receive()
-        assert reply.kind == "result", reply.value
-        return reply.value
-
-    yield run
-    child.close()
-
-
-def place_of(sound, second):
-    # A lossy codec blurs the tone, but leaves no gap.
-    return np.median(times_in(sound[second * RATE :], purity=0)[:9]) - 4 * 0.04
+def read(path, first):
+    """The second that decoding began at, the left channel from there on, and the length that it found."""
+    decoder = Decoder(path, first=first)
+    seconds = dict(decoder.seconds())
+    return min(seconds), np.concatenate([sound[0] for sound in seconds.values()]), decoder.length
 
 
 SOUGHT = [name for name in ENCODINGS if can_seek_accurately((CLIPS / name).read_bytes())]
@@ -54,28 +39,31 @@ def test_only_a_wav_whose_bit_rate_may_be_untrue_is_never_sought_in():
     assert ENCODINGS.keys() - SOUGHT == {"adpcm.wav"}
 
 
-@pytest.mark.parametrize(
-    ("name", "kind", "first"),
-    [(name, "WholeReader", 0) for name in ENCODINGS] + [(name, "SeekingReader", 2) for name in SOUGHT],
-)
-def test_each_format_is_read_in_its_place(reader, name, kind, first):
-    began, sound, length = reader(kind, CLIPS / name, first)
+@pytest.mark.parametrize(("name", "first"), [(name, 0) for name in ENCODINGS] + [(name, 2) for name in SOUGHT])
+def test_each_format_is_read_in_its_place(name, first):
+    began, sound, length = read(CLIPS / name, first)
     assert length / RATE == pytest.approx(CLIP_SECONDS, abs=0.15)
-    assert (began, place_of(sound, 2 - began)) == (first, pytest.approx(2, abs=0.1))
+    assert (began, place_of(sound[(2 - began) * RATE :])) == (first, pytest.approx(2, abs=0.1))
 
 
 @pytest.mark.parametrize("first", [0, 2])
-def test_headerless_sound_may_have_a_stray_last_byte(reader, tmp_path, first):
+def test_headerless_sound_may_have_a_stray_last_byte(tmp_path, first):
     path = tmp_path / "KsponSpeech_E00001.pcm"
     path.write_bytes((sweep(3.5) * 32767).astype("<i2").tobytes() + b"\0")
-    began, sound, length = reader("HeaderlessReader", path, first)
-    assert (began, length, place_of(sound, 2 - first)) == (first, 3.5 * RATE, pytest.approx(2, abs=0.02))
+    began, sound, length = read(path, first)
+    assert (began, length, place_of(sound[(2 - first) * RATE :])) == (first, 3.5 * RATE, pytest.approx(2, abs=0.02))
 
 
-def test_a_seek_in_a_variable_bit_rate_is_exact(reader, needs, tmp_path):
+def test_a_seek_in_a_variable_bit_rate_is_exact(needs, tmp_path):
     needs("ffmpeg")
-    began, sound, _ = reader("SeekingReader", write_variable_mp3(tmp_path / "long.mp3", 120), 93)
-    assert (began, place_of(sound, 0)) == (93, pytest.approx(93 % PERIOD, abs=0.03))
+    began, sound, _ = read(write_variable_mp3(tmp_path / "long.mp3", 120), 93)
+    assert (began, place_of(sound)) == (93, pytest.approx(93 % PERIOD, abs=0.03))
+
+
+@pytest.mark.parametrize("name", ["dropout.webm", "dropout.ts", "late.mp4", "two-tracks.mp4"])
+def test_a_seek_in_an_irregular_file_keeps_the_true_times(name):
+    began, sound, _ = read(CLIPS / name, 8)
+    assert (began, place_of(sound)) == (8, pytest.approx(8, abs=0.1))
 
 
 def test_sound_files_open_without_a_notice_whatever_their_names(bar, opened, call, tmp_path):
@@ -143,7 +131,7 @@ _OPEN_ALL = """
 import sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from cpcer_desktop.gui.sound.bar import PlayerBar
+from cpcer_desktop.gui.sound.player_bar import PlayerBar
 application, bar = QApplication([]), PlayerBar()
 for name in sys.argv[1:]:
     bar.open(Path(name))

@@ -3,7 +3,7 @@ import pytest
 
 from cpcer_desktop.audio.player import SPEEDS
 from cpcer_desktop.audio.protocol import OutputSettings
-from cpcer_desktop.audio.samples import SAMPLE_RATE, STEP_SECONDS, Resampler, SampleStore, TimeStretcher
+from cpcer_desktop.audio.samples import SAMPLE_RATE, STEP_SECONDS, SampleStore, TimeStretcher
 from tests.audio.pitch import sweep, times_in
 
 
@@ -23,12 +23,6 @@ def decibels_above_noise(sound, original):
     return 10 * np.log10(np.square(original).sum() / (np.square(sound - original).sum() + 1e-20))
 
 
-def resampled(sound, rate, pieces):
-    resampler = Resampler(rate, 1)
-    seconds = [second for piece in np.array_split(sound, pieces) for second in resampler.feed(piece[None])]
-    return np.concatenate(seconds + resampler.finish(), axis=1)[0], resampler.length
-
-
 @pytest.mark.parametrize("level", [1, 0.001])
 def test_loud_and_quiet_sound_are_kept_equally_well(level):
     original = level * np.random.default_rng(0).normal(0, 0.2, 2 * SAMPLE_RATE)
@@ -46,18 +40,6 @@ def test_silence_lies_around_the_recording_and_nothing_is_made_up_inside_it():
 def test_two_equal_channels_are_one():
     assert not kept(sweep(1), sweep(1)).has_two_channels
     assert kept(sweep(1), sweep(1, lead=3)).has_two_channels
-
-
-@pytest.mark.parametrize("rate", [6000, 8000, 11_025, 16_000, 22_050, 44_056, 44_100, 48_000, 96_000])
-@pytest.mark.parametrize(("seconds", "pieces"), [(2.4, 1), (3, 37)])
-def test_any_rate_gives_the_same_wave_without_seams(rate, seconds, pieces):
-    sound, length = resampled(tone(1234, seconds, rate), rate, pieces)
-    assert (length, len(sound)) == (pytest.approx(seconds * SAMPLE_RATE, abs=1), 3 * SAMPLE_RATE)
-    assert decibels_above_noise(sound[200 : length - 200], tone(1234, 3)[200 : length - 200]) > 60
-
-
-def test_what_is_too_high_to_keep_does_not_fold_back():
-    assert np.abs(resampled(tone(11_000, 3, 44_100), 44_100, 3)[0][200:-200]).max() < 0.001
 
 
 def play(samples, start, steps, speed=1.0, channel="both", rate=SAMPLE_RATE):
