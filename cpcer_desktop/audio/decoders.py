@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
-from math import ceil
+from math import ceil, inf
 from pathlib import Path
 
 import numpy as np
@@ -49,11 +49,14 @@ def has_reliable_length(header: bytes, file_size: int) -> bool:
     """
     if header.startswith((b"RIFF", b"fLaC", b"OggS")) or header[4:12] == b"ftypM4A ":
         return True
-    stated_size = _stated_mp3_size(header)
+    stated_size = _stated_size(header)
     return stated_size is not None and file_size <= stated_size + _TRAILING_TAG_BYTES
 
 
-def _stated_mp3_size(header: bytes) -> int | None:
+def _stated_size(header: bytes) -> int | None:
+    """Return the file size that the header of a WAV or MP3 file gives."""
+    if header.startswith(b"RIFF"):
+        return int.from_bytes(header[4:8], "little")
     found = _MP3_SIZE_FIELD.search(header) if header.startswith((b"ID3", b"\xff")) else None
     return found.start() + int.from_bytes(found[1]) if found else None
 
@@ -113,9 +116,8 @@ class Decoder:
 
     def stated_duration(self) -> float | None:
         """Return the length that the header gives, or `None` if only decoding can tell the true one."""
-        is_cut_off = self._size + _TRAILING_TAG_BYTES < (_stated_mp3_size(self._header) or 0)
-        may_be_joined = self._header.startswith(b"OggS")
-        if not self._pcm_rate and (is_cut_off or may_be_joined or not self._has_reliable_length):
+        is_whole = abs(self._size - (_stated_size(self._header) or -inf)) <= _TRAILING_TAG_BYTES
+        if not (self._pcm_rate or is_whole or self._header[4:12] == b"ftypM4A "):
             return None
         with closing(MediaFile(self._path, self._pcm_rate)) as file:
             return file.duration if file.tracks and not file.starts_late else None
