@@ -8,6 +8,7 @@ from cpcer_desktop.formats.document import (
     Omission,
     ReadOptions,
     Source,
+    is_audio,
 )
 from cpcer_desktop.formats.file_loader import SUFFIXES, load_source, read_file
 from cpcer_desktop.formats.registry import FORMAT_NAMES, read_source, read_text
@@ -30,6 +31,7 @@ __all__ = [
     "decode",
     "encode_like_source",
     "encoding_name",
+    "is_audio",
     "load_source",
     "locate",
     "read_file",

@@ -20,6 +20,11 @@ AUDIO_SUFFIXES = (
 """The suffixes of audio and video files, in order of preference for a recording with several files."""
 
 
+def is_audio(path: Path) -> bool:
+    """Return whether a file's name is that of a recording."""
+    return path.suffix.lower() in AUDIO_SUFFIXES
+
+
 COLUMN_ROLES = ("text", "speaker", "start", "end")
 SENTENCES_FORMAT = "sentences"
 """The format key of a test set that is read by row."""

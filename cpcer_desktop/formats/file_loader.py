@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from cpcer_desktop.formats.document import AUDIO_SUFFIXES, DEFAULT_OPTIONS, Document, ReadOptions, Source
+from cpcer_desktop.formats.document import DEFAULT_OPTIONS, Document, ReadOptions, Source, is_audio
 from cpcer_desktop.formats.json_files.vendors import inline_side_texts
 from cpcer_desktop.formats.registry import MIN_OVERSIZE_BYTES, read_source, refuse_oversize_file
 from cpcer_desktop.formats.signatures import xml_root_name
@@ -142,7 +142,7 @@ def _read_to_limit(file: BinaryIO) -> bytes:
 
 
 def _refuse_by_kind(path: Path, signature: bytes) -> None:
-    if path.suffix.lower() in AUDIO_SUFFIXES:
+    if is_audio(path):
         raise InputError("audio", _AUDIO_MESSAGE)
     for code, pattern, text in _REFUSED_SIGNATURES:
         if re.match(pattern, signature):

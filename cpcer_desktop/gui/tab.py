@@ -25,11 +25,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Services:
-    """`say` shows a passing message at the foot of the window.
+    """What the main window provides to its tabs and dialogs.
 
-    `open_many` takes more than one pair to the tab for it, and `open_paths` treats files as if they were dropped on
-    the window. `storage_text` says whether the current work is stored, and where; `save_work` is the “Save” command.
-    `start_work` asks about what would be lost, and then shows other work. `edit_rules` opens the rules at an option.
+    `show_status` shows a passing message at the foot of the window. `open_many` takes more than one pair to the tab for
+    them. `storage_text` says whether the current project is stored, and where, and `save_project` is the “Save”
+    command. `start_project` asks about what would be lost, and then shows another project. `edit_rules` opens the rules
+    at an option.
 
     `is_save_offered` says whether the offer of a work file is open, and `decline_save` closes it. `next_pair_rules`
     returns the rules for the pair that follows the present one.
@@ -41,7 +42,6 @@ class Services:
     open_many: Callable[[Mapping[Side, Sequence[Path]]], None] = lambda paths: None
     storage_text: Callable[[], str] = lambda: ""
     save_project: Callable[[], object] = lambda: None
-    open_paths: Callable[[Sequence[Path]], None] = lambda paths: None
     edit_rules: Callable[[str], None] = lambda key: None
     start_project: Callable[[Project], bool] = lambda project: False
     is_save_offered: Callable[[], bool] = lambda: False

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cpcer_desktop.formats import (
-    AUDIO_SUFFIXES,
     AmbiguousColumnsError,
     Document,
     ReadOptions,
     RoleSpans,
     Source,
     clean_text,
+    is_audio,
     load_source,
     read_source,
 )
@@ -70,7 +70,7 @@ def locate_recording(
 
 def count_recordings(folder: Path) -> int:
     """Count the audio files in a folder and its subfolders, ignoring hidden files."""
-    return sum(file.suffix.lower() in AUDIO_SUFFIXES and file.name[0] != "." for file in folder.rglob("*"))
+    return sum(is_audio(file) and file.name[0] != "." for file in folder.rglob("*"))
 
 
 def first_folder_with_recordings(paths: Sequence[Path]) -> tuple[Path, int] | None:
@@ -103,13 +103,13 @@ def _count_results(path: Path) -> int:
     An unreadable file also gives 0, since its error is reported when it is opened.
     """
     with suppress(InputError):
-        if path.suffix.lower() not in AUDIO_SUFFIXES and survey_file(path).is_test_set:
+        if not is_audio(path) and survey_file(path).is_test_set:
             return len(open_test_set(path).results)
     return 0
 
 
 def _holds_audio(path: Path) -> bool:
-    return bool(count_recordings(path)) if path.is_dir() else path.suffix.lower() in AUDIO_SUFFIXES
+    return bool(count_recordings(path)) if path.is_dir() else is_audio(path)
 
 
 class ParsePreview(NamedTuple):

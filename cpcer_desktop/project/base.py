@@ -99,6 +99,11 @@ class Project(Changeable):
         rules = self.shared.rules
         self.amend_rules(replace(rules, settings=replace(rules.settings, equivalents=tuple(groups))))
 
+    def add_layout(self, layout: str) -> None:
+        """Keep a layout template in the rules, so that other files are read with it too."""
+        if layout not in (rules := self.shared.rules).layouts:
+            self.amend_rules(replace(rules, layouts=(*rules.layouts, layout)))
+
     def set_metadata(self, **changes: str) -> None:
         with self.history.step(typing=("about", *changes)):
             self.history.change(self.shared, "about", replace(self.about, **changes))

@@ -105,6 +105,10 @@ class History:
     def redo(self) -> Step:
         return self._revert_last(self._future, self._past)
 
+    def undo_or_redo(self, direction: int) -> Step:
+        """Undo for a `direction` of -1, and redo for 1."""
+        return self.undo() if direction < 0 else self.redo()
+
     def clear(self) -> None:
         self._past, self._future, self._typing = [], [], None
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from cpcer_desktop.formats import AUDIO_SUFFIXES, ReadOptions, Source, load_source
+from cpcer_desktop.formats import ReadOptions, Source, is_audio, load_source
 from cpcer_desktop.formats.document import DEFAULT_OPTIONS
 from cpcer_desktop.formats.file_survey import FileSurvey, survey_file
 from cpcer_desktop.formats.safe_write import real_path
@@ -148,7 +148,7 @@ def _walk(folder: Path, ancestors: frozenset[Path] = frozenset()) -> Iterator[Pa
             continue
         if entry.is_dir():
             yield from _walk(Path(entry), ancestors | {real})
-        elif (entry.is_file() or entry.is_symlink()) and Path(entry).suffix.lower() not in AUDIO_SUFFIXES:
+        elif (entry.is_file() or entry.is_symlink()) and not is_audio(Path(entry)):
             yield Path(entry)
 
 

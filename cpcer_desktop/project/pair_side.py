@@ -65,6 +65,10 @@ class PairSide:
         return self.edited is not None and self.edited != self.text_as_read
 
     @property
+    def has_edits_to_save(self) -> bool:
+        return self.is_edited and not self.is_blank
+
+    @property
     def text_before_corrections(self) -> str | None:
         """The text that the user has corrected, or `None` if there is no correction."""
         before = self.uncorrected or self.text_as_read

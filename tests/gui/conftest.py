@@ -8,10 +8,9 @@ from PySide6.QtWidgets import QFileDialog
 
 from benchmarks.inputs import Language
 from cpcer_desktop.gui.preferences import PreferenceStore
-from cpcer_desktop.gui.shell import main_window
 from cpcer_desktop.gui.shell.main_window import MainWindow
 from cpcer_desktop.gui.shell.startup import make_application
-from cpcer_desktop.gui.widgets import dialogs, theme
+from cpcer_desktop.gui.widgets import controls, dialogs, theme
 from tests.gui.driving import paste, press
 from tests.helpers import HYP, REF
 
@@ -63,7 +62,7 @@ def each_font(request, application, monkeypatch):
 
 @pytest.fixture
 def window(application, qtbot, user, tmp_path, monkeypatch):
-    monkeypatch.setattr(main_window, "_MESSAGE_MS", 10**9)  # A slow machine must not miss a message.
+    monkeypatch.setattr(controls, "_MESSAGE_MS", 10**9)  # A slow machine must not miss a message.
     preferences = PreferenceStore(tmp_path / "config" / "settings.json")
     application.setStyleSheet("")  # as at start-up
     window = MainWindow(preferences)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
@@ -16,11 +16,10 @@ from cpcer_desktop.gui.delivery.file_intake import ComparisonIntake
 from cpcer_desktop.gui.delivery.file_listing import FileListing, build_file_listing
 from cpcer_desktop.gui.delivery.files_panel import FilesPanel
 from cpcer_desktop.gui.delivery.pairing_editor import PairingEditor
-from cpcer_desktop.gui.files.input_files import SourceCard, choose_recordings_folder, run_task
+from cpcer_desktop.gui.files.input_files import ClipPathConsent, SourceCard, choose_recordings_folder, run_task
 from cpcer_desktop.gui.sound.player_bar import PlayerBar
 from cpcer_desktop.gui.tab import Services
-from cpcer_desktop.gui.widgets import dialogs
-from cpcer_desktop.gui.widgets.actions import Command, add_action, add_menu
+from cpcer_desktop.gui.widgets.actions import Command, add_action, add_menu, escape_mnemonics
 from cpcer_desktop.gui.widgets.box_layouts import column, container, row
 from cpcer_desktop.gui.widgets.captions import Text, set_style_flag
 from cpcer_desktop.gui.widgets.controls import combo, menu_button, set_choices
@@ -43,12 +42,12 @@ class ClipPlayer:
 
     def __init__(self, parent: QWidget, services: Services) -> None:
         self._parent, self._services = parent, services
-        self._allowed_locations: dict[str, bool] = {}
+        self._consent = ClipPathConsent(parent)
         self.bar = PlayerBar()
         self.bar.chosen.connect(self._play)
 
-    def play_sentence(self, clip_path: str | None, folder: Path) -> None:
-        if clip_path and self._may_open(clip_path):
+    def play_sentence(self, project: Project, clip_path: str | None, folder: Path) -> None:
+        if clip_path and self._consent.may_open(clip_path, project):
             self._play(folder / clip_path.replace("\\", "/"))
 
     def play_recording(self, job: ScoringJob, folder: Path | None) -> None:
@@ -63,14 +62,6 @@ class ClipPlayer:
         else:
             self.bar.open(path)
             self.bar.play_from(0)
-
-    def _may_open(self, clip_path: str) -> bool:
-        """Ask before using a network path from a table, because merely checking it opens a connection."""
-        anchor = PureWindowsPath(clip_path).anchor
-        if anchor.startswith("\\\\") and anchor not in self._allowed_locations:
-            question = tr("The table names recordings elsewhere, such as “{path}”. Open them?", path=clip_path)
-            self._allowed_locations[anchor] = dialogs.ask(self._parent, question, tr("Open")) == 0
-        return self._allowed_locations.get(anchor, True)
 
 
 _START_HINT = Message(
@@ -214,7 +205,7 @@ class CompareTab(BatchTab):
     def _fill_remove_menu(self) -> None:
         self._remove_menu.clear()
         for name in self.project.deliveries:
-            text = wording.printable(name).replace("&", "&&")
+            text = escape_mnemonics(wording.printable(name))
             add_action(self._remove_menu, text, partial(self.project.remove_engines, name))
 
     def _show(self, view: tuple[FileListing, dict[str, Totals]]) -> None:
@@ -285,7 +276,9 @@ class CompareTab(BatchTab):
         if unit.sentence is None:
             self.clips.play_recording(job, folder)
         elif table := self.intake.test_set:
-            self.clips.play_sentence(table.audio.get(unit.sentence), folder or table.reference.path.parent)
+            self.clips.play_sentence(
+                self.project, table.audio.get(unit.sentence), folder or table.reference.path.parent
+            )
 
 
 def _have_same_results(new: dict[str, Totals], old: dict[str, Totals]) -> bool:

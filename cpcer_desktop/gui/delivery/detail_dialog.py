@@ -13,11 +13,11 @@ from cpcer_desktop.gui.pair.menu_commands import pair_commands, pair_key_hints
 from cpcer_desktop.gui.pair.pair_view import PairView
 from cpcer_desktop.gui.pair.session import PairSession
 from cpcer_desktop.gui.tab import Services
-from cpcer_desktop.gui.widgets.actions import Command, add_commands, add_menu
+from cpcer_desktop.gui.widgets.actions import MENU_TITLES, Command, MenuName, add_commands, add_menu, escape_mnemonics
 from cpcer_desktop.gui.widgets.banner import Banner
 from cpcer_desktop.gui.widgets.box_layouts import column, is_short_window, row
-from cpcer_desktop.gui.widgets.captions import on_restyle, set_accessible_name, set_style_flag
-from cpcer_desktop.gui.widgets.controls import ElidedLabel, button, label
+from cpcer_desktop.gui.widgets.captions import on_restyle, set_accessible_name
+from cpcer_desktop.gui.widgets.controls import ElidedLabel, StatusLabel, button, label
 from cpcer_desktop.gui.widgets.dialogs import Dialog, local_paths
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.delivery import Comparison, Delivery
@@ -25,14 +25,8 @@ from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.reports import wording
 from cpcer_desktop.review.differences import WordChange
 
-_MESSAGE_MS, _STORAGE_MS = 6000, 400
-_MENUS = {
-    "edit": Message("Edit"),
-    "view": Message("View"),
-    "review": Message("Review"),
-    "sound": Message("Listen"),
-    "export": Message("Export"),
-}
+_STORAGE_MS = 400
+_MENUS: tuple[MenuName, ...] = "edit", "view", "review", "sound", "export"
 
 
 class DetailDialog(Dialog):
@@ -59,19 +53,17 @@ class DetailDialog(Dialog):
         self.setAcceptDrops(True)
         self._delivery, self._pairs, self._names = delivery, list(pairs), names
         self._change, self._sentence = change, sentence
+        self.message = StatusLabel()
         self._services = services = replace(
-            services, show_status=self._show_status, save_project=partial(self._save, services)
+            services, show_status=self.message.show_message, save_project=partial(self._save, services)
         )
         self.number, self._is_opening = first, False
-        self.message = ElidedLabel("small")
         self.storage = button("", services.save_project, "link")
         self.banner = Banner()
         self._storage_timer = QTimer(self, interval=_STORAGE_MS)
         self._storage_timer.timeout.connect(self._show_storage)
         self._storage_timer.start()
-        self._message_timer = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
-        self._message_timer.timeout.connect(self._show_hints)
-        self.session = PairSession(self, self._pairs[first], services.task_runner, self._show_status)
+        self.session = PairSession(self, self._pairs[first], services.task_runner, self.message.show_message)
         self.session.siblings = delivery.pairs if delivery else ()
         self.view = view = PairView(self.session, services, delivery)
         view.prepare_review()
@@ -119,9 +111,11 @@ class DetailDialog(Dialog):
         set_accessible_name(more, Message("More"))
         more.setMenu(menu := QMenu(more))
         commands = [*dialog_commands, *pair_commands(self.view, self._services)]
-        for name, title in _MENUS.items():
+        for name in _MENUS:
             self.addActions(
-                add_commands(add_menu(menu, title), [command for command in commands if command.menu == name])
+                add_commands(
+                    add_menu(menu, MENU_TITLES[name]), [command for command in commands if command.menu == name]
+                )
             )
         return more
 
@@ -183,7 +177,7 @@ class DetailDialog(Dialog):
         if not self._go_to_next_matching(has_unjudged):
             self.view.review.errors.opens_at = None
             is_done = not has_unjudged(self.session.pair)
-            self._show_status(
+            self.message.show_message(
                 tr("Every error of these files is judged.")
                 if is_done
                 else tr("Every error under this filter is judged.")
@@ -191,7 +185,7 @@ class DetailDialog(Dialog):
 
     def _go_to_unchecked(self) -> None:
         if not self._go_to_next_matching(lambda pair: pair.ref.is_unchecked):
-            self._show_status(tr("Every sample of these files is done. Close this window to see the totals."))
+            self.message.show_message(tr("Every sample of these files is done. Close this window to see the totals."))
 
     def _go_to_next_matching(self, is_wanted: Callable[[Pair], bool]) -> bool:
         """Show the next pair that `is_wanted` accepts, wrapping round. Return false if there is none."""
@@ -199,7 +193,7 @@ class DetailDialog(Dialog):
         if (next_number := next((number for number in others if is_wanted(self._pairs[number])), None)) is None:
             return False
         self._show_pair(next_number)
-        self._show_status(tr("On to the next file: {name}", name=self.name.text()))
+        self.message.show_message(tr("On to the next file: {name}", name=self.name.text()))
         return True
 
     def _undo_or_redo(self, direction: int) -> None:
@@ -209,9 +203,9 @@ class DetailDialog(Dialog):
         """
         self.view.commit_input()
         history = self.session.pair.history
-        step = history.undo() if direction < 0 else history.redo()
+        step = history.undo_or_redo(direction)
         if any(isinstance(change.target, Delivery | Comparison) for change in step):
-            (history.redo if direction < 0 else history.undo)()
+            history.undo_or_redo(-direction)
             return
         keys = {change.target: change.key for change in step}
         changed = [number for number, pair in enumerate(self._pairs) if pair in keys]
@@ -219,23 +213,16 @@ class DetailDialog(Dialog):
             self.view.review.errors.opens_at = lambda error: error.id == keys[self._pairs[changed[0]]]
             self._show_pair(changed[0])
 
-    def _show_status(self, text: str) -> None:
-        self.message.setText(wording.printable(text))
-        set_style_flag(self.message, "speaking", True)
-        self._message_timer.start()
-
     def _decline_save(self) -> None:
         self._services.decline_save()
         self._show_storage()
 
     def _show_storage(self) -> None:
-        """The window's own foot and its offer of a work file, which this dialog covers."""
+        """Repeat the main window's storage text and its offer of a work file, which this dialog covers."""
         if self._services.is_save_offered() != bool(self.banner.problems):
             offer = save_offer(self._services.save_project, self._decline_save)
             self.banner.show_problems([] if self.banner.problems else [offer])
-        self.storage.setText(wording.printable(self._services.storage_text()).replace("&", "&&"))
+        self.storage.setText(escape_mnemonics(wording.printable(self._services.storage_text())))
 
     def _show_hints(self) -> None:
-        if not self._message_timer.isActive():
-            self.message.setText(str(pair_key_hints(self.view)))
-            set_style_flag(self.message, "speaking", False)
+        self.message.show_hints(str(pair_key_hints(self.view)))

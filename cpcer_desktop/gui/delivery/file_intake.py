@@ -6,13 +6,12 @@ references, engines' results, or one table that holds them all.
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QMenu, QSpinBox, QWidget
 
-from cpcer_desktop.formats import AUDIO_SUFFIXES
+from cpcer_desktop.formats import is_audio
 from cpcer_desktop.gui.background.report_tasks import draw_samples
 from cpcer_desktop.gui.background.runners import MANY_PAIRS
 from cpcer_desktop.gui.background.wait_dialog import WaitDialog
@@ -36,7 +35,7 @@ from cpcer_desktop.gui.widgets.dialogs import Dialog
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.background_files import try_open_test_set
 from cpcer_desktop.project.delivery import Comparison, Delivery
-from cpcer_desktop.project.inputs import Input, InputsBySide, LoadedTestSet, find_inputs
+from cpcer_desktop.project.inputs import Input, InputsBySide, LoadedTestSet
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.sampling import HIGHEST_SEED, Sample, random_seed
 from cpcer_desktop.scoring.problems import SIDES, InputError, Side, side_name
@@ -102,15 +101,7 @@ class DeliveryIntake:
 
     def add(self, paths: Mapping[Side, Sequence[Path]]) -> None:
         """Add the transcripts found under each side's paths."""
-
-        def on_found(found: InputsBySide) -> None:
-            if any(found.values()):
-                self._add_found(found)
-            else:
-                self._use_recordings([*chain(*paths.values())], tr("No transcripts were found there."))
-
-        if self._may_add():
-            run_task(self._widget, self._services, partial(find_inputs, paths), on_found)
+        self._find(paths, self._add_found)
 
     def add_to_either_side(self, paths: Sequence[Path]) -> None:
         """Add files whose side is not given.
@@ -119,9 +110,7 @@ class DeliveryIntake:
         """
 
         def on_found(found: InputsBySide) -> None:
-            if not any(found.values()):
-                self._use_recordings(paths, tr("No transcripts were found there."))
-            elif found["ref"] or self._new_versions(found["hyp"]):
+            if found["ref"] or self._new_versions(found["hyp"]):
                 self._add_found(found)
             elif (
                 answer := dialogs.ask(self._widget, tr("Which are these files?"), *map(side_name, SIDES))
@@ -129,14 +118,14 @@ class DeliveryIntake:
                 self._add_found({SIDES[answer]: found["hyp"]})
 
         roles = {path: side_from_file_name(path) for path in paths}
-        if recordings := [path for path in paths if path.suffix.lower() in AUDIO_SUFFIXES]:
-            self._use_recordings([recordings[0].parent])
+        if recordings := [path for path in paths if is_audio(path)]:
+            use_recordings_folder(self._widget, self._services, self._editor.delivery, [recordings[0].parent])
             paths = [path for path in paths if path not in recordings]
         if {roles[path] for path in paths} - {None}:
             unmarked: Side = "hyp" if "ref" in roles.values() and "hyp" not in roles.values() else "ref"
             self.add({side: [path for path in paths if (roles[path] or unmarked) == side] for side in SIDES})
-        elif paths and self._may_add():
-            run_task(self._widget, self._services, partial(find_inputs, {"hyp": paths}), on_found)
+        elif paths:
+            self._find({"hyp": paths}, on_found)
 
     def choose_corrected_delivery(self) -> None:
         """Ask for a folder of corrected files, and take them as the delivery's next round."""
@@ -195,8 +184,9 @@ class DeliveryIntake:
             )
             dialogs.warn(self._widget, text)
 
-    def _use_recordings(self, paths: Sequence[Path], otherwise: str = "") -> None:
-        use_recordings_folder(self._widget, self._services, self._editor.delivery, paths, otherwise)
+    def _find(self, paths: Mapping[Side, Sequence[Path]], on_found: Callable[[InputsBySide], object]) -> None:
+        if self._may_add():
+            find_inputs_in_background(self._widget, self._services, paths, on_found, self._editor.delivery)
 
     def _add_found(self, found: InputsBySide) -> None:
         references, hypotheses = found.get("ref", []), found.get("hyp", [])
@@ -250,7 +240,7 @@ class DeliveryIntake:
             )
 
         is_quick = len(delivery.pairs) < MANY_PAIRS
-        return find() if is_quick else WaitDialog(self._widget, Message("Pairing the files…")).run_in_thread(find) or {}
+        return WaitDialog(self._widget, Message("Pairing the files…")).run_in_thread(find, is_quick) or {}
 
     def _start_round(self, files: Mapping[Pair, Input], inputs: Sequence[Input]) -> None:
         """Start a new round with `files`, and add the remaining `inputs` as new files of the delivery."""
@@ -299,12 +289,7 @@ class ComparisonIntake:
         return self._test_set if self._test_set and self._test_set.reference in self._comparison().references else None
 
     def add_references(self, paths: Sequence[Path]) -> None:
-        def add(found: InputsBySide) -> None:
-            self._comparison().add_references(found["ref"])
-
-        self._open_test_set_or(
-            paths, partial(find_inputs_in_background, self._widget, self._services, {"ref": paths}, add)
-        )
+        self._open_test_set_or(paths, partial(self._find_references, paths))
 
     def add_engines(self, paths: Sequence[Path]) -> None:
         """Add each folder, or each file with several recordings, as one engine.
@@ -356,12 +341,7 @@ class ComparisonIntake:
                     return
                 references = [paths[names.index(chosen)]]
             if references:
-                find_inputs_in_background(
-                    self._widget,
-                    self._services,
-                    {"ref": references},
-                    lambda found: self._comparison().add_references(found["ref"]),
-                )
+                self._find_references(references)
             if results := [path for path in paths if path not in references]:
                 self.add_engines(results)
 
@@ -375,6 +355,11 @@ class ComparisonIntake:
     def fill_grouping_menu(self, menu: QMenu, delivery: Callable[[], Delivery]) -> None:
         fill_grouping_menu(
             menu, self._services, self._comparison, delivery, lambda: self.test_set and self.test_set.labels
+        )
+
+    def _find_references(self, paths: Sequence[Path]) -> None:
+        find_inputs_in_background(
+            self._widget, self._services, {"ref": paths}, lambda found: self._comparison().add_references(found["ref"])
         )
 
     def _open_test_set_or(self, paths: Sequence[Path], otherwise: Callable[[], object]) -> None:

@@ -16,7 +16,7 @@ from cpcer_desktop.gui.delivery.pairing_editor import PairingEditor
 from cpcer_desktop.gui.files.input_files import ENCODING_ERROR_CODES, run_task
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets import dialogs
-from cpcer_desktop.gui.widgets.actions import Command, add_action, add_commands
+from cpcer_desktop.gui.widgets.actions import Command, add_action, add_commands, escape_mnemonics
 from cpcer_desktop.gui.widgets.box_layouts import column, container, divider, row
 from cpcer_desktop.gui.widgets.captions import Text
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, combo, line_edit, menu_button, set_choices
@@ -50,7 +50,7 @@ def fill_grouping_menu(
         choices = _file_groupings(delivery()) if labels is None else _sentence_groupings(labels)
         for text, grouping in choices.items():
             action = add_action(
-                menu, printable(text).replace("&", "&&"), partial(current_project.set_grouping, grouping)
+                menu, escape_mnemonics(printable(text)), partial(current_project.set_grouping, grouping)
             )
             group.addAction(action).setCheckable(True)
             action.setChecked(grouping == current_project.grouping)

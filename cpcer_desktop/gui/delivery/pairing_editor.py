@@ -112,11 +112,7 @@ class PairingEditor:
             return delivery.prepare_pairing(change(delivery.pairing))
 
         is_quick = len(delivery.pairs) + added < MANY_PAIRS
-        if (
-            pairing := matched()
-            if is_quick
-            else WaitDialog(self._widget, Message("Pairing the files…")).run_in_thread(matched)
-        ):
+        if pairing := WaitDialog(self._widget, Message("Pairing the files…")).run_in_thread(matched, is_quick):
             delivery.set_pairing(pairing)
 
     def unpair(self, pairs: Sequence[Pair]) -> None:
@@ -199,8 +195,7 @@ class PairingEditor:
             with delivery.history.step():
                 delivery.set_options(pairs, side, options, found)
                 if keeps_layout and options.layout:
-                    layouts = tuple(dict.fromkeys([*delivery.rules.layouts, options.layout]))
-                    delivery.set_rules(replace(delivery.rules, layouts=layouts))
+                    delivery.add_layout(options.layout)
 
         # Other read options can split a file into different recordings, so the files are examined again.
         plain = replace(options, speakers=True, known_layouts=())

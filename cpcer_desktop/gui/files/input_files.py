@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path, PurePath
+from itertools import chain
+from pathlib import Path, PurePath, PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
@@ -17,7 +18,7 @@ from cpcer_desktop.gui.widgets.controls import ElidedLabel, button, label
 from cpcer_desktop.gui.widgets.dialogs import DropCard
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.base import Project
-from cpcer_desktop.project.file_names import name_and_role
+from cpcer_desktop.project.file_names import is_relative_path, name_and_role
 from cpcer_desktop.reports.wording import printable, problem_text
 from cpcer_desktop.scoring.problems import Side
 from cpcer_desktop.tasks.runner import BackgroundTask
@@ -74,15 +75,22 @@ def find_inputs_in_background(
     services: Services,
     paths: Mapping[Side, Sequence[Path]],
     on_found: "Callable[[InputsBySide], object]",
+    project: Project | None = None,
 ) -> None:
-    """Find the transcripts under these paths and pass them to `on_found`, or tell the user that there are none."""
+    """Find the transcripts under these paths and pass them to `on_found`, or tell the user that there are none.
+
+    A folder that holds only recordings becomes the `project`'s folder of recordings.
+    """
     from cpcer_desktop.project.inputs import find_inputs
 
     def deliver(found: "InputsBySide") -> None:
+        nothing = tr("No transcripts were found there.")
         if any(found.values()):
             on_found(found)
+        elif project:
+            use_recordings_folder(parent, services, project, [*chain(*paths.values())], nothing)
         else:
-            services.show_status(tr("No transcripts were found there."))
+            services.show_status(nothing)
 
     run_task(parent, services, partial(find_inputs, paths), deliver)
 
@@ -147,9 +155,29 @@ def use_recordings_folder(
     run_task(parent, services, partial(first_folder_with_recordings, paths), on_result)
 
 
-def choose_recordings_folder(parent: QWidget, services: Services, project: Project) -> None:
+def choose_recordings_folder(parent: QWidget, services: Services, project: Project) -> bool:
+    """Ask for the project's folder of recordings, and return whether one was chosen."""
     if paths := dialogs.choose_folder(parent, tr("Folder of recordings")):
         use_recordings_folder(parent, services, project, paths)
+    return bool(paths)
+
+
+class ClipPathConsent:
+    """Ask before using a remote path from a table, because merely checking a network path opens a connection."""
+
+    def __init__(self, parent: QWidget) -> None:
+        self._parent = parent
+        self._answers: dict[tuple[Project, str], bool] = {}
+
+    def may_open(self, clip_path: str, project: Project) -> bool:
+        anchor = PureWindowsPath(clip_path).anchor
+        if is_relative_path(clip_path) or not (anchor.startswith("\\\\") or project.shared.is_stored):
+            return True
+        if (project, anchor) not in self._answers:
+            question = tr("The table names recordings elsewhere, such as “{path}”. Open them?", path=clip_path)
+            self._answers[project, anchor] = False  # The same place may be wanted again while the question is open.
+            self._answers[project, anchor] = dialogs.ask(self._parent, question, tr("Open")) == 0
+        return self._answers[project, anchor]
 
 
 def run_task(

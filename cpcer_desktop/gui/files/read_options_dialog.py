@@ -46,9 +46,8 @@ from cpcer_desktop.project.background_files import ParsePreview, preview_parse
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.score_tables import omitted_table, utterances_table
 from cpcer_desktop.scoring.problems import InputError
+from cpcer_desktop.scoring.tokens import Span
 from cpcer_desktop.tasks.runner import BackgroundTask
-
-Span = tuple[int, int]
 
 _TEMPLATE_FIELDS = {
     "speaker": (Message("Speaker"), "accent"),

@@ -177,9 +177,7 @@ class InputPane(DropCard):
         self.editor.setReadOnly(pair_side.is_locked or pair_side.needs_loading)
         self.no_speakers.setChecked(self.side in pair.rules.no_speakers)
         self.no_speakers.setVisible(not is_folded or self.no_speakers.isChecked())
-        self.save_button.setVisible(
-            pair_side.is_edited and not pair_side.is_blank and (bool(pair_side.path) or not pair.match)
-        )
+        self.save_button.setVisible(pair_side.has_edits_to_save and (bool(pair_side.path) or not pair.match))
         self._file_buttons.setVisible(pair.match is None)
         self.more.setVisible(not pair_side.is_blank)
         self.reading_link.setEnabled(not pair_side.is_blank)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cpcer_desktop.formats import AUDIO_SUFFIXES, Source
+from cpcer_desktop.formats import Source, is_audio
 from cpcer_desktop.gui.background.runners import make_runner
 from cpcer_desktop.gui.pair.menu_commands import pair_commands, pair_key_hints
 from cpcer_desktop.gui.pair.pair_view import PairView
@@ -63,9 +63,7 @@ class PairTab(Tab):
         self.panes, self.result = view.input.panes, view.input.result
         self.setLayout(column(view))
         self.scorer.on_restart = self.session.announce_restart
-        view.undo_wanted.connect(
-            lambda direction: self.project.history.undo() if direction < 0 else self.project.history.redo()
-        )
+        view.undo_wanted.connect(lambda direction: self.project.history.undo_or_redo(direction))
         view.mode_changed.connect(self._attach_example_recording)
         self.session.stepped.connect(self._on_step)
         view.all_judged.connect(self._announce_review_finished)
@@ -120,7 +118,7 @@ class PairTab(Tab):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Open dropped files. One transcript fills the empty side, and two become the reference and the hypothesis."""
-        texts = [path for path in paths if path.suffix.lower() not in AUDIO_SUFFIXES]
+        texts = [path for path in paths if not is_audio(path)]
         self.view.open_paths([path for path in paths if path not in texts])
         if len(texts) > len(SIDES) or any(path.is_dir() for path in texts):
             self._services.open_many(dict.fromkeys(SIDES, texts))
@@ -144,9 +142,7 @@ class PairTab(Tab):
         self.view.commit_input()
 
     def save_texts(self) -> bool:
-        is_edited = any(
-            pair_side.is_edited and not pair_side.is_blank for pair_side in (self.project.ref, self.project.hyp)
-        )
+        is_edited = self.project.ref.has_edits_to_save or self.project.hyp.has_edits_to_save
         if is_edited:
             self.view.save_texts()
         return is_edited

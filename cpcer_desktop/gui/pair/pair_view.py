@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStackedWidget, QWidget
 
-from cpcer_desktop.formats import AUDIO_SUFFIXES
+from cpcer_desktop.formats import is_audio
 from cpcer_desktop.gui.files.input_files import use_recordings_folder
 from cpcer_desktop.gui.pair.input_page import InputPage
 from cpcer_desktop.gui.pair.remedies import NoticeActions, session_problems
@@ -218,13 +218,11 @@ class PairView(QWidget):
     def save_texts(self) -> bool:
         """Save every edited side, and return false if one was not saved."""
         panes, pair = self.input.panes, self.session.pair
-        return all(
-            panes[side].file.save() for side in SIDES if pair.side(side).is_edited and not pair.side(side).is_blank
-        )
+        return all(panes[side].file.save() for side in SIDES if pair.side(side).has_edits_to_save)
 
     def open_paths(self, paths: Sequence[Path], side: Side | None = None) -> None:
         """Open dropped files: a recording in the player, one transcript in `side`, and several in “Many pairs”."""
-        recordings = [path for path in paths if path.suffix.lower() in AUDIO_SUFFIXES]
+        recordings = [path for path in paths if is_audio(path)]
         others = [path for path in paths if path not in recordings]
         if len(recordings) == 1:
             self.playback.recording.set(recordings[0])

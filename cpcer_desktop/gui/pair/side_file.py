@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from cpcer_desktop.formats import AUDIO_SUFFIXES, ReadOptions
+from cpcer_desktop.formats import ReadOptions, is_audio
 from cpcer_desktop.gui.files.input_files import ENCODING_ERROR_CODES
 from cpcer_desktop.gui.files.project_keeper import has_other_words
 from cpcer_desktop.gui.pair.session import PairSession
@@ -80,7 +80,7 @@ class SideFile(QObject):
             self.open(path)
 
     def open_dropped(self, paths: list[Path]) -> None:
-        is_transcript = len(paths) == 1 and not paths[0].is_dir() and paths[0].suffix.lower() not in AUDIO_SUFFIXES
+        is_transcript = len(paths) == 1 and not paths[0].is_dir() and not is_audio(paths[0])
         if is_transcript:
             self.open(paths[0])
         else:
@@ -232,10 +232,10 @@ class SideFile(QObject):
 
     def _apply_options(self, options: ReadOptions, keeps_layout: bool) -> None:
         pair, options = self._session.pair, replace(options, speakers=True, known_layouts=())
-        current, rules = pair.side(self._side), pair.shared.rules
+        current = pair.side(self._side)
         with pair.history.step():
-            if keeps_layout and options.layout and options.layout not in rules.layouts:
-                pair.amend_rules(replace(rules, layouts=(*rules.layouts, options.layout)))
+            if keeps_layout and options.layout:
+                pair.add_layout(options.layout)
             if options.encoding == current.options.encoding:
                 pair.set_options(self._side, options)
         if options.encoding != current.options.encoding and self._check_unlocked():

@@ -18,8 +18,8 @@ from cpcer_desktop.gui.shell.workspace import FileOpener, Workspace
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets.banner import Banner, Problem
 from cpcer_desktop.gui.widgets.box_layouts import column, container, is_short_window, row
-from cpcer_desktop.gui.widgets.captions import restyle, set_style_flag
-from cpcer_desktop.gui.widgets.controls import ElidedLabel, button
+from cpcer_desktop.gui.widgets.captions import restyle
+from cpcer_desktop.gui.widgets.controls import ElidedLabel, StatusLabel, button
 from cpcer_desktop.gui.widgets.dialogs import APPLICATION_NAME, local_paths
 from cpcer_desktop.gui.widgets.theme import apply_theme, has_hangul_font
 from cpcer_desktop.i18n import Message, set_language, system_language
@@ -68,40 +68,22 @@ class GarbageCollector(QObject):
             gc.collect()
 
 
-_MESSAGE_MS = 6000
-
-
 class Footer(QWidget):
     """The window's status line: what is saved, keyboard hints, and the rules in force."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.storage, self.message, self.rules = ElidedLabel("small"), ElidedLabel("small"), ElidedLabel("small")
-        self._hints = ""
-        self._timer = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
-        self._timer.timeout.connect(self._show_hints)
+        self.storage, self.message, self.rules = ElidedLabel("small"), StatusLabel(), ElidedLabel("small")
         self.setLayout(
             row(self.storage, self.message, self.rules, margins=(0, 8, 0, 8), spacing=20, grows=self.message)
         )
-
-    def show_status(self, text: str) -> None:
-        """Show a message in place of the hints for a few seconds."""
-        self.message.setText(wording.printable(text))
-        set_style_flag(self.message, "speaking", True)
-        self._timer.start()
 
     def show_state(self, storage: str, hints: str, rules: Rules) -> None:
         self.storage.setText(wording.printable(storage))
         self.rules.setText(
             wording.printable(" · ".join(filter(None, [rules.name, *wording.scoring_option_texts(rules)])))
         )
-        self._hints = hints
-        if not self._timer.isActive():
-            self._show_hints()
-
-    def _show_hints(self) -> None:
-        self.message.setText(self._hints)
-        set_style_flag(self.message, "speaking", False)
+        self.message.show_hints(hints)
 
 
 def apply_appearance(preferences: PreferenceStore) -> None:
@@ -146,9 +128,8 @@ class MainWindow(QMainWindow):
         self.services = services = Services(
             preferences,
             make_runner(self, "process"),
-            self.footer.show_status,
+            self.footer.message.show_message,
             open_many=lambda paths: self.opener.open_many(paths),
-            open_paths=lambda paths: self.opener.open_dropped(paths),
             storage_text=lambda: self.workspace.keeper.storage_text,
             save_project=lambda: self.workspace.keeper.save(),
             start_project=lambda project: self.workspace.start_project(project),
@@ -183,7 +164,7 @@ class MainWindow(QMainWindow):
         workspace.changed.connect(self._refresh)
         workspace.tabs.currentChanged.connect(lambda: self.menus.show_for(workspace.tab))
         preferences.look_changed.connect(self._restyle)
-        preferences.save_failed.connect(self.footer.show_status)
+        preferences.save_failed.connect(self.footer.message.show_message)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         # This comes last, because building widgets is far slower once a style sheet is set.
         self._restyle()

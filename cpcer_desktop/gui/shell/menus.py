@@ -11,7 +11,7 @@ from cpcer_desktop.gui.files.report_export import ReportExporter, ReportMetadata
 from cpcer_desktop.gui.preferences import TEXT_SIZES, THEMES
 from cpcer_desktop.gui.shell.workspace import TAB_TITLES, FileOpener, Workspace
 from cpcer_desktop.gui.tab import Services, Tab
-from cpcer_desktop.gui.widgets.actions import Command, MenuName, add_choices, add_commands, add_menu
+from cpcer_desktop.gui.widgets.actions import MENU_TITLES, Command, MenuName, add_choices, add_commands, add_menu
 from cpcer_desktop.gui.widgets.captions import Text, set_translated
 from cpcer_desktop.gui.widgets.table_view import SORT_KEY
 from cpcer_desktop.i18n import LANGUAGES, Message, current_language, tr
@@ -23,15 +23,6 @@ _MENU_BAR_TITLES: dict[MenuName, Message] = {
     "review": Message("&Review"),
     "sound": Message("&Listen"),
     "help": Message("&Help"),
-}
-MENU_TITLES: dict[MenuName, Message] = {
-    "file": Message("File"),
-    "export": Message("Export"),
-    "edit": Message("Edit"),
-    "view": Message("View"),
-    "review": Message("Review"),
-    "sound": Message("Listen"),
-    "help": Message("Help"),
 }
 
 

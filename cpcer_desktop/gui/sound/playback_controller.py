@@ -13,18 +13,16 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 from cpcer_desktop.formats.safe_write import protect_inputs
 from cpcer_desktop.gui.background import live_scoring
 from cpcer_desktop.gui.background.live_scoring import PairDetails, WordTimes
-from cpcer_desktop.gui.files.input_files import use_recordings_folder
+from cpcer_desktop.gui.files.input_files import ClipPathConsent, choose_recordings_folder
 from cpcer_desktop.gui.pair.session import PairSession
 from cpcer_desktop.gui.sound.player_bar import PlayerBar
 from cpcer_desktop.gui.tab import Services
-from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.actions import add_action
 from cpcer_desktop.gui.widgets.box_layouts import DIALOG_MARGINS, column, row
 from cpcer_desktop.gui.widgets.captions import set_accessible_name
 from cpcer_desktop.gui.widgets.controls import button, label
 from cpcer_desktop.gui.widgets.dialogs import Dialog
 from cpcer_desktop.i18n import Message, tr
-from cpcer_desktop.project.file_names import is_relative_path
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.reports import wording
@@ -50,7 +48,7 @@ class RecordingLocator(QObject):
         self._path: Path | None = None
         self._is_new = False
         self._removed: WeakSet[Pair] = WeakSet()
-        self._allowed_locations: dict[tuple[Pair, str], bool] = {}
+        self._consent = ClipPathConsent(parent)
         session.replaced.connect(self._on_pair_replaced)
         session.stepped.connect(self._locate)
 
@@ -78,9 +76,8 @@ class RecordingLocator(QObject):
         self._locate()
 
     def choose_folder(self) -> None:
-        if paths := dialogs.choose_folder(self._parent, tr("Folder of recordings")):
+        if choose_recordings_folder(self._parent, self._services, self._session.pair):
             self._removed.clear()
-            use_recordings_folder(self._parent, self._services, self._session.pair, paths)
 
     def clip_at(self, point: Point) -> Path | None:
         """Return the audio clip of the sentence at an alignment point, or `None` if it is missing.
@@ -92,7 +89,7 @@ class RecordingLocator(QObject):
             return None
         number = bisect_right(range(len(sentences)), point, key=lambda number: sentences[number].span[0]) - 1
         clip_path = details.clips.get(sentences.ids[max(number, 0)])
-        if not clip_path or pair.ref.path in pair.shared.withheld or not self._may_open(clip_path):
+        if not clip_path or pair.ref.path in pair.shared.withheld or not self._consent.may_open(clip_path, pair):
             return None
         relative, folder = clip_path.replace("\\", "/"), pair.shared.recordings_folder
         places = [pair.ref.path.parent / relative]
@@ -102,17 +99,6 @@ class RecordingLocator(QObject):
 
     def close_down(self) -> None:
         self._services.task_runner.forget(self)
-
-    def _may_open(self, clip_path: str) -> bool:
-        """Ask before using a remote path from a table, because merely checking a network path opens a connection."""
-        pair, anchor = self._session.pair, PureWindowsPath(clip_path).anchor
-        if is_relative_path(clip_path) or not (anchor.startswith("\\\\") or pair.shared.is_stored):
-            return True
-        if (pair, anchor) not in self._allowed_locations:
-            question = tr("The table names recordings elsewhere, such as “{path}”. Open them?", path=clip_path)
-            self._allowed_locations[pair, anchor] = False
-            self._allowed_locations[pair, anchor] = dialogs.ask(self._parent, question, tr("Open")) == 0
-        return self._allowed_locations[pair, anchor]
 
     def _on_pair_replaced(self) -> None:
         """Look for the new pair's recording. The old one stays open meanwhile, so that the player does not flicker."""

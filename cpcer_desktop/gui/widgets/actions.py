@@ -8,8 +8,18 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from cpcer_desktop.gui.widgets.captions import Text, set_translated
+from cpcer_desktop.i18n import Message
 
 MenuName = Literal["file", "export", "edit", "view", "review", "sound", "help"]
+MENU_TITLES: dict[MenuName, Message] = {
+    "file": Message("File"),
+    "export": Message("Export"),
+    "edit": Message("Edit"),
+    "view": Message("View"),
+    "review": Message("Review"),
+    "sound": Message("Listen"),
+    "help": Message("Help"),
+}
 
 
 class Command(NamedTuple):
@@ -26,6 +36,11 @@ class Command(NamedTuple):
     is_checked: Callable[[], object] | None = None
     starts_group: bool = False
     current_text: Callable[[], Text] | None = None
+
+
+def escape_mnemonics(text: str) -> str:
+    """Double each ampersand, which a button or a menu would take for the mark of an access key."""
+    return text.replace("&", "&&")
 
 
 def add_action(
@@ -71,7 +86,7 @@ def add_command(owner: QWidget, command: Command) -> QAction:
         action.setEnabled(bool(command.is_enabled()))
         action.setChecked(bool(command.is_checked and command.is_checked()))
         if command.current_text:
-            action.setText(str(command.current_text()).replace("&", "&&"))
+            action.setText(escape_mnemonics(str(command.current_text())))
 
     action = add_action(owner, command.text, run, *command.keys)
     action.setCheckable(command.is_checked is not None)

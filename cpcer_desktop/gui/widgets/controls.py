@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
@@ -20,9 +20,19 @@ from PySide6.QtWidgets import (
 )
 
 from cpcer_desktop.gui.widgets.box_layouts import row
-from cpcer_desktop.gui.widgets.captions import Text, on_restyle, plain_tooltip, set_accessible_name, set_translated
+from cpcer_desktop.gui.widgets.captions import (
+    Text,
+    on_restyle,
+    plain_tooltip,
+    set_accessible_name,
+    set_style_flag,
+    set_translated,
+)
 from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.i18n import Message
+from cpcer_desktop.reports.wording import printable
+
+_MESSAGE_MS = 6000
 
 
 def label(text: Text = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -53,6 +63,27 @@ class ElidedLabel(QLabel):
         shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
+
+
+class StatusLabel(ElidedLabel):
+    """A label with keyboard hints, which a passing message replaces for a few seconds."""
+
+    def __init__(self) -> None:
+        super().__init__("small")
+        self._hints = ""
+        self._timer = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
+        self._timer.timeout.connect(lambda: self.show_hints(self._hints))
+
+    def show_message(self, text: str) -> None:
+        self.setText(printable(text))
+        set_style_flag(self, "speaking", True)
+        self._timer.start()
+
+    def show_hints(self, hints: str) -> None:
+        self._hints = hints
+        if not self._timer.isActive():
+            self.setText(hints)
+            set_style_flag(self, "speaking", False)
 
 
 def button(text: Text, on_click: Callable[[], object] | None = None, role: str = "") -> QPushButton:
