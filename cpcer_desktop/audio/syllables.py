@@ -65,7 +65,7 @@ def written_words(transcript: Transcript, language: str) -> list[WrittenWord]:
     order = list(range(len(utterances)))
     if transcript.is_timed:
         order.sort(key=lambda index: utterances[index].start or 0.0)
-    find_tags = TagFinder("spoken", (utterance.text for utterance in utterances))
+    find_tags = TagFinder("spoken", "any", (utterance.text for utterance in utterances))
     words = []
     for index in order:
         text = utterances[index].text
