@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, islice, pairwise, repeat
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from cpcer_desktop.audio.syllables import language_of, ordinary_pace, syllables_
 from cpcer_desktop.audio.voice_activity import SampleSource
 from cpcer_desktop.scoring.transcript import Transcript
 
+_CHUNKS_AT_ONCE = 6  # Over all workers. Each takes some 50 MB.
 _LEAST_SHARE_HEARD = 0.6
 _SHORTEST_RETRY_SECONDS = 8
 _SHORTEST_SYLLABLE_SECONDS = 0.05
@@ -55,47 +56,65 @@ class Listener:
     def hear_all(self, indexes: Iterable[int]) -> Iterator[HeardChunk]:
         """Yield the chunks in the order given, using every worker. To stop, close the iterator.
 
-        `indexes` is read only a chunk or two ahead, so it may be an iterator that follows the user.
+        `indexes` is read only a few chunks ahead, so it may be an iterator that follows the user. The first chunks are
+        heard one by one, so that they arrive soon, and the rest in batches, which takes less time in all.
         """
-        with ThreadPoolExecutor(self._recognizer.workers) as pool:
-            running: deque[Future[HeardChunk]] = deque()
-            try:
-                for index in indexes:
-                    running.append(pool.submit(self.hear, index))
-                    if len(running) > self._recognizer.workers:
-                        yield running.popleft().result()
-                while running:
-                    yield running.popleft().result()
-            finally:
-                pool.shutdown(cancel_futures=True)
+        remaining, workers = iter(indexes), self._recognizer.workers
+        with ThreadPoolExecutor(workers) as pool:
+            running: deque[Future[list[HeardChunk]]] = deque()
+            for size in chain(repeat(1, workers), repeat(_CHUNKS_AT_ONCE // workers)):
+                if batch := list(islice(remaining, size)):
+                    running.append(pool.submit(self._hear_batch, batch))
+                if not running:
+                    return
+                if len(running) == workers or not batch:
+                    yield from running.popleft().result()
 
     def hear(self, index: int) -> HeardChunk:
-        """Hear one chunk, without its silences."""
-        heard, typed = self._hear_pieces(self._audible.runs_within(*self._chunks[index]), may_retry=True)
-        return HeardChunk(index, tuple(heard), tuple(typed))
+        """Hear one chunk."""
+        return self._hear_batch([index])[0]
 
-    def _hear_pieces(self, pieces: Sequence[TimeSpan], may_retry: bool) -> tuple[list[HeardWord], list[TypedWord]]:
-        if not pieces:
-            return [], []
-        encoded = self._recognizer.encode(np.concatenate([self._sound.read(*piece) for piece in pieces]))
-        start, end = pieces[0][0], pieces[-1][1]
-        speech_seconds = self._speech.between(start, end)
-        words = self._recognizer.transcribe(encoded, self._language, speech_seconds)
-        syllables = [syllable for word in words for syllable in syllables_of(word.text, self._language)]
-        # Whisper sometimes stops early, skips a sentence or gets caught in a loop. It seldom does so twice.
-        is_too_little = len(syllables) < _LEAST_SHARE_HEARD * ordinary_pace(self._language) * speech_seconds
-        if may_retry and is_too_little and speech_seconds > _SHORTEST_RETRY_SECONDS:
-            first, second = (self._hear_pieces(half, may_retry=False) for half in self._halves(start, end))
-            return first[0] + second[0], first[1] + second[1]
-        return self._placed(words, pieces), self._judge(encoded, syllables, start)
+    def _hear_batch(self, indexes: Sequence[int]) -> list[HeardChunk]:
+        chunks = {index: HeardChunk(index) for index in indexes}
+        spans = {index: self._chunks[index] for index in indexes if self._audible.runs_within(*self._chunks[index])}
+        for (index, span), (heard, typed) in zip(spans.items(), self._hear_spans(list(spans.values())), strict=True):
+            # Whisper sometimes stops early, skips a sentence or gets caught in a loop. It seldom does so twice.
+            if self._is_too_little(heard, span):
+                first, second = self._hear_spans(self._halves(*span))
+                heard, typed = first[0] + second[0], first[1] + second[1]
+            chunks[index] = HeardChunk(index, tuple(heard), tuple(typed))
+        return list(chunks.values())
 
-    def _halves(self, start: float, end: float) -> tuple[list[TimeSpan], list[TimeSpan]]:
-        """Split the audible sound between two times at the pause that is nearest to the middle of its speech."""
+    def _hear_spans(self, spans: Sequence[TimeSpan]) -> list[tuple[list[HeardWord], list[TypedWord]]]:
+        """Hear the audible sound of each span without its silences, and judge the words that were typed for it."""
+        pieces = [self._audible.runs_within(*span) for span in spans]
+        sounds = [
+            self._recognizer.encode(
+                np.concatenate([self._sound.read(*run) for run in runs]), self._speech.between(*span)
+            )
+            for span, runs in zip(spans, pieces, strict=True)
+        ]
+        return [
+            (self._placed(words, runs), self._judge(sound, self._syllables_of(words), runs[0][0]))
+            for runs, sound, words in zip(
+                pieces, sounds, self._recognizer.transcribe(sounds, self._language), strict=True
+            )
+        ]
+
+    def _syllables_of(self, words: Iterable[HeardWord]) -> list[str]:
+        return [syllable for word in words for syllable in syllables_of(word.text, self._language)]
+
+    def _is_too_little(self, heard: Sequence[HeardWord], span: TimeSpan) -> bool:
+        seconds = self._speech.between(*span)
+        expected = ordinary_pace(self._language) * seconds
+        return seconds > _SHORTEST_RETRY_SECONDS and len(self._syllables_of(heard)) < _LEAST_SHARE_HEARD * expected
+
+    def _halves(self, start: float, end: float) -> tuple[TimeSpan, TimeSpan]:
+        """Split a span at the pause that is nearest to the middle of its speech."""
         middle = self._speech.time_at((self._speech.elapsed(start) + self._speech.elapsed(end)) / 2)
-        runs = self._speech.runs_within(start, end)
-        pauses = [(before[1] + after[0]) / 2 for before, after in pairwise(runs)]
+        pauses = [(before[1] + after[0]) / 2 for before, after in pairwise(self._speech.runs_within(start, end))]
         cut = min(pauses, key=lambda pause: abs(pause - middle), default=middle)
-        return self._audible.runs_within(start, cut), self._audible.runs_within(cut, end)
+        return (start, cut), (cut, end)
 
     def _placed(self, words: Sequence[HeardWord], pieces: Sequence[TimeSpan]) -> list[HeardWord]:
         """Move words from the time of the joined pieces to that of the recording, and out of the pauses.

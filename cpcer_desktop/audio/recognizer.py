@@ -33,6 +33,7 @@ class EncodedSound(NamedTuple):
 
     states: Any
     seconds: float
+    speech_seconds: float
 
 
 class Recognizer:
@@ -44,29 +45,47 @@ class Recognizer:
         self.workers = min(threads, _MOST_WORKERS)
         self._model, self._tokenizer = load_model(folder, self.workers, math.ceil(threads / self.workers))
 
-    def encode(self, samples: Samples) -> EncodedSound:
+    def encode(self, samples: Samples, speech_seconds: float) -> EncodedSound:
+        """Encode up to 30 seconds of sound, of which `speech_seconds` are speech."""
         from ctranslate2 import StorageView
 
         features = log_mel(samples, self._model.n_mels)
-        return EncodedSound(self._model.encode(StorageView.from_array(features[None])), len(samples) / SAMPLE_RATE)
+        states = self._model.encode(StorageView.from_array(features[None]))
+        return EncodedSound(states, len(samples) / SAMPLE_RATE, speech_seconds)
 
-    def transcribe(self, sound: EncodedSound, language: str, speech_seconds: float) -> list[HeardWord]:
-        """Return the words heard, by greedy decoding. Their times count from the start of the sound."""
+    def transcribe(self, sounds: Sequence[EncodedSound], language: str) -> list[list[HeardWord]]:
+        """Return the words heard in each sound, by greedy decoding. Their times count from the start of that sound.
+
+        Several sounds are quicker together than apart, because each step reads all the decoder's weights only once.
+        """
+        from ctranslate2 import StorageView
+
+        if not sounds:
+            return []
         prompt = [*self._start_tokens(language), self._tokenizer.token_to_id("<|notimestamps|>")]
         # A limit by the amount of speech ends a repetition loop early. CTranslate2 generates half of `max_length`.
-        limit = round(speech_seconds * _TOKENS_PER_SECOND + sound.seconds * 2) + 12
-        result = self._model.generate(sound.states, [prompt], beam_size=1, max_length=2 * limit)[0]
-        texts = without_loops(self._tokenizer.decode(result.sequences_ids[0]).replace("\ufffd", "")).split()
-        words = []
-        for text, (start, end, surprises) in zip(texts, self._align(sound, texts, language), strict=False):
-            words.append(HeardWord(text, start, end, round(sum(surprises), 2)))
-        return words
+        limits = [round(sound.speech_seconds * _TOKENS_PER_SECOND + sound.seconds * 2) + 12 for sound in sounds]
+        states = np.concatenate([np.asarray(sound.states) for sound in sounds])
+        results = self._model.generate(
+            StorageView.from_array(states), [prompt] * len(sounds), beam_size=1, max_length=2 * max(limits)
+        )
+        return [
+            self._timed_words(sound, result.sequences_ids[0][:limit], language)
+            for sound, result, limit in zip(sounds, results, limits, strict=True)
+        ]
 
     def judge(self, sound: EncodedSound, texts: Sequence[str], language: str) -> list[TypedWord]:
         """Return how surprised the model is by each of the words, if it is told that they were said."""
         return [
             TypedWord(text, round(sum(surprises), 2), round(max(surprises), 2))
             for text, (_, _, surprises) in zip(texts, self._align(sound, texts, language), strict=False)
+        ]
+
+    def _timed_words(self, sound: EncodedSound, tokens: list[int], language: str) -> list[HeardWord]:
+        texts = without_loops(self._tokenizer.decode(tokens).replace("\ufffd", "")).split()
+        return [
+            HeardWord(text, start, end, round(sum(surprises), 2))
+            for text, (start, end, surprises) in zip(texts, self._align(sound, texts, language), strict=False)
         ]
 
     def _start_tokens(self, language: str) -> list[int]:

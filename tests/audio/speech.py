@@ -2,12 +2,17 @@
 
 import random
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 
+import cpcer_desktop
 from cpcer_desktop.audio.analysis import HeardChunk, HeardWord, RecordingAnalysis, TypedWord
 from cpcer_desktop.scoring.transcript import Transcript, Utterance
 
+EXAMPLE_RECORDING = Path(cpcer_desktop.__file__).parent / "gui" / "sound" / "example.ogg"
+EXAMPLE_TEXT = "오늘 회의를 시작하겠습니다 네 안건부터 보겠습니다 첫 번째 안건은 예산입니다 예산은 이미 확정되었습니다"
+"""Its sentences start at 1, 5, 9 and 14 seconds."""
 RATE = 16_000
 SYLLABLE_SECONDS = 0.16
 _SYLLABLES = [chr(code) for code in range(ord("가"), ord("힣"), 41)]

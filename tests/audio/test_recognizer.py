@@ -1,13 +1,21 @@
 import json
 import shutil
 import sys
+from dataclasses import replace
 
 import pytest
 
 from cpcer_desktop.audio import model_folder
+from cpcer_desktop.audio.hearing import hear
 from cpcer_desktop.audio.model_folder import check_model, default_model, model_hint
+from cpcer_desktop.audio.passages import Passages
 from cpcer_desktop.audio.recognizer import Recognizer, without_loops
+from cpcer_desktop.audio.recording import read_recording
+from cpcer_desktop.audio.suspects import find_suspects
+from cpcer_desktop.audio.voice_activity import analyze_sound
+from cpcer_desktop.audio.word_times import WordAlignment
 from cpcer_desktop.scoring.problems import InputError
+from tests.audio.speech import EXAMPLE_RECORDING, EXAMPLE_TEXT, Sound, untimed
 
 
 @pytest.mark.parametrize(
@@ -50,3 +58,32 @@ def test_a_damaged_model_is_refused_and_left_alone(speech_model, tmp_path, weigh
     with pytest.raises(InputError, match="not a usable speech model: its files are damaged"):
         Recognizer(tmp_path)
     assert sorted(tmp_path.iterdir()) == before
+
+
+@pytest.fixture(scope="module")
+def recognizer(speech_model):
+    return Recognizer(speech_model, threads=2)
+
+
+def test_the_model_places_the_example_and_doubts_a_wrong_word(recognizer):
+    sound = read_recording(EXAMPLE_RECORDING)
+    transcript = untimed([EXAMPLE_TEXT.replace("이미", "벌써")])
+    *_, analysis = hear(recognizer, sound, analyze_sound(sound), transcript)
+    alignment = WordAlignment(transcript, analysis)
+    assert analysis.is_fully_heard
+    assert [alignment.words[index].start for index in (0, 3, 6, 10)] == pytest.approx([1, 5, 9, 14], abs=0.3)
+    assert "벌써" in [
+        alignment.spoken[suspect.word].text for suspect in find_suspects(alignment, Passages(alignment))[:3]
+    ]
+
+
+def test_chunks_are_heard_from_any_place_and_only_once(recognizer):
+    example = read_recording(EXAMPLE_RECORDING)
+    sound, transcript = Sound(*[example.read(0, 18)] * 3), untimed([EXAMPLE_TEXT] * 3)
+    quick = replace(analyze_sound(sound), cuts=(18, 36))
+    [partial] = hear(recognizer, sound, quick, transcript, 20, 25)
+    assert partial.unheard_chunks() == [0, 2]
+    assert all(18 < word.start < 36 for word in partial.heard[0].words)
+    later = list(hear(recognizer, sound, partial, transcript, 40))
+    assert [analysis.unheard_chunks() for analysis in later] == [[0], []]
+    assert WordAlignment(transcript, later[-1]).words[16].start == pytest.approx(23, abs=0.3)
