@@ -12,7 +12,7 @@ from functools import partial
 from benchmarks.inputs import Language
 from cpcer_desktop import Settings, Transcript, Utterance, score
 from cpcer_desktop.review.analysis import Analysis
-from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.review_list import list_errors
 from cpcer_desktop.review.verdicts import VERDICTS, reviewed_score
 from cpcer_desktop.scoring.result import Score
 from cpcer_desktop.scoring.scorer import Scorer
@@ -30,9 +30,9 @@ def report_speed(name: str, sides: list[Transcript], settings: Settings) -> None
     scorer, rng = Scorer(), random.Random(0)
     result = scorer.score(sides[0], sides[1], settings)
     analysis = Analysis(result)
-    finding, listing = seconds(analysis.breakdown), seconds(lambda: list_findings(result, analysis=analysis))
-    errors = list_findings(result, analysis=analysis)
-    verdicts = [(error.id, rng.choice(VERDICTS[1:4])) for error in errors]
+    finding, listing = seconds(analysis.breakdown), seconds(lambda: list_errors(result, analysis=analysis))
+    errors = list_errors(result, analysis=analysis)
+    verdicts = [(error.id, rng.choice(list(VERDICTS)[1:4])) for error in errors]
     early, late = (
         min(seconds(partial(reviewed_score, result, errors, dict(verdicts[:count]), scorer)) for count in counts)
         for counts in (range(1, 4), range(len(errors) - 2, len(errors) + 1))
@@ -45,7 +45,7 @@ def report_speed(name: str, sides: list[Transcript], settings: Settings) -> None
 
 def report_memory(name: str, result: Score) -> None:
     tracemalloc.start()
-    kept = Analysis(result).breakdown(), list_findings(result)
+    kept = Analysis(result).breakdown(), list_errors(result)
     print(f"  {name}: {len(kept[1]):,} errors, {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
     tracemalloc.stop()
 

@@ -113,8 +113,8 @@ def print_report_notices(report: Report) -> None:
 
 def _notice_lines(result: FileResult, metadata: ReportMetadata) -> list[str]:
     remarks = statements.pairing_remarks(result, metadata)
-    if result.summary:
-        return [*remarks, *(text_with_flag_hint(notice, metadata) for notice in result.summary.notices)]
+    if result.is_inspected:
+        return [*remarks, *(text_with_flag_hint(notice, metadata) for notice in result.notices)]
     if result.job.basis == "conflict":
         remarks = [
             f"{metadata.side_name('hyp' if result.job.reference.is_blank else 'ref')}: {remark}" for remark in remarks
@@ -177,7 +177,7 @@ def print_document(document: Document) -> None:
 
 
 def _conclusion_lines(totals: Totals) -> list[str]:
-    lines = [statements.verdicts_text(totals.verdicts, totals.error_count), statements.rounds_text(totals)]
+    lines = [statements.verdicts_text(totals.verdicts, totals.finding_count), statements.rounds_text(totals)]
     lines.append(wording.rules_text(totals.rules))
     if totals.rules.has_pass_criteria:
         verdict, reasons = statements.acceptance_statement(totals)

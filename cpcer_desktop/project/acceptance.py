@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from typing import Literal, get_args
 
 from cpcer_desktop.project.rules import Fault, Rules
+from cpcer_desktop.review.detectors import CHECKS
 from cpcer_desktop.scoring.result import Coverage
 
 Result = Literal["pass", "fail", "undecided"]
-Cause = Literal["rate", "unpaired", "unreadable", "unchecked", "waiting"] | Fault
+Cause = str
+"""What stands against a pass: `rate`, `unpaired`, `unreadable`, `unchecked`, `waiting`, a fault or a finding's kind."""
 
 
 def decide(rules: Rules, causes: Iterable[Cause], coverage: Coverage | None) -> Result | None:
@@ -16,17 +18,25 @@ def decide(rules: Rules, causes: Iterable[Cause], coverage: Coverage | None) -> 
     Excerpts are not a random sample, so they say nothing reliable about the rest. They can fail a delivery, but
     they pass it only where the rules go by their own figure.
     """
-    if not rules.has_pass_criteria:
-        return None
     found = set(causes)
+    if not rules.has_pass_criteria and found.isdisjoint(CHECKS):
+        return None
     # A fault fails the delivery whatever the unchecked samples hold, but the rate may still change.
-    if "waiting" in found or ("unchecked" in found and found.isdisjoint(get_args(Fault))):
+    if "waiting" in found or ("unchecked" in found and found.isdisjoint([*get_args(Fault), *CHECKS])):
         return "undecided"
     if found:
         return "fail"
     if coverage and coverage.is_partial and rules.decide_by != "estimate":
         return "undecided"
     return "pass"
+
+
+def decide_by_checks(rules: Rules, causes: Iterable[Cause]) -> Result:
+    """Return the result of files without references. The checks can fail them, but cannot show that a limit is met."""
+    found = set(causes)
+    if found and "waiting" not in found:
+        return "fail"
+    return "undecided" if found or rules.threshold is not None else "pass"
 
 
 def has_passed(result: Result | None) -> bool | None:

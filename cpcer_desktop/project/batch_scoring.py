@@ -26,7 +26,7 @@ _PHRASE_BYTES, _SKETCH_SIZE, _SHORTLIST = 12, 400, 3
 
 def is_unrelated(outcome: FileResult) -> bool:
     """Return whether a result's two sides seem to be different recordings."""
-    return outcome.summary is not None and any(notice.code == "unrelated" for notice in outcome.summary.notices)
+    return any(notice.code == "unrelated" for notice in outcome.notices)
 
 
 def suggest_counterparts(jobs: Sequence[ScoringJob]) -> dict[int, Message]:
@@ -49,12 +49,10 @@ def suggest_counterparts(jobs: Sequence[ScoringJob]) -> dict[int, Message]:
 
 def with_counterpart_notice(outcome: FileResult, text: Message | None) -> FileResult:
     """Return the result with `text` as the message of its notice about different recordings."""
-    if outcome.summary is None or text is None:
+    if text is None:
         return outcome
-    notices = tuple(
-        replace(notice, text=text) if notice.code == "unrelated" else notice for notice in outcome.summary.notices
-    )
-    return replace(outcome, summary=replace(outcome.summary, notices=notices))
+    notices = (replace(notice, text=text) if notice.code == "unrelated" else notice for notice in outcome.notices)
+    return replace(outcome, notices=tuple(notices))
 
 
 def _words_by_job(reader: SideReader, jobs: Sequence[ScoringJob], side: Side) -> dict[int, list[str]]:
@@ -157,7 +155,7 @@ def totals_in_detail(totals: Totals, detail: DetailLevel, progress: ProgressCall
     for done, (index, outcome) in enumerate(
         score_jobs([outcomes[position].job for position in places], detail, others=others), 1
     ):
-        if outcomes[places[index]].summary:
+        if outcomes[places[index]].is_inspected:
             if outcome.error:
                 raise outcome.error
             _check_unchanged(outcomes[places[index]], outcome.hashes)
@@ -167,7 +165,7 @@ def totals_in_detail(totals: Totals, detail: DetailLevel, progress: ProgressCall
 
 
 def _needs_scoring(outcome: FileResult, detail: DetailLevel) -> bool:
-    return outcome.is_pending or (outcome.summary is not None and outcome.summary.detail < detail)
+    return outcome.is_pending or (outcome.detail is not None and outcome.detail < detail)
 
 
 def _score_in_bundles(

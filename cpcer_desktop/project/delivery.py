@@ -37,10 +37,14 @@ class Delivery(Project):
 
     A history change names a pair's field, or `pairing`, `sample` or `place` (the name of the pair reached).
     `known_pairs` has every pair that the pairing has ever made, so that a pair that comes back has its verdicts.
+    While there are no references at all, each file is checked on its own, unless these are an engine's results.
     """
 
-    def __init__(self, rules: Rules | None = None, *, shared: ProjectState | None = None) -> None:
+    def __init__(
+        self, rules: Rules | None = None, *, shared: ProjectState | None = None, is_engine: bool = False
+    ) -> None:
         super().__init__(rules, shared)
+        self.is_engine = is_engine
         self.pairing = Pairing()
         self.sample: Sample | None = None
         self.place: str | None = None
@@ -135,9 +139,10 @@ class Delivery(Project):
         """Return the pairs whose file on this side has the same suffix and was read, or not read, the same way."""
 
         def kind(candidate: Pair) -> object:
-            path, summary = candidate.side(side).path, candidate.result and candidate.result.summary
-            doubts = summary and any(n.code == "unread_structure" and n.side == side for n in summary.notices)
-            return path and path.suffix.lower(), summary and (doubts or summary.formats[side == "hyp"])
+            path, result = candidate.side(side).path, candidate.result
+            doubts = result and any(n.code == "unread_structure" and n.side == side for n in result.notices)
+            layout = (doubts or result.formats[side == "hyp"]) if result and result.is_inspected else None
+            return path and path.suffix.lower(), layout
 
         return [candidate for candidate in self.pairs if kind(candidate) == kind(pair)]
 
@@ -213,6 +218,14 @@ class Delivery(Project):
             held = self._held_texts() if self.shared.is_stored else {}
             rows, self._prepared_rows = self._prepared_rows if self.pairing is self._prepared else None, None
             self._pairs = [self._pair_for(*row, held) for row in rows or self._rows_of(self.pairing)]
+        if field in ("pairing", "sample"):
+            expects = (
+                self.is_engine or self.sample is not None or any(match.reference for match in self.pairing.matches)
+            )
+            for pair in self._pairs:
+                if pair.expects_reference != expects:
+                    pair.expects_reference = expects
+                    pair.refresh("expects_reference")
 
     def _edited_files(self) -> dict[tuple[Side, Input], Pair]:
         """Return the pair that holds each file's edits or later rounds, preferring a visible one."""
@@ -311,7 +324,7 @@ class Comparison(Project):
         """Add an engine's files and return its delivery. They join an existing engine unless `is_new` is set."""
         with self.history.step():
             if is_new or (delivery := dict(self.engines).get(origin)) is None:
-                delivery = Delivery(shared=self.shared)
+                delivery = Delivery(shared=self.shared, is_engine=True)
                 self._set("engines", (*self.engines, (origin, delivery)))
                 delivery.set_pairing(Pairing(self.references, tuple(dict.fromkeys(inputs))))
             else:

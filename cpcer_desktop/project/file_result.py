@@ -1,25 +1,24 @@
-"""Hold the compact result of scoring one pair, which keeps no alignments."""
+"""Hold the compact result of inspecting one file, which keeps no alignments."""
 
 import pickle
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import Any, Literal, cast
 
-from cpcer_desktop.project.acceptance import Result, decide, has_passed
+from cpcer_desktop.project.acceptance import Result, decide, decide_by_checks, has_passed
 from cpcer_desktop.project.pair_side import WatchedFile
 from cpcer_desktop.project.rules import Fault
 from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.review.analysis import ErrorBreakdown
+from cpcer_desktop.review.findings import Finding, Severity
 from cpcer_desktop.review.terms import TermCounts
 from cpcer_desktop.review.verdicts import NO_DECISION, Decision, Verdict
 from cpcer_desktop.scoring.problems import InputError, Notice
 from cpcer_desktop.scoring.result import Excerpt, Metrics, SentenceScores, SpeakerPair
 
-if TYPE_CHECKING:
-    from cpcer_desktop.review.findings import Finding
-
-ResultStatus = Literal["scored", "unpaired", "failed", "unchecked"]
+ResultStatus = Literal["scored", "checked", "unpaired", "failed", "unchecked"]
 REPORTED_ERRORS = 20
 
 
@@ -61,47 +60,32 @@ class PreviousRound:
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ScoreSummary:
-    """The figures and findings of one scored pair, without its alignments. Work files store these fields.
+    """The figures of one scored pair, without its alignments.
 
-    `faults` are those that remain after the verdicts, while `terms` and `changed_numbers` ignore verdicts. `carried`
-    maps a finding's id to the id that it was judged under, before an edit or in an earlier round. `settled` has the
-    judged findings that a later round fixed, and `new` those that the last round brought.
+    `faults` are those that remain after the verdicts, while `terms` and `changed_numbers` ignore verdicts.
     """
 
-    detail: DetailLevel
     metrics: Metrics
     speakers: tuple[SpeakerPair, ...]
-    notices: tuple[Notice, ...]
-    formats: tuple[str, str]
     changed_numbers: int
     faults: frozenset[Fault]
     terms: TermCounts | None = None
     excerpt: Excerpt | None = None
     reviewed: Metrics | None = None
-    verdicts: dict[Verdict, int] = field(default_factory=dict)
     previous: PreviousRound | None = None
     wrong_speaker_places: int | None = None
-    index: str | None = field(default=None, repr=False)
-    carried: dict[str, str] = field(default_factory=dict, repr=False)
-    settled: frozenset[str] = field(default=frozenset(), repr=False)
-    new: frozenset[str] = field(default=frozenset(), repr=False)
     sentences: SentenceScores | None = field(default=None, repr=False)
     reviewed_sentences: SentenceScores | None = field(default=None, repr=False)
-    sentence_faults: dict[str, frozenset[Fault]] = field(default_factory=dict, repr=False)
-    packed_findings: bytes = field(default=b"", repr=False)
+    sentence_faults: tuple[tuple[str, Fault], ...] = field(default=(), repr=False)
+    packed_breakdown: bytes = field(default=b"", repr=False)
     packed_changes: bytes = field(default=b"", repr=False)
-    packed_errors: bytes = field(default=b"", repr=False)
 
     @property
     def final(self) -> Metrics:
         """Return the counts that decide pass or fail: the reviewed ones if there are verdicts."""
         return self.reviewed or self.metrics
-
-    @property
-    def error_count(self) -> int | None:
-        return None if self.index is None else self.index.count("\n")
 
     @property
     def changes(self) -> list[str]:
@@ -110,33 +94,66 @@ class ScoreSummary:
 
     @property
     def breakdown(self) -> ErrorBreakdown:
-        return cast(ErrorBreakdown, _unpack(self.packed_findings))
+        return cast(ErrorBreakdown, _unpack(self.packed_breakdown))
 
-    @property
-    def errors(self) -> "list[Finding]":
-        return cast("list[Finding]", _unpack(self.packed_errors))
+
+_EMPTY: dict[Any, Any] = {}
+
+
+def _shared_empty() -> Any:
+    """Return a default for a mapping that nobody changes, so that thousands of results need only one."""
+    return field(default_factory=lambda: _EMPTY, repr=False)
 
 
 @dataclass(frozen=True)
 class FileResult:
-    """The result of one scoring job: a summary, an input error, or neither if it could not be scored.
+    """What inspecting one file gave: its findings and notices and, if it has a reference, its score in `summary`.
 
-    `hashes` has the SHA-256 of the reference and the hypothesis, and `files` has the files that were read from disk. A
-    result that `is_pending` awaits a new score. If only verdicts have changed, it still has its old summary.
+    A file that could not be inspected has no `detail`, and may have an `error` that says why. A result that
+    `is_pending` awaits a new inspection. If only verdicts have changed, it still has its old contents.
+
+    `open_findings` counts the findings of checks that are not dismissed, by kind and severity. `carried` and `settled`
+    are as in `MatchedDecisions`, and `new` has the ids of the findings that the last round brought. `hashes` has the
+    SHA-256 of the reference and the hypothesis, and `files` has the files that were read from disk.
     """
 
     job: ScoringJob
     summary: ScoreSummary | None = None
     error: InputError | None = None
+    detail: DetailLevel | None = None
+    notices: tuple[Notice, ...] = ()
+    open_findings: Mapping[tuple[str, Severity], int] = _shared_empty()
+    verdicts: Mapping[Verdict, int] = _shared_empty()
+    index: str | None = field(default=None, repr=False)
+    carried: Mapping[str, str] = _shared_empty()
+    settled: frozenset[str] = field(default=frozenset(), repr=False)
+    new: frozenset[str] = field(default=frozenset(), repr=False)
+    packed_findings: bytes = field(default=b"", repr=False)
+    formats: tuple[str, ...] = ()
     hashes: tuple[str | None, str | None] = (None, None)
     files: tuple[WatchedFile, ...] = ()
     is_pending: bool = False
 
     @property
+    def is_inspected(self) -> bool:
+        return self.detail is not None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Return the review list, which a scored file has only at `DetailLevel.ERRORS`."""
+        return cast(list[Finding], _unpack(self.packed_findings)) if self.is_inspected else []
+
+    @property
+    def finding_count(self) -> int | None:
+        return None if self.index is None else self.index.count("\n")
+
+    @property
     def status(self) -> ResultStatus:
         if self.job.reference.is_unchecked:
             return "unchecked"
-        return "scored" if self.summary else "failed" if self.error else "unpaired"
+        if self.is_inspected:
+            return "scored" if self.summary else "checked"
+        return "failed" if self.error else "unpaired"
 
     @property
     def counted_as_empty(self) -> bool:
@@ -149,24 +166,31 @@ class FileResult:
         return has_no_errors and reference.path is not None and reference.identity == hypothesis.identity
 
     @property
-    def reasons(self) -> list[Literal["rate"] | Fault]:
-        """Why the file fails."""
-        if self.summary is None:
-            return []
+    def failing_kinds(self) -> list[str]:
+        """Return the kinds of the open findings that fail the file."""
         rules = self.job.rules
-        rate: list[Literal["rate"] | Fault] = [] if rules.is_within_limit(self.summary.final) else ["rate"]
-        return rate + sorted(self.summary.faults & rules.fail_on)
+        return sorted({kind for kind, severity in self.open_findings if rules.fails_for(kind, severity)})
+
+    @property
+    def reasons(self) -> list[str]:
+        """Return why the file fails: its `rate`, its faults and the kinds of its findings."""
+        if self.summary is None:
+            return self.failing_kinds
+        rules = self.job.rules
+        rate = [] if rules.is_within_limit(self.summary.final) else ["rate"]
+        return rate + sorted(self.summary.faults & rules.fail_on) + self.failing_kinds
 
     @property
     def result(self) -> Result | None:
-        return decide(self.job.rules, self.reasons, self.summary.metrics.coverage) if self.summary else None
+        if self.summary:
+            return decide(self.job.rules, self.reasons, self.summary.metrics.coverage)
+        return decide_by_checks(self.job.rules, self.reasons) if self.is_inspected else None
 
     @property
     def passed(self) -> bool | None:
-        """Return whether the file passes, or `None` if it was not scored or there are no pass criteria."""
+        """Return whether the file passes, or `None` if it was not inspected or there are no pass criteria."""
         return has_passed(self.result)
 
-    def decision(self, error_id: str) -> Decision:
+    def decision(self, finding_id: str) -> Decision:
         """Return the decision on a finding, also if it was made under an earlier id."""
-        judged_as = self.summary.carried.get(error_id, error_id) if self.summary else error_id
-        return self.job.decisions.get(judged_as, NO_DECISION)
+        return self.job.decisions.get(self.carried.get(finding_id, finding_id), NO_DECISION)

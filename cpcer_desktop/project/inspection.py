@@ -1,8 +1,8 @@
-"""Read, score and analyse one scoring job and apply its verdicts, for the window and the command line."""
+"""Read one job, score it if it has a reference, list its findings and apply its verdicts."""
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -16,118 +16,55 @@ from cpcer_desktop.project.file_result import (
     ScoreSummary,
     pack,
 )
-from cpcer_desktop.project.rules import Fault, Rules
+from cpcer_desktop.project.rules import Fault
 from cpcer_desktop.project.scoring_job import ParsedSide, ScoringJob, SideReader
-from cpcer_desktop.review import identity
 from cpcer_desktop.review.analysis import Analysis
-from cpcer_desktop.review.findings import Finding, list_findings, parts_of
-from cpcer_desktop.review.identity import RoundChanges, compare_rounds
-from cpcer_desktop.review.terms import TermCounts, count_terms, find_terms
-from cpcer_desktop.review.verdicts import Decision, Verdict, reviewed_score
+from cpcer_desktop.review.detection import DetectorContext
+from cpcer_desktop.review.detectors import DETECTORS
+from cpcer_desktop.review.findings import Finding
+from cpcer_desktop.review.identity import MatchedDecisions, RoundChanges, compare_rounds, match_decisions
+from cpcer_desktop.review.review_list import ReviewList
+from cpcer_desktop.review.verdicts import Decision, Verdict, ids_with_effect, reviewed_score
 from cpcer_desktop.review.wrong_speakers import merge_by_turn
 from cpcer_desktop.scoring.error_rates import ProgressCallback, ignore_progress
 from cpcer_desktop.scoring.problems import InputError, Notice, first_few
 from cpcer_desktop.scoring.result import Score
-from cpcer_desktop.scoring.score_checks import has_swapped_names
+from cpcer_desktop.scoring.score_checks import check_transcript, has_swapped_names
 from cpcer_desktop.scoring.scorer import Scorer
+from cpcer_desktop.scoring.transcript import Transcript
 
-
-class ScoreAnalysis:
-    """A score and all that follows from it whatever the verdicts, each part computed on first use."""
-
-    def __init__(self, score: Score, rules: Rules) -> None:
-        self.score, self._terms, self._every_number = score, rules.terms, rules.lists_every_number
-        self.analysis = Analysis(score)
-
-    @cached_property
-    def errors(self) -> list[Finding]:
-        return list_findings(self.score, self._terms, self.analysis, self._every_number)
-
-    @cached_property
-    def index(self) -> str:
-        return identity.build_findings_index(self.errors)
-
-    def judged_as(self, decisions: Mapping[str, Decision]) -> dict[str, str]:
-        """Map the ids of the errors that have a judgement to its key."""
-        found = identity.match_judgements(self.index, decisions)
-        if unused := {key: decisions[key] for key in decisions.keys() - found.values()}:
-            # Release 1.1.0 let an error run on across turns, and a verdict on it holds for each part.
-            index, parts = self._across_turns
-            for whole, key in identity.match_judgements(index, unused).items():
-                found = dict.fromkeys(parts[whole], key) | found
-        return found
-
-    @cached_property
-    def _across_turns(self) -> tuple[str, dict[str, list[str]]]:
-        """The index of the errors that turns divide, as they are when undivided, and the ids of their parts."""
-        analysis = self.analysis.across_turns()
-        if analysis.differences == self.analysis.differences:
-            return "", {}
-        errors = list_findings(analysis.score, (), analysis, self._every_number)
-        parts = {whole: ids for whole, ids in parts_of(errors, self.errors).items() if ids != [whole]}
-        return identity.build_findings_index([error for error in errors if error.id in parts]), parts
-
-    @cached_property
-    def terms(self) -> TermCounts | None:
-        return count_terms(self.score, self._terms) if self._terms else None
-
-    @cached_property
-    def faults(self) -> frozenset[Fault]:
-        """Return the kinds of fault that can fail a file and that occur in this score."""
-        evidence: dict[Fault, object] = {
-            "numbers": self.analysis.changed_numbers,
-            "terms": self.terms and self.terms.missed,
-            "names": has_swapped_names(self.score)
-            if self.score.settings.speakers_by_name
-            else any(notice.code == "swapped_names" for notice in self.score.notices),
-        }
-        return frozenset(fault for fault, is_found in evidence.items() if is_found)
-
-    @cached_property
-    def sentence_faults(self) -> dict[str, frozenset[Fault]]:
-        """Return the faults of a test set's sentences, by the ids of those that have any."""
-        if (sentences := self.score.sentences) is None or not self.faults:
-            return {}
-        missed = [
-            occurrence
-            for occurrence in find_terms(self.score, self._terms)
-            if occurrence.axis == 0 and not occurrence.is_correct
-        ]
-        places: list[tuple[Fault, int]] = [
-            ("terms", bisect_right(sentences.ref_offsets, occurrence.tokens[0])) for occurrence in missed
-        ]
-        for number in self.analysis.changed_numbers:
-            axis = int(number.point[0] == number.end[0])
-            places.append(
-                ("numbers", bisect_right((sentences.ref_offsets, sentences.hyp_offsets)[axis], number.point[axis]))
-            )
-        faults: dict[str, frozenset[Fault]] = {}
-        for fault, following in places:
-            key = sentences.ids[min(following, len(sentences)) - 1]
-            faults[key] = faults.get(key, frozenset()) | {fault}
-        return faults
-
-    @cached_property
-    def packed_findings(self) -> bytes:
-        return pack(replace(self.analysis.breakdown(REPORTED_ERRORS), error_counts={}))
-
-    @cached_property
-    def packed_changes(self) -> bytes:
-        changes = "".join([f"{ref}\t{hyp}\n" * count for (ref, hyp), count in self.analysis.error_counts.items()])
-        return changes.encode()
+_NO_FAULTS: frozenset[Fault] = frozenset()
 
 
 class Inspection:
-    """A job's full result, with its alignments. `rounds` has an analysis for each round, the present last."""
+    """A job's full result, with its alignments. `rounds` has the review list of each round, the present last."""
 
-    def __init__(self, job: ScoringJob, reads: list[ParsedSide], rounds: list[ScoreAnalysis], reviewer: Scorer) -> None:
+    def __init__(self, job: ScoringJob, reads: list[ParsedSide], rounds: list[ReviewList], reviewer: Scorer) -> None:
         self.job, self.reads, self.rounds, self._reviewer = job, reads, rounds, reviewer
-        self.scored = rounds[-1]
-        self.score = self.scored.score
+        self.review_list = rounds[-1]
+
+    @property
+    def has_score(self) -> bool:
+        return self.review_list.context.analysis is not None
+
+    @property
+    def analysis(self) -> Analysis:
+        """Return the analysis of the score, for an inspection that `has_score`."""
+        return self.review_list.analysis
+
+    @property
+    def score(self) -> Score:
+        """Return the score of an inspection that `has_score`."""
+        return self.analysis.score
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.review_list.findings
 
     @property
     def errors(self) -> list[Finding]:
-        return self.scored.errors
+        """Return the findings that have a counterpart in the reference, from which corrections can be made."""
+        return self.review_list.errors
 
     @property
     def hashes(self) -> tuple[str | None, str | None]:
@@ -138,114 +75,138 @@ class Inspection:
     @cached_property
     def changes(self) -> list[RoundChanges]:
         """Return what changed from each round to the next."""
-        return [compare_rounds(before.errors, after.errors) for before, after in pairwise(self.rounds)]
+        return [compare_rounds(before.findings, after.findings) for before, after in pairwise(self.rounds)]
 
     @cached_property
-    def judged_as(self) -> dict[str, str]:
-        """Map the id of each finding that has a decision to the id under which the job stores that decision."""
-        return self._judged_in_rounds[-1] if self.job.decisions else {}
-
-    @cached_property
-    def _judged_in_rounds(self) -> list[dict[str, str]]:
-        decisions = self.job.decisions
-        rounds: list[dict[str, str]] = []
-        for scored, changes in zip(self.rounds, [None, *self.changes], strict=True):
-            carried = self._carried_over(rounds[-1], changes) if changes else {}
-            # A judgement of an earlier error reaches a later one only by its id or by comparing the rounds.
-            used = {key for earlier in rounds for key in earlier.values()}
-            ids = {error.id for error in scored.errors}
-            found = scored.judged_as({key: decisions[key] for key in decisions if key in ids or key not in used})
-            rounds.append(found | carried | {id_: key for id_, key in found.items() if identity.is_key_of(key, id_)})
-        return rounds
-
-    def _other_keys(self) -> dict[str, str]:
-        """Map errors to the keys of their judgements, where those are not their ids."""
-        decisions, judged_as = self.job.decisions, self.judged_as
-        displaced = (error.id for error in (self.errors if decisions else ()) if error.id in decisions)
-        spare = {id_: identity.spare_key(id_, decisions) for id_ in displaced if id_ not in judged_as}
-        return spare | {id_: key for id_, key in judged_as.items() if id_ != key}
-
-    def _carried_over(self, judged_ids: dict[str, str], changes: RoundChanges) -> dict[str, str]:
-        """Carry judged ids into the next round. Split or joined findings pass on a verdict that they all had."""
-        carried = {new: judged_ids[old] for old, new in changes.remaining.items() if old in judged_ids}
-        for new, parts in changes.regrouped.items():
-            verdicts = {self.job.decisions[judged_ids[old]].verdict for old in parts if old in judged_ids}
-            if len(verdicts) == 1 and all(old in judged_ids for old in parts):
-                carried[new] = judged_ids[parts[0]]
-        return carried
+    def matched(self) -> MatchedDecisions:
+        if not self.job.decisions:
+            return MatchedDecisions()
+        return match_decisions(self.rounds, self.changes, self.job.decisions, _allows)
 
     @cached_property
     def verdicts(self) -> dict[str, Verdict]:
         """Return the verdicts by the ids of the present findings."""
         decisions = self.job.decisions
-        return {
-            finding_id: verdict for finding_id, key in self.judged_as.items() if (verdict := decisions[key].verdict)
-        }
+        return {id_: verdict for id_, key in self.matched.keys.items() if (verdict := decisions[key].verdict)}
 
     @cached_property
-    def reviewed(self) -> ScoreAnalysis | None:
-        """Return the analysis of the score after the verdicts, or `None` if there are none."""
-        if not self.verdicts:
+    def reviewed(self) -> Analysis | None:
+        """Return the analysis of the score after the verdicts, or `None` if no error has a verdict."""
+        if not self.verdicts or not any(error.id in self.verdicts for error in self.errors):
             return None
         score = reviewed_score(self.score, self.errors, self.verdicts, self._reviewer)
-        return self.scored if score is self.score else ScoreAnalysis(score, self.job.rules)
+        return self.analysis if score is self.score else Analysis(score, self.job.rules.terms)
 
     def to_result(self, detail: DetailLevel = DetailLevel.INDEX) -> FileResult:
         """Return the compact result at this level of detail, without the alignments."""
-        scored, score = self.scored, self.score
-        # Unless speakers are matched by name, a swap makes no error that could be judged.
-        beyond_verdicts = frozenset() if score.settings.speakers_by_name else scored.faults & {"names"}
-        summary = ScoreSummary(
+        detail = detail if self.has_score else DetailLevel.ERRORS  # The checks have run, so the list costs nothing.
+        result = FileResult(
+            self.job,
+            self._summary(detail) if self.has_score else None,
             detail=detail,
+            notices=(*(self.score.notices if self.has_score else self._reading_notices()), *self._verdict_notices()),
+            index=self.review_list.index if detail >= DetailLevel.INDEX or self.job.decisions else None,
+            packed_findings=pack(self.findings) if detail >= DetailLevel.ERRORS else b"",
+            formats=(self.reads[0].document.format, self.reads[1].document.format),
+            hashes=self.hashes,
+            files=tuple(read.watch for read in self.reads if read.watch),
+        )
+        if self.job.decisions:
+            verdicts = dict(Counter(self.verdicts.values()))
+            result = replace(result, verdicts=verdicts, carried=self.matched.carried, settled=self.matched.settled)
+        if checked := self.review_list.checked:
+            dismissed = ids_with_effect(self.verdicts, "dismisses")
+            counts = Counter((finding.kind, finding.severity) for finding in checked if finding.id not in dismissed)
+            result = replace(result, open_findings=dict(counts))
+        return replace(result, new=frozenset(self.changes[-1].introduced)) if self.changes else result
+
+    def _summary(self, detail: DetailLevel) -> ScoreSummary:
+        analysis, score, reviewed = self.analysis, self.score, self.reviewed
+        faults = _faults(reviewed or analysis)
+        # Unless speakers are matched by name, a swap makes no error that could be judged.
+        if reviewed and not score.settings.speakers_by_name:
+            faults |= _faults(analysis) & {"names"}
+        previous = None
+        if self.changes:
+            last, metrics = self.changes[-1], self.rounds[-2].analysis.score.metrics
+            remaining = len(last.remaining) + len(last.regrouped)
+            previous = PreviousRound(metrics, len(last.fixed), remaining, len(last.introduced))
+        has_breakdown = detail >= DetailLevel.FINDINGS
+        return ScoreSummary(
             metrics=score.metrics,
             speakers=score.speakers,
-            notices=(*score.notices, *self._unmatched_verdict_notices()),
-            formats=(self.reads[0].document.format, self.reads[1].document.format),
-            changed_numbers=len(scored.analysis.changed_numbers),
-            faults=(self.reviewed or scored).faults | beyond_verdicts,
-            terms=scored.terms,
+            changed_numbers=len(analysis.changed_numbers),
+            faults=faults,
+            terms=analysis.term_counts,
             excerpt=score.excerpt,
-            reviewed=self.reviewed.score.metrics if self.reviewed else None,
-            verdicts=dict(Counter(self.verdicts.values())),
-            index=scored.index if detail >= DetailLevel.INDEX or self.job.decisions else None,
-            carried=self._other_keys(),
+            reviewed=reviewed.score.metrics if reviewed else None,
+            previous=previous,
+            wrong_speaker_places=len(merge_by_turn(analysis.misattributed)) if has_breakdown else None,
             sentences=score.sentences,
-            reviewed_sentences=self.reviewed.score.sentences if self.reviewed else None,
-            sentence_faults=(self.reviewed or scored).sentence_faults,
-            packed_errors=pack(scored.errors) if detail >= DetailLevel.ERRORS else b"",
+            reviewed_sentences=reviewed.score.sentences if reviewed else None,
+            sentence_faults=_sentence_faults(reviewed or analysis),
+            packed_breakdown=_packed_breakdown(analysis) if has_breakdown else b"",
+            packed_changes=_packed_changes(analysis) if has_breakdown else b"",
         )
-        if self.changes:
-            last = self.changes[-1]
-            remaining = len(last.remaining) + len(last.regrouped)
-            previous = PreviousRound(self.rounds[-2].score.metrics, len(last.fixed), remaining, len(last.introduced))
-            settled = self._earlier_keys.difference(self.judged_as.values())
-            summary = replace(summary, previous=previous, settled=settled, new=frozenset(last.introduced))
-        if detail >= DetailLevel.FINDINGS:
-            summary = replace(
-                summary,
-                wrong_speaker_places=len(merge_by_turn(scored.analysis.misattributed)),
-                packed_findings=scored.packed_findings,
-                packed_changes=scored.packed_changes,
-            )
-        files = tuple(read.watch for read in self.reads if read.watch)
-        return FileResult(self.job, summary, hashes=self.hashes, files=files)
 
-    @cached_property
-    def _earlier_keys(self) -> frozenset[str]:
-        """The keys of the judgements that belong to errors of earlier rounds."""
-        rounds = self._judged_in_rounds[:-1] if self.job.decisions else []
-        return frozenset(key for judged in rounds for key in judged.values())
+    def _reading_notices(self) -> Iterator[Notice]:
+        """Yield the notices of a transcript that has no reference."""
+        transcript = self.review_list.context.transcript
+        # A missing start time only matters to the order in which utterances are scored.
+        notices = check_transcript(transcript, self.job.rules.settings)
+        yield from (replace(notice, side="hyp") for notice in notices if notice.code != "partial_times")
+        if not any(utterance.text.strip() for utterance in transcript.utterances):
+            yield Notice("empty_hypothesis", Message("The transcript has no speech."), side="hyp")
 
-    def _unmatched_verdict_notices(self) -> Iterator[Notice]:
-        judged = [key for key, decision in self.job.decisions.items() if decision.verdict]
-        used = self._earlier_keys.union(self.judged_as.values()) if judged else frozenset()
-        if aside := [key for key in judged if key not in used]:
+    def _verdict_notices(self) -> Iterator[Notice]:
+        if aside := self.matched.unmatched:
             text = Message(
                 "Verdicts that match no error are kept aside and not used ({count:,}): {ids}",
                 count=len(aside),
                 ids=first_few(aside),
             )
             yield Notice("verdict_unmatched", text)
+
+
+def _allows(finding: Finding, decision: Decision) -> bool:
+    return decision.verdict is None or decision.verdict in DETECTORS[finding.kind].verdicts
+
+
+def _faults(analysis: Analysis) -> frozenset[Fault]:
+    """Return the kinds of fault that can fail a file and that occur in a score."""
+    score = analysis.score
+    evidence: dict[Fault, object] = {
+        "numbers": analysis.changed_numbers,
+        "terms": analysis.term_counts and analysis.term_counts.missed,
+        "names": has_swapped_names(score)
+        if score.settings.speakers_by_name
+        else any(notice.code == "swapped_names" for notice in score.notices),
+    }
+    return frozenset(fault for fault, is_found in evidence.items() if is_found) or _NO_FAULTS
+
+
+def _sentence_faults(analysis: Analysis) -> tuple[tuple[str, Fault], ...]:
+    """Return the faults of a test set, each with the id of its sentence."""
+    if (sentences := analysis.score.sentences) is None:
+        return ()
+    places: list[tuple[Fault, int]] = [
+        ("terms", bisect_right(sentences.ref_offsets, occurrence.tokens[0]))
+        for occurrence in analysis.term_occurrences
+        if occurrence.axis == 0 and not occurrence.is_correct
+    ]
+    for number in analysis.changed_numbers:
+        axis = int(number.point[0] == number.end[0])
+        offsets = sentences.hyp_offsets if axis else sentences.ref_offsets
+        places.append(("numbers", bisect_right(offsets, number.point[axis])))
+    return tuple((sentences.ids[min(following, len(sentences)) - 1], fault) for fault, following in places)
+
+
+def _packed_breakdown(analysis: Analysis) -> bytes:
+    return pack(replace(analysis.breakdown(REPORTED_ERRORS), error_counts={}))
+
+
+def _packed_changes(analysis: Analysis) -> bytes:
+    return "".join([f"{ref}\t{hyp}\n" * count for (ref, hyp), count in analysis.error_counts.items()]).encode()
 
 
 class Inspector:
@@ -266,7 +227,7 @@ class Inspector:
     def score(
         self, job: ScoringJob, reads: list[ParsedSide], progress: ProgressCallback = ignore_progress
     ) -> Inspection:
-        last, settings = self._last, job.rules.settings
+        last = self._last
         if (
             last
             and last.job.has_same_scoring_inputs(job)
@@ -275,11 +236,8 @@ class Inspector:
             rounds = last.rounds
         else:
             reference, hypothesis, *earlier = (read.transcript for read in reads)
-            scores = [Scorer().score(reference, transcript, settings) for transcript in earlier]
-            scores.append(self.scorer.score(reference, hypothesis, settings, progress))
-            if job.has_drawn_sample:  # Nobody took it for the whole, so the rate against the whole says nothing.
-                scores = [replace(score, uncut=None) for score in scores]
-            rounds = [ScoreAnalysis(score, job.rules) for score in scores]
+            rounds = [_review_list(job, reference, transcript, Scorer()) for transcript in earlier]
+            rounds.append(_review_list(job, reference, hypothesis, self.scorer, progress))
         self._last = Inspection(job, reads, rounds, self._reviewer)
         return self._last
 
@@ -289,3 +247,20 @@ class Inspector:
         except InputError as error:
             text = Message("The earlier delivery, “{name}”: {cause}", name=job.earlier[number].label, cause=error.text)
             raise InputError(error.code, text, error.line, error.side) from None
+
+
+def _review_list(
+    job: ScoringJob,
+    reference: Transcript,
+    hypothesis: Transcript,
+    scorer: Scorer,
+    progress: ProgressCallback = ignore_progress,
+) -> ReviewList:
+    """Score one round if the job has a reference, and gather all that the detectors may look at."""
+    rules, analysis = job.rules, None
+    if not job.reference.is_blank:
+        score = scorer.score(reference, hypothesis, rules.settings, progress)
+        if job.has_drawn_sample:  # Nobody took it for the whole, so the rate against the whole says nothing.
+            score = replace(score, uncut=None)
+        analysis = Analysis(score, rules.terms)
+    return ReviewList(DetectorContext(hypothesis, rules.settings, analysis, rules.lists_every_number))

@@ -18,6 +18,7 @@ from cpcer_desktop.formats.user_files import NumberedRows, error_with_file_name,
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.rules import Rules, format_percent, parse_percent
 from cpcer_desktop.project.user_tables import escape_formula, read_terms, unescape_formula
+from cpcer_desktop.review.detectors import CHECKS
 from cpcer_desktop.scoring.problems import SIDE_NAMES, InputError
 from cpcer_desktop.scoring.settings import Settings, parse_fillers
 
@@ -330,7 +331,8 @@ _DECLARED = (
         "choices",
         Message("Fail a file for"),
         Message("Any of these fails a file, whatever its rate."),
-        {"numbers": Message("Changed number"), "terms": Message("Missed term"), "names": Message("Swapped names")},
+        {"numbers": Message("Changed number"), "terms": Message("Missed term"), "names": Message("Swapped names")}
+        | {kind: detector.label for kind, detector in CHECKS.items()},
     ),
     Option(
         "terms",

@@ -18,7 +18,7 @@ from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.review import identity
 from cpcer_desktop.review.timeline import SyncPoint
-from cpcer_desktop.review.verdicts import NO_DECISION, Decision, Verdict
+from cpcer_desktop.review.verdicts import Decision, Verdict
 from cpcer_desktop.scoring.problems import SIDES, InputError, Side
 
 if TYPE_CHECKING:
@@ -57,6 +57,8 @@ class Pair(Project):
     earlier: tuple[PairSide, ...] = ()
     listening = ListeningState()
     place: str | None = None
+    expects_reference = False
+    """Whether its delivery has references, so that without one this pair is unpaired instead of being checked."""
     result: FileResult | None = None
     """The latest result, which may be stale."""
     files: tuple[WatchedFile, ...] = ()
@@ -196,34 +198,34 @@ class Pair(Project):
         self.shared.protect_inputs(side.path for side in hypotheses)
         self._set("earlier", hypotheses)
 
-    def decision(self, error_id: str) -> Decision:
+    def decision(self, finding_id: str) -> Decision:
         """Return the decision on a finding, also if it was made under an earlier id or in an earlier round."""
-        return self.decisions.get(self._judged_as(error_id), NO_DECISION)
+        return self._keeper.decision(finding_id)
 
-    def set_verdict(self, error_ids: Iterable[str], verdict: Verdict | None) -> None:
+    def set_verdict(self, finding_ids: Iterable[str], verdict: Verdict | None) -> None:
         with self.history.step():
-            for error_id in error_ids:
-                self.set_decision(error_id, self.decision(error_id)._replace(verdict=verdict))
+            for finding_id in finding_ids:
+                self.set_decision(finding_id, self.decision(finding_id)._replace(verdict=verdict))
 
-    def set_note(self, error_id: str, note: str) -> None:
-        with self.history.step(typing=(self, "note", error_id)):
-            self.set_decision(error_id, self.decision(error_id)._replace(note=note))
+    def set_note(self, finding_id: str, note: str) -> None:
+        with self.history.step(typing=(self, "note", finding_id)):
+            self.set_decision(finding_id, self.decision(finding_id)._replace(note=note))
 
-    def set_decision(self, error_id: str, decision: Decision) -> None:
+    def set_decision(self, finding_id: str, decision: Decision) -> None:
         with self.history.step():
-            self._split_shared_decision(self._judged_as(error_id))
-            kept = self._with_anchors(error_id, decision) if decision.verdict or decision.note else None
-            self._set("decisions", kept, self._judged_as(error_id))
+            for key, copy in self._keeper.unshared(finding_id).items():
+                self._set("decisions", copy, key)
+            kept = self._keeper.anchored(finding_id, decision) if decision.verdict or decision.note else None
+            self._set("decisions", kept, self._keeper.key_of(finding_id))
 
-    def equal_finding_ids(self, error: "Finding") -> list[str]:
+    def equal_finding_ids(self, finding: "Finding") -> list[str]:
         """Return the ids of the findings that equal this one, as of the latest result."""
-        summary = self.result and self.result.summary
-        return identity.ids_of_equal_findings(summary.index or "", identity.equality_digest(error)) if summary else []
+        return identity.ids_of_equal_findings(self._keeper.index, identity.equality_digest(finding))
 
-    def remove_decisions(self, error_ids: Iterable[str]) -> None:
+    def remove_decisions(self, finding_ids: Iterable[str]) -> None:
         with self.history.step():
-            for error_id in error_ids:
-                self._set("decisions", None, error_id)
+            for finding_id in finding_ids:
+                self._set("decisions", None, finding_id)
 
     def set_listening(self, listening: ListeningState, *, undoable: bool = True) -> None:
         self.shared.protect_inputs([listening.recording])
@@ -231,8 +233,8 @@ class Pair(Project):
             for key in ("recording", "offset", "sync_points"):
                 self._set("listening", getattr(listening, key), key, undoable=undoable)
 
-    def set_place(self, error_id: str | None) -> None:
-        self._set("place", error_id, undoable=False)
+    def set_place(self, finding_id: str | None) -> None:
+        self._set("place", finding_id, undoable=False)
 
     def job(self) -> ScoringJob:
         """Return an immutable snapshot for scoring. It is the same object until the pair changes."""
@@ -242,7 +244,16 @@ class Pair(Project):
         sides = self.all_sides
         if withheld:
             sides = tuple(replace(side, is_withheld=side.path in withheld) for side in sides)
-        job = ScoringJob(self.name, sides[0], sides[1], self.rules, self.match, dict(self.decisions), sides[2:])
+        job = ScoringJob(
+            self.name,
+            sides[0],
+            sides[1],
+            self.rules,
+            self.match,
+            dict(self.decisions),
+            sides[2:],
+            self.expects_reference,
+        )
         self._job = version, rules, withheld, job
         return job
 
@@ -264,7 +275,7 @@ class Pair(Project):
         if known and known[0] == version and known[1] is job:
             return known[2]
         last = self.result
-        if not job.can_score or job.reference.is_unchecked:
+        if not job.can_inspect or job.reference.is_unchecked:
             counted = FileResult(job)
         elif last and job.has_same_scoring_inputs(last.job) and not self._files_have_changed(last):
             counted = (
@@ -279,18 +290,18 @@ class Pair(Project):
     def state(self) -> ScoreState:
         """Return whether the result is current, stale or still awaited.
 
-        A pair that cannot be scored, or whose sample is unchecked, is current.
+        A pair that cannot be inspected, or whose sample is unchecked, is current.
         """
         return "current" if not self.effective_result.is_pending else "stale" if self.result else "waiting"
 
     @property
     def progress(self) -> ReviewProgress | None:
-        summary = self.result and self.result.summary
-        if not summary or summary.index is None:
+        if (result := self.result) is None or result.index is None:
             return None
         keys = {key for key, decision in self.decisions.items() if decision.verdict}
-        used = [key for key in map(self._judged_as, identity.indexed_ids(summary.index) if keys else ()) if key in keys]
-        return ReviewProgress(len(used), summary.error_count or 0, len(keys.difference(used, summary.settled)))
+        ids = identity.indexed_ids(result.index) if keys else ()
+        used = [key for key in map(self._keeper.key_of, ids) if key in keys]
+        return ReviewProgress(len(used), result.finding_count or 0, len(keys.difference(used, result.settled)))
 
     def totals(self) -> Totals:
         return Totals(self.rules, [self.effective_result], self.about, self.grouping, None, self.shared.remarks)
@@ -337,36 +348,17 @@ class Pair(Project):
         self._version += 1
         self._job_version += field not in _KEEPS_THE_JOB
 
-    def _judged_as(self, error_id: str) -> str:
-        outcome = self.result
-        if not (outcome and outcome.summary and (key := outcome.summary.carried.get(error_id))):
-            return error_id
-        # The judgement under this id was given to another copy of a repeated line.
-        is_displaced = error_id in outcome.job.decisions
-        return key if is_displaced or (key in self.decisions and error_id not in self.decisions) else error_id
+    @property
+    def _keeper(self) -> identity.DecisionKeeper:
+        if (result := self.result) is None:
+            return identity.DecisionKeeper(self.decisions)
+        return identity.DecisionKeeper(self.decisions, result.index or "", result.carried, result.job.decisions)
 
     def _renew_anchors(self) -> None:
-        """Note where each judged error of a repeated line is before a text changes, since its id cannot tell."""
-        summary = self.result and self.result.summary
-        if self.decisions and summary and summary.index and not self.effective_result.is_pending:
-            for error_id, anchors in identity.anchors_of_repeated(summary.index).items():
-                key = self._judged_as(error_id)
-                if (decision := self.decisions.get(key)) and identity.is_key_of(key, error_id):
-                    self._set("decisions", decision._replace(anchors=anchors), key, undoable=False)
-
-    def _with_anchors(self, error_id: str, decision: Decision) -> Decision:
-        summary = self.result and self.result.summary
-        anchors = identity.anchors_of(summary.index or "", error_id) if summary else ""
-        return decision._replace(anchors=anchors or decision.anchors)
-
-    def _split_shared_decision(self, key: str) -> None:
-        """Copy a decision to each part of a finding that a round has split, so that one can be judged anew."""
-        summary = self.result and self.result.summary
-        carried = summary.carried if summary and key in self.decisions else {}
-        if len(heirs := [finding_id for finding_id in carried if self._judged_as(finding_id) == key]) > 1:
-            for finding_id in heirs:
-                self._set("decisions", self._with_anchors(finding_id, self.decisions[key]), finding_id)
-            self._set("decisions", None, key)
+        """Note where each judged finding is before a text changes."""
+        if self.decisions and not self.effective_result.is_pending:
+            for key, decision in self._keeper.renewed().items():
+                self._set("decisions", decision, key, undoable=False)
 
     def _files_have_changed(self, last: FileResult) -> bool:
         """Return whether a file has changed since `last` read it, by its hash if cached and else by its state."""

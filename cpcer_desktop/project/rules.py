@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Literal
 
 from cpcer_desktop.i18n import Message, in_every_language, tr
+from cpcer_desktop.review.findings import Severity
 from cpcer_desktop.scoring.counts import Counts
 from cpcer_desktop.scoring.problems import Side, side_name
 from cpcer_desktop.scoring.result import Metrics
@@ -37,6 +38,7 @@ class Rules:
     """The scoring settings together with the criteria for passing.
 
     `threshold` is the highest error rate that passes, in percent, even where it was written as an accuracy.
+    `fail_on` has faults and kinds of finding.
     """
 
     settings: Settings = field(default_factory=Settings)
@@ -45,7 +47,7 @@ class Rules:
     threshold: Fraction | None = None
     as_accuracy: bool = False
     judge: JudgedMetric = "cp"
-    fail_on: frozenset[Fault] = frozenset()
+    fail_on: frozenset[str] = frozenset()
     terms: tuple[str, ...] = ()
     layouts: tuple[str, ...] = ()
     name: str = ""
@@ -84,6 +86,10 @@ class Rules:
         """Return the rules without what only describes the inputs or how the limit is written."""
         settings = replace(self.settings, excerpt=False, by_utterance=False)
         return replace(self, settings=settings, no_speakers=frozenset(), layouts=(), as_accuracy=False)
+
+    def fails_for(self, kind: str, severity: Severity) -> bool:
+        """Return whether an open finding of this kind and severity fails its file."""
+        return severity == "error" or (severity == "warning" and kind in self.fail_on)
 
     def judged_counts(self, metrics: Metrics) -> Counts:
         """Return the counts that the limit applies to."""

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 class ScoringJob:
     """An immutable snapshot of a pair, with all that another process needs to score it.
 
-    `earlier` has the hypotheses of earlier rounds, oldest first. Only a delivery's pair has a `match`.
+    `earlier` has the hypotheses of earlier rounds, oldest first. Only a delivery's pair has a `match`. A
+    hypothesis that `expects_reference` and has none is unpaired, and any other is checked on its own.
     """
 
     name: str
@@ -31,6 +32,7 @@ class ScoringJob:
     match: "FileMatch | None" = None
     decisions: Mapping[str, Decision] = field(default_factory=dict)
     earlier: tuple[PairSide, ...] = ()
+    expects_reference: bool = False
 
     @property
     def basis(self) -> "MatchBasis":
@@ -68,6 +70,13 @@ class ScoringJob:
         counts_as_empty = self.rules.missing == "empty" and self.basis not in ("conflict", "manual")
         return not self.reference.is_blank and (counts_as_empty or not self.hypothesis.is_blank)
 
+    @property
+    def can_inspect(self) -> bool:
+        """Return whether the job gives a result, with or without a score."""
+        if self.reference.is_blank:
+            return not (self.hypothesis.is_blank or self.expects_reference)
+        return self.can_score
+
     def read_options(self, side: Side, pair_side: PairSide | None = None) -> ReadOptions:
         """Return a side's reading options, combined with those that come from the rules."""
         options = (pair_side or self.side(side)).options
@@ -77,6 +86,7 @@ class ScoringJob:
         """Return whether both jobs give the same score and findings before any verdicts."""
         return (
             (self.rules is other.rules or self.rules.scoring_key == other.rules.scoring_key)
+            and (self.expects_reference == other.expects_reference or not self.reference.is_blank)
             and self.reference.has_same_content(other.reference)
             and self.hypothesis.has_same_content(other.hypothesis)
             and len(self.earlier) == len(other.earlier)

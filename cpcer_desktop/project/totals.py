@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cpcer_desktop.formats.user_files import error_with_file_name
 from cpcer_desktop.i18n import Message
-from cpcer_desktop.project.acceptance import Cause, Result, decide, has_passed
+from cpcer_desktop.project.acceptance import Cause, Result, decide, decide_by_checks, has_passed
 from cpcer_desktop.project.file_names import name_key, name_parts, natural_order
 from cpcer_desktop.project.file_result import FileResult, PreviousRound, ScoreSummary
 from cpcer_desktop.project.rules import ReportMetadata, Rules
 from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.project.user_tables import NameIndex, UserTable, read_tables
 from cpcer_desktop.review.differences import WordChange
+from cpcer_desktop.review.findings import Severity
 from cpcer_desktop.review.terms import TermCounts
 from cpcer_desktop.review.verdicts import Verdict
 from cpcer_desktop.scoring.counts import Counts
@@ -180,6 +181,22 @@ class Totals:
     def summaries(self) -> list[ScoreSummary]:
         return [outcome.summary for outcome in self.outcomes if outcome.summary]
 
+    @cached_property
+    def inspected(self) -> list[FileResult]:
+        """Return the results of the files that were scored or checked."""
+        return [outcome for outcome in self.outcomes if outcome.is_inspected]
+
+    @cached_property
+    def is_check(self) -> bool:
+        """Return whether these files have no references, and so are only checked."""
+        jobs = [outcome.job for outcome in self.outcomes]
+        return all(job.reference.is_blank for job in jobs) and any(job.can_inspect for job in jobs)
+
+    @cached_property
+    def open_findings(self) -> Counter[tuple[str, Severity]]:
+        """Count the findings of checks that are not dismissed, by kind and severity."""
+        return sum((Counter(outcome.open_findings) for outcome in self.outcomes if outcome.open_findings), Counter())
+
     @property
     def is_of_pair(self) -> bool:
         """Return whether these are the totals of a single pair, rather than of a delivery with one file."""
@@ -202,11 +219,11 @@ class Totals:
 
     @cached_property
     def verdicts(self) -> Counter[Verdict]:
-        return sum((Counter(summary.verdicts) for summary in self.summaries if summary.verdicts), Counter())
+        return sum((Counter(outcome.verdicts) for outcome in self.outcomes if outcome.verdicts), Counter())
 
     @property
-    def error_count(self) -> int | None:
-        counts = [summary.error_count for summary in self.summaries]
+    def finding_count(self) -> int | None:
+        counts = [outcome.finding_count for outcome in self.inspected]
         return None if None in counts else sum(filter(None, counts))
 
     @cached_property
@@ -260,7 +277,7 @@ class Totals:
         return len(self.summaries) == len(self.outcomes) and not self.counted_as_empty
 
     def count_with_notice(self, code: str) -> int:
-        return sum(any(notice.code == code for notice in summary.notices) for summary in self.summaries)
+        return sum(any(notice.code == code for notice in outcome.notices) for outcome in self.outcomes)
 
     @cached_property
     def reasons(self) -> list[FailureReason]:
@@ -268,7 +285,11 @@ class Totals:
         causes: Counter[Cause] = Counter()
         for outcome in self.outcomes:
             causes.update(reason for reason in outcome.reasons if reason != "rate")
-            if outcome.is_pending or outcome.status != "scored" or outcome.counted_as_empty:
+            if (
+                outcome.is_pending
+                or outcome.status != ("checked" if self.is_check else "scored")
+                or outcome.counted_as_empty
+            ):
                 causes["waiting" if outcome.is_pending else _CAUSES[outcome.status]] += 1
         rate = [] if self.rules.is_within_limit(self.final) else [FailureReason("rate")]
         return rate + [FailureReason(cause, count) for cause, count in causes.items()]
@@ -276,6 +297,8 @@ class Totals:
     @property
     def result(self) -> Result | None:
         """`None` without a limit or a reason to fail on."""
+        if self.is_check:
+            return decide_by_checks(self.rules, (reason.cause for reason in self.reasons))
         if all(outcome.job.reference.is_blank for outcome in self.outcomes):
             return decide(self.rules, ["waiting"], None)
         return decide(self.rules, (reason.cause for reason in self.reasons), self.total.coverage)
@@ -354,8 +377,9 @@ class Totals:
             )
         causes: dict[str, list[Cause]] = {}
         for summary in self.summaries:
-            for key, faults in summary.sentence_faults.items():
-                causes.setdefault(labels.get(key, NO_LABEL), []).extend(faults & self.rules.fail_on)
+            for key, fault in summary.sentence_faults:
+                if fault in self.rules.fail_on:
+                    causes.setdefault(labels.get(key, NO_LABEL), []).append(fault)
         for name, total in strict.items():
             if not self.rules.is_within_limit(reviewed.get(name, total)):
                 causes.setdefault(name, []).append("rate")
@@ -378,6 +402,7 @@ def _by_label(labels: Mapping[str, str], sets: Iterable[SentenceScores | None]) 
 
 _CAUSES: dict[str, Cause] = {
     "scored": "unpaired",
+    "checked": "unpaired",
     "unpaired": "unpaired",
     "failed": "unreadable",
     "unchecked": "unchecked",

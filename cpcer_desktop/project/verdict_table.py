@@ -12,7 +12,7 @@ from cpcer_desktop.project.base import Project
 from cpcer_desktop.project.file_names import file_display_name, name_key
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.user_tables import FileName, NameIndex, tables_in, unescape_formula
-from cpcer_desktop.review.verdicts import NO_DECISION, VERDICT_NAMES, Decision, Verdict
+from cpcer_desktop.review.verdicts import NO_DECISION, VERDICTS, Decision, Verdict
 from cpcer_desktop.scoring.problems import InputError, Notice
 
 COLUMN_NAMES = {"id": Message("ID"), "verdict": Message("Verdict"), "note": Message("Memo"), "name": Message("Name")}
@@ -40,8 +40,8 @@ def verdicts_in(path: Path) -> list[VerdictRow]:
     }
     verdicts = {
         name_key(text): key
-        for number, (key, name) in enumerate(VERDICT_NAMES.items(), 1)  # the keys that give them in the window
-        for text in (key, str(number), *in_every_language(name))
+        for key, verdict in VERDICTS.items()
+        for text in (key, verdict.shortcut, *in_every_language(verdict.label))
     }
 
     def keys(header: list[str]) -> list[str | None]:
@@ -65,7 +65,7 @@ def verdicts_in(path: Path) -> list[VerdictRow]:
 def _parse_row(line: int, cells: dict[str, str], verdicts: dict[str, Verdict]) -> VerdictRow:
     written = cells["verdict"]
     if written and name_key(written) not in verdicts:
-        known = ", ".join(f"{name} ({number})" for number, name in enumerate(VERDICT_NAMES.values(), 1))
+        known = ", ".join(f"{verdict.label} ({verdict.shortcut})" for verdict in VERDICTS.values())
         text = Message("“{text}” is not a verdict. Use one of: {known}", text=written, known=known)
         raise InputError("unknown_verdict", text, line)
     if written and not cells["id"]:
@@ -88,7 +88,7 @@ def apply_verdicts(project: Project, rows: Sequence[VerdictRow]) -> list[Verdict
 
     A verdict whose id matches no finding is kept but not used.
     """
-    pairs = [pair for pair in project.pairs if pair.job().can_score]
+    pairs = [pair for pair in project.pairs if pair.job().can_inspect]
     by_name: defaultdict[str, list[VerdictRow]] = defaultdict(list)
     for row in rows:
         by_name[row.name].append(row)
@@ -102,7 +102,7 @@ def apply_verdicts(project: Project, rows: Sequence[VerdictRow]) -> list[Verdict
     with project.history.step():
         for name, name_rows in by_name.items():
             pair = pair_by_name.get(name)
-            if pair is None or not pair.job().can_score:
+            if pair is None or not pair.job().can_inspect:
                 strays += name_rows
                 continue
             for row in name_rows:

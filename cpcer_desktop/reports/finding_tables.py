@@ -12,26 +12,25 @@ from cpcer_desktop.project.totals import Totals, frequent_errors
 from cpcer_desktop.project.verdict_table import COLUMN_NAMES
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.score_tables import per_file_table
-from cpcer_desktop.reports.statements import VERDICT_TONES
 from cpcer_desktop.reports.table import PLAIN_STYLE, CellStyle, Column, Table, muted_style
+from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.differences import edit_kind_of, shortened
 from cpcer_desktop.review.findings import Finding
-from cpcer_desktop.review.verdicts import NO_DECISION, VERDICT_NAMES, Decision
+from cpcer_desktop.review.verdicts import NO_DECISION, VERDICT_NAMES, VERDICTS, Decision
 from cpcer_desktop.review.wrong_speakers import merge_by_turn
 from cpcer_desktop.scoring.result import SentenceScores, SpeakerPair
 
-FINDING_KIND_NAMES = {"text": Message("Wording"), "speaker": Message("Speaker")}
-FLAG_NAMES = {"number": Message("Number"), "term": Message("Term")}
+_KIND_NAMES = {key: detector.label for key, detector in DETECTORS.items()} | {"term": Message("Term")}
 
 
 class ErrorRow(NamedTuple):
     """One row of the error list. `is_new` is `None` if there was no earlier round."""
 
     name: str
-    error: Finding
+    finding: Finding
     reference: str
     hypothesis: str
-    judgement: Decision = NO_DECISION
+    decision: Decision = NO_DECISION
     sentence: str | None = None
     is_new: bool | None = None
     speakers: tuple[SpeakerPair, ...] = ()
@@ -39,20 +38,19 @@ class ErrorRow(NamedTuple):
 
 def error_rows(file_result: FileResult) -> list[ErrorRow]:
     """Return a row for each of a file's findings, with its verdict and note."""
-    if (summary := file_result.summary) is None:
-        return []
-    name, is_judged, sentences = file_result.job.name, bool(file_result.job.decisions), summary.sentences
+    name, is_judged, summary = file_result.job.name, bool(file_result.job.decisions), file_result.summary
+    sentences, speakers = (summary.sentences, summary.speakers) if summary else (None, ())
     return [
         ErrorRow(
             name,
-            error,
-            *error.shown,
-            file_result.decision(error.id) if is_judged else NO_DECISION,
-            _sentence_id(error, sentences) if sentences else None,
-            error.id in summary.new if summary.previous else None,
-            summary.speakers,
+            finding,
+            *finding.shown,
+            file_result.decision(finding.id) if is_judged else NO_DECISION,
+            _sentence_id(finding, sentences) if sentences else None,
+            finding.id in file_result.new if file_result.job.earlier else None,
+            speakers,
         )
-        for error in summary.errors
+        for finding in file_result.findings
     ]
 
 
@@ -80,38 +78,38 @@ def errors_table(totals: Totals, with_text: bool = True) -> Table:
     columns = [
         Column("name", str(COLUMN_NAMES["name"]), attrgetter("name"), spreadsheet_only=len(totals.outcomes) == 1),
         *[Column("sentence", tr("Sentence"), attrgetter("sentence"))] * totals.rules.settings.by_utterance,
-        Column("time", tr("Time"), attrgetter("error.start"), "time", look=muted_style),
+        Column("time", tr("Time"), attrgetter("finding.start"), "time", look=muted_style),
         Column("speaker", tr("Speaker"), _speaker_text, weight=1),
         *texts * with_text,
         Column(
             "kind",
             tr("Kind"),
             _kind_formatter(),
-            look=lambda row: CellStyle("warning") if row.error.flags else PLAIN_STYLE,
+            look=lambda row: CellStyle("warning") if row.finding.flags else PLAIN_STYLE,
         ),
         *[Column("round", tr("Since last round"), lambda row: rounds.get(row.is_new))] * bool(totals.previous),
         Column(
             "verdict",
             str(COLUMN_NAMES["verdict"]),
-            lambda row: verdicts.get(row.judgement.verdict),
+            lambda row: verdicts.get(row.decision.verdict),
             look=lambda row: (
-                CellStyle(VERDICT_TONES[verdict], is_pill=True) if (verdict := row.judgement.verdict) else PLAIN_STYLE
+                CellStyle(VERDICTS[verdict].tone, is_pill=True) if (verdict := row.decision.verdict) else PLAIN_STYLE
             ),
             choices=tuple(verdicts.values()),
         ),
-        Column("note", str(COLUMN_NAMES["note"]), attrgetter("judgement.note"), weight=2),
-        Column("errors", tr("Errors"), lambda row: row.error.errors or None, "count", spreadsheet_only=True),
+        Column("note", str(COLUMN_NAMES["note"]), attrgetter("decision.note"), weight=2),
+        Column("errors", tr("Errors"), lambda row: row.finding.edit_count or None, "count", spreadsheet_only=True),
         Column(
             "ref_line",
             tr("Line ({side})", side=ref),
-            attrgetter("error.reference_line"),
+            attrgetter("finding.reference_line"),
             "count",
             spreadsheet_only=True,
         ),
-        Column("hyp_line", tr("Line ({side})", side=hyp), attrgetter("error.hypothesis_line"), "count"),
-        Column("id", str(COLUMN_NAMES["id"]), attrgetter("error.id"), look=muted_style, spreadsheet_only=True),
+        Column("hyp_line", tr("Line ({side})", side=hyp), attrgetter("finding.hypothesis_line"), "count"),
+        Column("id", str(COLUMN_NAMES["id"]), attrgetter("finding.id"), look=muted_style, spreadsheet_only=True),
     ]
-    return Table("errors", tr("Error list"), columns, rows, size=totals.error_count or 0)
+    return Table("errors", tr("Error list"), columns, rows, size=totals.finding_count or 0)
 
 
 def fixed_errors_table(totals: Totals) -> Table:
@@ -124,15 +122,15 @@ def fixed_errors_table(totals: Totals) -> Table:
         if file_result.summary and file_result.summary.previous and file_result.summary.previous.fixed:
             inspection = inspect_again(file_result)
             fixed = set(inspection.changes[-1].fixed)
-            errors = [error for error in inspection.rounds[-2].errors if error.id in fixed]
-            speakers = inspection.rounds[-2].score.speakers
+            errors = [error for error in inspection.rounds[-2].findings if error.id in fixed]
+            speakers = inspection.rounds[-2].analysis.score.speakers
             rows += [ErrorRow(file_result.job.name, error, *error.shown, speakers=speakers) for error in errors]
     columns = errors_table(totals).with_only_columns("name", "time", "speaker", "ref", "hyp", "kind").columns
     return Table("fixed", tr("Errors that were fixed"), columns, lambda: rows)
 
 
 def _speaker_text(row: ErrorRow) -> str | None:
-    error = row.error
+    error = row.finding
     if error.has_wrong_speaker(row.speakers):
         receiver = wording.hyp_speaker_name(error.hypothesis_speaker, row.speakers)
         return tr(
@@ -142,9 +140,9 @@ def _speaker_text(row: ErrorRow) -> str | None:
 
 
 def _kind_formatter() -> Callable[[ErrorRow], str]:
-    names = {key: str(name) for key, name in (FINDING_KIND_NAMES | FLAG_NAMES).items()}
+    names = {key: str(name) for key, name in _KIND_NAMES.items()}
     return lambda row: (
-        " · ".join(map(names.__getitem__, flags)) if (flags := row.error.flags) else names[row.error.kind]
+        " · ".join(map(names.__getitem__, flags)) if (flags := row.finding.flags) else names[row.finding.kind]
     )
 
 
@@ -157,7 +155,7 @@ def notices_table(totals: Totals) -> Table:
     def items() -> Iterator[tuple[str, str]]:
         yield from (("", wording.problem_text(notice)) for notice in totals.notices)
         for file_result in totals.outcomes:
-            for notice in file_result.summary.notices if file_result.summary else ():
+            for notice in file_result.notices:
                 yield file_result.job.name, wording.problem_text(notice, totals.about)
 
     columns = [

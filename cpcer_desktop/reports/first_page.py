@@ -42,7 +42,7 @@ def totals_page(totals: Totals, title: str) -> FirstPage:
         ("counting", tr("Scoring rules"), _counting_text(rules)),
         ("checked", tr("Checked"), statements.checked_text(totals)),
         ("unchecked", tr("Not checked"), statements.unchecked_text(totals)),
-        ("verdicts", tr("Verdicts"), statements.verdicts_text(totals.verdicts, totals.error_count)),
+        ("verdicts", tr("Verdicts"), statements.verdicts_text(totals.verdicts, totals.finding_count)),
         ("rounds", tr("Since last round"), statements.rounds_text(totals)),
         ("marks", tr("Look at"), statements.alerts_summary(totals)),
     )

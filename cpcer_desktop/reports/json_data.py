@@ -30,7 +30,7 @@ from cpcer_desktop.version import __version__
 SCHEMA = 1
 _KINDS = {SUBSTITUTION: "substitution", DELETION: "deletion", INSERTION: "insertion"}
 _ERROR_KEYS = (
-    *("errors", "reference_line", "hypothesis_line", "reference_speaker", "hypothesis_speaker"),
+    *("reference_line", "hypothesis_line", "reference_speaker", "hypothesis_speaker"),
     *("start", "end", "time_basis", "flags"),
 )
 
@@ -85,16 +85,17 @@ def _metrics_data(results: MetricValues, rules: Rules, keys: Iterable[str] = MET
     return data
 
 
-def _score_fields(item: ScoreSummary | Totals, rules: Rules) -> JsonData:
+def _score_fields(item: FileResult | Totals, rules: Rules) -> JsonData:
     """Return the JSON fields that a pair and a total have in common."""
     data = _metrics_data(metric_values(item) or MetricValues(Metrics()), rules)
-    if isinstance(item, ScoreSummary) and item.excerpt:
+    figures = item.summary if isinstance(item, FileResult) else item
+    if isinstance(figures, ScoreSummary) and figures.excerpt:
         keys = "first_line", "last_line", "start", "end"
-        data["excerpts"] = [{key: getattr(segment, key) for key in keys} for segment in item.excerpt.stretches]
+        data["excerpts"] = [{key: getattr(segment, key) for key in keys} for segment in figures.excerpt.stretches]
     if item.verdicts:
-        unjudged = None if item.error_count is None else item.error_count - sum(item.verdicts.values())
+        unjudged = None if item.finding_count is None else item.finding_count - sum(item.verdicts.values())
         data["verdicts"] = {verdict: item.verdicts.get(verdict, 0) for verdict in VERDICTS} | {"unjudged": unjudged}
-    if previous := item.previous:
+    if previous := figures and figures.previous:
         changes = {"fixed": previous.fixed, "remaining": previous.remaining, "introduced": previous.introduced}
         data["previous"] = _metrics_data(MetricValues(previous.metrics), rules, REVIEWED.metrics) | changes
     return data
@@ -110,10 +111,13 @@ def _change_data(change: WordChange, count: int, context: str) -> JsonData:
 
 
 def _error_data(row: ErrorRow, with_text: bool) -> JsonData:
-    error, (verdict, note, *_) = row.error, row.judgement
+    error, (verdict, note, *_) = row.finding, row.decision
     words = (row.reference, row.hypothesis) if with_text else (None, None)
-    data = {"id": error.id, "kind": error.kind, "reference": words[0], "hypothesis": words[1]}
-    data |= {key: getattr(error, key) for key in _ERROR_KEYS} | {"verdict": verdict, "note": note or None}
+    data: JsonData = {"id": error.id, "kind": error.kind, "reference": words[0], "hypothesis": words[1]}
+    data |= {"errors": error.edit_count} | {key: getattr(error, key) for key in _ERROR_KEYS}
+    data |= {"verdict": verdict, "note": note or None}
+    if error.message:
+        data |= {"severity": error.severity, "message": str(error.message), "suggestion": error.suggestion}
     extra = {"sentence": row.sentence, "new": row.is_new}
     return data | {key: value for key, value in extra.items() if value is not None}
 
@@ -121,16 +125,16 @@ def _error_data(row: ErrorRow, with_text: bool) -> JsonData:
 def _pair_data(file_result: FileResult, summary: ScoreSummary, options: ReportOptions) -> JsonData:
     includes_breakdown = options.includes_breakdown(summary)
     findings = summary.breakdown if includes_breakdown else ErrorBreakdown([], {}, [], {}, [])
-    data = _score_fields(summary, file_result.job.rules) | {
+    data = _score_fields(file_result, file_result.job.rules) | {
         "result": file_result.result,
         "passed": file_result.passed,
         "reasons": file_result.reasons,
-        "marks": statements.alert_keys(summary),
+        "marks": statements.alert_keys(file_result),
         "speakers": [
             {"reference": pair.reference, "hypothesis": pair.hypothesis} | counts_data(pair.counts)
             for pair in summary.speakers
         ],
-        "notices": [_problem_data(notice) for notice in summary.notices],
+        "notices": [_problem_data(notice) for notice in file_result.notices],
         "misattributed": [
             {
                 "text": span.text if options.with_text else None,
@@ -312,9 +316,9 @@ def _engine_fields(totals: Totals, paths: dict[Path, str]) -> JsonData:
     pairs = [
         {"name": file_result.job.name, "pairing": file_result.job.basis}
         | _file_fields(file_result, paths)
-        | _score_fields(summary, totals.rules)
-        | {"notices": [_problem_data(notice) for notice in summary.notices]}
-        for file_result, summary in zip(totals.outcomes, totals.summaries, strict=True)
+        | _score_fields(file_result, totals.rules)
+        | {"notices": [_problem_data(notice) for notice in file_result.notices]}
+        for file_result in totals.outcomes
     ]
     groups = {"groups": [_group_data(group, totals.rules) for group in totals.groups]} if totals.grouping else {}
     return {"timed": totals.timed} | groups | {"pairs": pairs}

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from cpcer_desktop.i18n import Message, tr
-from cpcer_desktop.project.file_result import FileResult, ScoreSummary
+from cpcer_desktop.project.file_result import FileResult
 from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.project.totals import GroupTotal, Totals
 from cpcer_desktop.reports import wording
@@ -40,19 +40,19 @@ def has_named_speaker(speakers: Iterable[SpeakerPair]) -> bool:
     return any(pair.reference or pair.hypothesis for pair in speakers)
 
 
-def metric_values(item: FileResult | ScoreSummary | Totals | GroupTotal | None) -> MetricValues | None:
+def metric_values(item: FileResult | Totals | GroupTotal | None) -> MetricValues | None:
     """Return the metric values of a file, a group or a total, or `None` if nothing has been scored."""
     if isinstance(item, FileResult):
-        item = item.summary
-    if isinstance(item, ScoreSummary):
+        if (summary := item.summary) is None:
+            return None
         is_one_sided = any(notice.code == _ONE_SIDED for notice in item.notices)
         return MetricValues(
-            item.metrics,
-            item.reviewed,
-            item.terms,
-            item.wrong_speaker_places,
+            summary.metrics,
+            summary.reviewed,
+            summary.terms,
+            summary.wrong_speaker_places,
             is_one_sided,
-            has_named_speaker(item.speakers),
+            has_named_speaker(summary.speakers),
         )
     if isinstance(item, GroupTotal):
         return metric_values(item.totals) if item.totals else MetricValues(item.total, item.reviewed)

@@ -38,12 +38,21 @@ def redact_input_error(error: InputError) -> InputError:
 
 
 def _redact_file_result(file_result: FileResult) -> FileResult:
-    judgements = {key: judgement._replace(note="") for key, judgement in file_result.job.decisions.items()}
+    numbers: dict[str, str] = {}
+    is_doubtful = any(notice.code in _LABELS_MAY_BE_SPEECH for notice in file_result.notices)
+
+    def rename(name: Name) -> Name:
+        return numbers.setdefault(name, f"#{len(numbers) + 1}") if name and is_doubtful else name
+
+    decisions = {key: decision._replace(note="") for key, decision in file_result.job.decisions.items()}
     return replace(
         file_result,
-        job=replace(file_result.job, decisions=judgements),
+        job=replace(file_result.job, decisions=decisions),
         error=file_result.error and redact_input_error(file_result.error),
-        summary=file_result.summary and _redact_summary(file_result.summary),
+        notices=_redact_notices(file_result.notices),
+        summary=file_result.summary and _redact_summary(file_result.summary, rename),
+        packed_findings=file_result.packed_findings
+        and pack([_redact_finding(finding, rename) for finding in file_result.findings]),
     )
 
 
@@ -51,15 +60,14 @@ def _redact_notices(notices: Iterable[Notice]) -> tuple[Notice, ...]:
     return tuple(replace(notice, text=notice.text.redacted()) for notice in notices)
 
 
-def _redact_summary(summary: ScoreSummary) -> ScoreSummary:
-    numbers: dict[str, str] = {}
-    is_doubtful = any(notice.code in _LABELS_MAY_BE_SPEECH for notice in summary.notices)
-
-    def rename(name: Name) -> Name:
-        return numbers.setdefault(name, f"#{len(numbers) + 1}") if name and is_doubtful else name
-
+def _redact_summary(summary: ScoreSummary, rename: Callable[[str], str]) -> ScoreSummary:
     speakers = [
-        replace(pair, reference=rename(pair.reference), hypothesis=rename(pair.hypothesis)) for pair in summary.speakers
+        replace(
+            pair,
+            reference=pair.reference and rename(pair.reference),
+            hypothesis=pair.hypothesis and rename(pair.hypothesis),
+        )
+        for pair in summary.speakers
     ]
     # Terms are often people's names, and their counts say that they were spoken.
     terms = [
@@ -68,10 +76,8 @@ def _redact_summary(summary: ScoreSummary) -> ScoreSummary:
     return replace(
         summary,
         speakers=tuple(speakers),
-        notices=_redact_notices(summary.notices),
         terms=summary.terms and TermCounts(tuple(terms)),
-        packed_findings=summary.packed_findings and pack(_redact_breakdown(summary.breakdown, rename)),
-        packed_errors=summary.packed_errors and pack([_redact_finding(error, rename) for error in summary.errors]),
+        packed_breakdown=summary.packed_breakdown and pack(_redact_breakdown(summary.breakdown, rename)),
         packed_changes=b"",
     )
 
@@ -89,12 +95,14 @@ def _redact_breakdown(findings: ErrorBreakdown, rename: Callable[[str], str]) ->
     return ErrorBreakdown(misattributed, confusion, frequent=[], error_counts={}, changed_numbers=[])
 
 
-def _redact_finding(error: Finding, rename: Callable[[str | None], str | None]) -> Finding:
-    return replace(
-        error,
+def _redact_finding(finding: Finding, rename: Callable[[str | None], str | None]) -> Finding:
+    return finding._replace(
         reference="",
         hypothesis="",
         change=("", ""),
-        reference_speaker=rename(error.reference_speaker),
-        hypothesis_speaker=rename(error.hypothesis_speaker),
+        reference_speaker=rename(finding.reference_speaker),
+        hypothesis_speaker=rename(finding.hypothesis_speaker),
+        message=finding.message and finding.message.redacted(),
+        suggestion=None,
+        suggested_speaker=None,
     )

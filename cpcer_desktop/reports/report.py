@@ -160,10 +160,9 @@ def _file_sections(totals: Totals, with_text: bool, score_of: score_tables.Score
     errors = errors_table(totals, with_text).for_display().without_columns("name")
     alignments = _render_alignments(file_results, score_of) if with_text else [""] * len(file_results)
     for number, (file_result, alignment) in enumerate(zip(file_results, alignments, strict=True)):
-        summary, rows = file_result.summary, error_rows(file_result)
-        assert summary
-        lines = [figure_line(figure) for figure in headline_figures(metric_values(summary), totals.rules)[:2]]
-        lines += filter(None, [statements.verdicts_text(summary.verdicts, summary.error_count)])
+        rows = error_rows(file_result)
+        lines = [figure_line(figure) for figure in headline_figures(metric_values(file_result), totals.rules)[:2]]
+        lines += filter(None, [statements.verdicts_text(file_result.verdicts, file_result.finding_count)])
         table = replace(errors, items=rows.copy).without_blank_columns()
         yield FileSection(file_result.job.name, lines, table, alignment, number / len(file_results))
 

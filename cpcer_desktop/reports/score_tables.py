@@ -129,9 +129,9 @@ def _verdict_columns(totals: Totals) -> list[Column]:
 def file_row(file_result: FileResult, metadata: ReportMetadata) -> FileRow:
     """Return a file's row for the table of files."""
     remarks, summary = statements.pairing_remarks(file_result, metadata), file_result.summary
-    remarks += [tr("Notices: {count:,}", count=len(summary.notices))] if summary and summary.notices else []
+    remarks += [tr("Notices: {count:,}", count=len(file_result.notices))] if file_result.notices else []
     status = statements.file_status(file_result)
-    return FileRow(file_result.job.name, metric_values(summary), status, " ".join(remarks), summary, file_result)
+    return FileRow(file_result.job.name, metric_values(file_result), status, " ".join(remarks), summary, file_result)
 
 
 def files_table(totals: Totals) -> Table:
@@ -148,7 +148,7 @@ def files_table(totals: Totals) -> Table:
     alerts = Column(
         "marks",
         tr("Look at"),
-        lambda result: statements.alerts_text(result.summary),
+        statements.alerts_text,
         weight=2,
         look=statements.alerts_style,
     )
@@ -163,7 +163,7 @@ def files_table(totals: Totals) -> Table:
         alerts.via(attrgetter("outcome")),
         Column("remark", tr("Remark"), attrgetter("remark"), weight=4, look=muted_style),
         *(column for column in number_columns if column.spreadsheet_only),
-        *(column.via(attrgetter("counts")) for column in _verdict_columns(totals)),
+        *(column.via(lambda row: row.counts and (row.outcome or totals)) for column in _verdict_columns(totals)),
         *(column.via(attrgetter("counts"))._replace(spreadsheet_only=True) for column in round_columns(totals)),
         places.via(attrgetter("results")),
         Column("changed_numbers", tr("Changed numbers"), _changed_numbers, "count", spreadsheet_only=True),
@@ -187,7 +187,7 @@ def rounds_table(totals: Totals) -> Table:
         return Table("rounds", "", [], tuple)
     metric = leading_metric(totals.rules, metric_values(totals))
     now = Column(
-        "now", metric.label(totals.rules.settings), lambda summary: metric.number(metric_values(summary)), "rate"
+        "now", metric.label(totals.rules.settings), lambda summary: metric.number(MetricValues(summary.metrics)), "rate"
     )
     columns = [
         *(column for column in columns if column.kind == "rate"),

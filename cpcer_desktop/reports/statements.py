@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.acceptance import Cause, Result
 from cpcer_desktop.project.file_names import key_without_folders
-from cpcer_desktop.project.file_result import FileResult, ScoreSummary
+from cpcer_desktop.project.file_result import FileResult
 from cpcer_desktop.project.options import OPTIONS
 from cpcer_desktop.project.pair_side import PairSide
 from cpcer_desktop.project.rules import ReportMetadata
@@ -19,16 +19,10 @@ from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.content import Statement
 from cpcer_desktop.reports.metrics import METRICS, REVIEWED, deciding_metric, leading_metric, metric_values
 from cpcer_desktop.reports.table import CellStyle, Tone
+from cpcer_desktop.review.detectors import CHECKS
 from cpcer_desktop.review.verdicts import VERDICT_NAMES, Verdict
 from cpcer_desktop.scoring.problems import SIDES, Side, first_few
 
-VERDICT_TONES: dict[Verdict, Tone] = {
-    "wrong": "error",
-    "reference": "accent",
-    "accept": "good",
-    "inaudible": "muted",
-    "hold": "warning",
-}
 _STATUSES: dict[str, tuple[Message, Tone]] = {
     "scored": (Message("Scored"), "good"),
     "pass": (Message("Pass"), "good"),
@@ -75,7 +69,9 @@ def passing_status(result: Result | None) -> Status:
 
 def file_status(file_result: FileResult) -> Status:
     """Return the status of a file's result."""
-    if file_result.summary:
+    if file_result.status == "checked" and file_result.result != "fail":
+        return Status(file_result.result or "pass", tr("Checks passed"), "good")
+    if file_result.is_inspected:
         status = passing_status(file_result.result)
         if not file_result.counted_as_empty:
             return status
@@ -90,17 +86,18 @@ def file_status(file_result: FileResult) -> Status:
     return _status("no_reference" if file_result.job.reference.is_blank else "no_hypothesis")
 
 
-def alert_keys(summary: ScoreSummary | None) -> list[str]:
-    """Return the keys in `ALERT_NAMES` that apply to a scored file."""
-    if summary is None or not (summary.faults or summary.notices):
-        return []
-    codes = {*summary.faults, *(notice.code for notice in summary.notices)}
-    return [key for key in ALERT_NAMES if key in codes]
+def alert_keys(file_result: FileResult) -> list[str]:
+    """Return the keys in `ALERT_NAMES` that apply to a file."""
+    codes = {notice.code for notice in file_result.notices}.union(
+        file_result.summary.faults if file_result.summary else (),
+        (kind for kind, severity in file_result.open_findings if severity != "hint"),
+    )
+    return [key for key in ALERT_NAMES if key in codes] if codes else []
 
 
-def alerts_text(summary: ScoreSummary | None) -> str:
+def alerts_text(file_result: FileResult) -> str:
     """Return the names of a file's alerts as one line."""
-    return " · ".join([str(ALERT_NAMES[key]) for key in alert_keys(summary)])
+    return " · ".join([str(ALERT_NAMES[key]) for key in alert_keys(file_result)])
 
 
 def alerts_style(file_result: FileResult) -> CellStyle:
@@ -123,7 +120,7 @@ def pairing_remarks(file_result: FileResult, metadata: ReportMetadata) -> list[s
 
 def file_remarks(file_result: FileResult, metadata: ReportMetadata) -> list[str]:
     """Return a file's pairing remarks, followed by its notices."""
-    notices = file_result.summary.notices if file_result.summary else ()
+    notices = file_result.notices
     return [*pairing_remarks(file_result, metadata), *(wording.problem_text(notice, metadata) for notice in notices)]
 
 
@@ -230,6 +227,8 @@ def reason_text(reason: FailureReason, totals: Totals) -> str:
     """Return a sentence that gives one reason why a delivery or a pair does not pass."""
     if reason.cause == "rate":
         return rate_text(totals)
+    if reason.cause in CHECKS:
+        return tr("Files that fail for “{kind}”: {count:,}.", kind=CHECKS[reason.cause].label, count=reason.files)
     if len(totals.outcomes) == 1 and reason.cause in _FAULT_MESSAGES:
         return str(_FAULT_MESSAGES[reason.cause])
     return tr(_CAUSE_MESSAGES[reason.cause].template, count=reason.files)
@@ -320,7 +319,7 @@ def unchecked_text(totals: Totals) -> str:
         parts.append(tr("The {share} of the text outside the excerpts", share=wording.percent(1 - coverage.share)))
     if not totals.verdicts and totals.total.cp.errors:
         parts.append(tr("Whether the reference itself is right: no error has a verdict"))
-    elif unjudged := (totals.error_count or 0) - totals.verdicts.total():
+    elif unjudged := (totals.finding_count or 0) - totals.verdicts.total():
         parts.append(tr("Errors without a verdict, which count as errors: {count:,}", count=unjudged))
     return " · ".join(parts) or tr("Nothing was left out")
 
@@ -351,7 +350,7 @@ def rounds_text(totals: Totals) -> str:
 
 def alerts_summary(totals: Totals) -> str:
     """Return text that lists the alerts and, for several files, how many files have each."""
-    counts = Counter(alert for summary in totals.summaries for alert in alert_keys(summary))
+    counts = Counter(alert for file_result in totals.outcomes for alert in alert_keys(file_result))
     alerts = [(name, counts[key]) for key, name in ALERT_NAMES.items() if counts[key]]
     if len(totals.outcomes) == 1:
         return " · ".join(str(name) for name, _ in alerts)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -16,6 +17,7 @@ from cpcer_desktop.review.differences import (
     find_differences,
     pairs_two_errors,
 )
+from cpcer_desktop.review.terms import TermCounts, TermOccurrence, count_terms, find_terms
 from cpcer_desktop.review.written_text import IN_LONG_WORD, TextMaps, strip_punctuation, text_maps
 from cpcer_desktop.review.wrong_speakers import (
     Misattribution,
@@ -57,8 +59,8 @@ class ErrorBreakdown:
 class Analysis:
     """Analyses one score's errors, computing each part on first use and only once."""
 
-    def __init__(self, score: Score, *, within_turns: bool = True) -> None:
-        self.score, self._within_turns = score, within_turns
+    def __init__(self, score: Score, terms: Sequence[str] = (), *, within_turns: bool = True) -> None:
+        self.score, self._terms, self._within_turns = score, terms, within_turns
 
     def across_turns(self) -> "Analysis":
         """Return the analysis in which errors run on across turns, as those of release 1.1.0's stored verdicts do."""
@@ -96,6 +98,14 @@ class Analysis:
     @cached_property
     def changed_numbers(self) -> list[ChangedNumber]:
         return find_changed_numbers(self.score, lambda: self.differences)
+
+    @cached_property
+    def term_occurrences(self) -> list[TermOccurrence]:
+        return find_terms(self.score, self._terms)
+
+    @cached_property
+    def term_counts(self) -> TermCounts | None:
+        return count_terms(self.term_occurrences, self._terms) if self._terms else None
 
     @cached_property
     def _changes(self) -> tuple[list[WordChange], list[Difference]]:

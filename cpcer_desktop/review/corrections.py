@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 from cpcer_desktop.i18n import tr
 from cpcer_desktop.review.edit_planner import EditActions, EditPlanner
-from cpcer_desktop.review.findings import Finding, list_findings
+from cpcer_desktop.review.findings import Finding
+from cpcer_desktop.review.review_list import list_errors
 from cpcer_desktop.review.text_edits import NO_UTTERANCE, TextEdit
 from cpcer_desktop.review.typed_words import Revision, TypedWords, unscored_edits
-from cpcer_desktop.review.verdicts import Verdict, Verdicts, edit_actions_for, ids_with_verdict
+from cpcer_desktop.review.verdicts import Verdict, Verdicts, edit_actions_for, ids_with_effect
 from cpcer_desktop.review.written_text import TokenTextMap, text_maps
 from cpcer_desktop.scoring.problems import Side
 from cpcer_desktop.scoring.result import Score
@@ -31,9 +32,9 @@ def corrections_from_verdicts(
     With `revisions`, the side also takes what the user typed into the other.
     """
     verdicts, as_typed, unscored = _with_typed_words(score, errors, verdicts, side, revisions)
-    taken = ids_with_verdict(verdicts, "reference" if side == "ref" else "wrong")
+    taken = ids_with_effect(verdicts, "corrects_reference" if side == "ref" else "counts")
     planner = EditPlanner(
-        score, errors, side, EditActions(taken, judged=verdicts.keys() - ids_with_verdict(verdicts, "hold"))
+        score, errors, side, EditActions(taken, judged=verdicts.keys() - ids_with_effect(verdicts, "postpones"))
     )
     return _edits_as_corrections(planner.text_map, planner.edits("", as_typed, unscored))
 
@@ -64,7 +65,7 @@ def _with_typed_words(
         return verdicts, set(), []
     typed = [TypedWords(*pair) for pair in zip(text_maps(score), revisions, strict=True)]
     as_typed = {error.id for error in errors if typed[1 - axis].touches(error, 1 - axis)}
-    decided = ids_with_verdict(verdicts, "wrong", "reference", "inaudible")
+    decided = ids_with_effect(verdicts, "counts", "corrects_reference", "drops_words")
     decided |= {error.id for error in errors if typed[axis].touches(error, axis)}
     verdict: Verdict = "wrong" if axis else "reference"
     implied = dict.fromkeys(as_typed - decided, verdict)
@@ -78,7 +79,7 @@ def corrections_to_match_other_side(
 
     Passing the score's whole findings list as `errors` saves making it again.
     """
-    planner = EditPlanner(score, errors or list_findings(score), side, EditActions({error.id}))
+    planner = EditPlanner(score, errors or list_errors(score), side, EditActions({error.id}))
     return _edits_as_corrections(planner.text_map, planner.edits())
 
 

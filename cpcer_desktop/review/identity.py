@@ -1,97 +1,24 @@
 """Keep a verdict on its finding while the texts are edited or delivered again.
 
-An id is made from the finding's words and the reference's letters around them, so no edit elsewhere in the hypothesis
-can change it. Where the reference says the same thing several times, the id also says which occurrence of how many.
-Occurrences are counted in either wording, whether or not they are errors, so correcting one renumbers no other.
-
-When an id does change, `compare_rounds` follows the finding into a later round, and the anchors in the findings index
-recover it after an edit. The index also lets verdicts be counted and copied to equal findings without scoring again.
+A decision is stored under a key, which is the id that its finding had when it was judged. When an id changes,
+`compare_rounds` follows the finding into a later round, and the anchors in the findings index recover it after an edit.
+An uncertain match is never made. The index also lets verdicts be counted and copied to equal findings without scoring
+again.
 """
 
 import hashlib
 import re
-import zlib
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
-from cpcer_desktop.review.differences import Difference, WordChange
-from cpcer_desktop.review.written_text import TextMaps, TokenTextMap, letters_of, token_beside
+from cpcer_desktop.review.findings import Finding
+from cpcer_desktop.review.verdicts import NO_DECISION, Decision
+from cpcer_desktop.scoring.tokens import Span
 
-if TYPE_CHECKING:
-    from cpcer_desktop.review.findings import Finding
-    from cpcer_desktop.review.verdicts import Decision
-
-_REACH, _WIDE_REACH = 6, 60
-_LEAST_SURROUNDINGS = 3
-_LONGEST_SOUGHT = 32
-_PREFIX = 3
-_CONTEXT = 20
-
-
-class FindingIdentity(NamedTuple):
-    """`neighbours` are digests of what stands round the error, in the reference and in the hypothesis.
-
-    Where the reference says the same elsewhere, two more follow, which reach into the lines round it.
-    `context` tells the copies of a repeated line apart; see `is_same_place`.
-    """
-
-    id: str
-    neighbours: tuple[str, ...]
-    context: str
-
-
-class _Surroundings(NamedTuple):
-    """A finding's letters on one side, which begin at `start`, and the letters before and after them."""
-
-    start: int
-    before: str
-    letters: str
-    after: str
-    line: tuple[int, int] = 0, 0
-
-
-def identify_findings(
-    differences: Sequence[Difference], are_text: Sequence[bool], changes: Sequence[WordChange], sides: TextMaps
-) -> list[FindingIdentity]:
-    """Return a stable identity for each difference. `are_text` is false for a wrong speaker."""
-    # Correcting a misheard letter leaves a speaker error what it is.
-    changes = [words if is_text else (words[0], words[0]) for is_text, words in zip(are_text, changes, strict=True)]
-    places = [_surroundings(difference, sides, 0) for difference in differences]
-    wordings = [_wordings(place, change[1]) for place, change in zip(places, changes, strict=True)]
-    occurrences = _occurrences(sides[0].letters.text, chain.from_iterable(wordings))
-    seen: Counter[str] = Counter()
-    identities = []
-    for difference, is_text, change, place, sought in zip(
-        differences, are_text, changes, places, wordings, strict=True
-    ):
-        twins = [occurrences[wording] for wording in sought]
-        rank = sum([bisect_left(starts, place.start - len(place.before)) for starts in twins])
-        around, hyp_place = (
-            f"{place.before}\n{place.after}\n{sum(map(len, twins))}",
-            _surroundings(difference, sides, 1),
-        )
-        # The letter in front also keeps a spreadsheet from taking the id for a number.
-        kind = "t" if is_text else "s"
-        key = f"{kind}\n{change[0].lower()}\n{change[1].lower()}\n{around}\n{rank}"
-        # Two errors share a key only if no letter of the reference lies between them.
-        seen[key] += 1
-        neighbours = [around, f"{hyp_place.before}\n{hyp_place.after}"]
-        spacing = ""
-        if sum(map(len, twins)) > 1:
-            spacing = _spacing(twins, place.start - len(place.before))
-            neighbours += [
-                _wide_surroundings(surroundings, side)
-                for surroundings, side in zip((place, hyp_place), sides, strict=True)
-            ]
-        context = f"{_beyond_line(place, sides[0])},{_beyond_line(hyp_place, sides[1])},{spacing}"
-        identities.append(
-            FindingIdentity(kind + _id_digest(f"{key}\n{seen[key]}"), tuple(map(_id_digest, neighbours)), context)
-        )
-    return identities
+Decisions = Mapping[str, Decision]
 
 
 def is_repeated(context: str) -> bool:
@@ -113,75 +40,6 @@ def is_same_place(earlier: str, later: str, *, has_same_id: bool) -> bool:
     return (before or after) if has_same_id and spacing else (before and after)
 
 
-def _beyond_line(place: _Surroundings, side: TokenTextMap) -> str:
-    """Return checksums of the letters before and after an error's line, or of some distant ones if the line is long."""
-    text = side.letters.text
-    start, end = max(place.line[0], place.start - _WIDE_REACH), place.start + len(place.letters)
-    end = min(place.line[1], end + _WIDE_REACH)
-    before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
-    return f"{zlib.crc32(before.encode()):x},{zlib.crc32(after.encode()):x}"
-
-
-def _spacing(copies: Sequence[Sequence[int]], start: int) -> str:
-    """Return how far the previous and the next copy are from the one at `start`."""
-    near = []
-    for places in copies:
-        rank = bisect_left(places, start)
-        near += [at - start for at in places[max(rank - 1, 0) : rank + 2]]
-    return ":".join(map(str, sorted(near))) or "0"
-
-
-def _id_digest(text: str) -> str:
-    return hashlib.blake2s(text.encode(errors="surrogatepass"), digest_size=6).hexdigest()
-
-
-def _surroundings(difference: Difference, sides: TextMaps, axis: int) -> _Surroundings:
-    side, (first, last) = sides[axis], difference.tokens[axis]
-    letters, beside = side.letters, token_beside(sides, difference.tokens, axis)
-    if beside is None:
-        return _Surroundings(0, "", "", "")
-    if first < last:
-        start, end = map(letters.before, side.text_span(first, last))
-    else:
-        start = end = letters.before(side.starts[first] if beside == first else side.ends[beside])
-    # Other lines may come and go, so they count only where this one has next to nothing else.
-    low = letters.before(side.utterance_offsets[side.utterance_index_at(beside)])
-    high = letters.before(side.utterance_offsets[side.utterance_index_at(max(beside, last - 1)) + 1])
-    line = (low, high) if first < last else (start, end)
-    if (start - low) + (high - end) < _LEAST_SURROUNDINGS:
-        low, high = 0, len(letters.text)
-    text = letters.text
-    before, after = text[max(start - _REACH, low) : start], text[end : min(end + _REACH, high)]
-    return _Surroundings(start, before, text[start:end], after, line)
-
-
-def _wide_surroundings(place: _Surroundings, side: TokenTextMap) -> str:
-    return side.letters.text[max(place.start - _WIDE_REACH, 0) : place.start + len(place.letters) + _WIDE_REACH]
-
-
-def _wordings(place: _Surroundings, hyp_words: str) -> set[str]:
-    """Return what the reference reads at a place, both now and once it has taken the hypothesis's words."""
-    middles = place.letters, letters_of(hyp_words)
-    return {(place.before + middle + place.after)[:_LONGEST_SOUGHT] for middle in middles} - {""}
-
-
-def _occurrences(text: str, sought: Iterable[str]) -> dict[str, list[int]]:
-    """Find all the sought strings in one pass, since a search for each would take quadratic time."""
-    occurrences: dict[str, list[int]] = {wording: [] for wording in sought}
-    lengths: defaultdict[str, set[int]] = defaultdict(set)
-    for wording in occurrences:
-        lengths[wording[:_PREFIX]].add(len(wording))
-    for size in {len(prefix) for prefix in lengths}:
-        for start in [start for start in range(len(text) - size + 1) if text[start : start + size] in lengths]:
-            for length in lengths[text[start : start + size]]:
-                if (
-                    start + length <= len(text)
-                    and (starts := occurrences.get(text[start : start + length])) is not None
-                ):
-                    starts.append(start)
-    return occurrences
-
-
 @dataclass(frozen=True)
 class RoundChanges:
     """What became of one round's findings in the next.
@@ -196,7 +54,7 @@ class RoundChanges:
     regrouped: dict[str, tuple[str, ...]]
 
 
-def compare_rounds(before: Sequence["Finding"], after: Sequence["Finding"]) -> RoundChanges:
+def compare_rounds(before: Sequence[Finding], after: Sequence[Finding]) -> RoundChanges:
     """Work out which findings of an earlier text were fixed, remain or are new in a later one.
 
     A finding remains if its id does, or if the reference around it has changed and the hypothesis has not.
@@ -230,7 +88,7 @@ def compare_rounds(before: Sequence["Finding"], after: Sequence["Finding"]) -> R
 
 
 def _regrouped_turns(
-    before: Sequence["Finding"], gone: Sequence["Finding"], appeared: Sequence["Finding"]
+    before: Sequence[Finding], gone: Sequence[Finding], appeared: Sequence[Finding]
 ) -> dict[str, tuple[str, ...]]:
     """Map new speaker findings to the old ones that they continue.
 
@@ -249,7 +107,7 @@ def _regrouped_turns(
     return regrouped
 
 
-def _left_over_words(gone: Sequence["Finding"], appeared: Sequence["Finding"]) -> dict[str, tuple[str, ...]]:
+def _left_over_words(gone: Sequence[Finding], appeared: Sequence[Finding]) -> dict[str, tuple[str, ...]]:
     """Map new text findings to the old ones that they are left over from.
 
     Neighbouring wrong words are one finding, so fixing one of them leaves the others under a new id.
@@ -263,7 +121,7 @@ def _left_over_words(gone: Sequence["Finding"], appeared: Sequence["Finding"]) -
     return left_over
 
 
-def _is_part(new: "Finding", old: "Finding") -> bool:
+def _is_part(new: Finding, old: Finding) -> bool:
     """Return whether `new` is an unchanged part of `old`. A word that is wrong in a new way needs a new verdict."""
     return new.tokens[0][1] <= old.tokens[0][1] and all(
         f" {now} " in f" {then} " or now.replace(" ", "") == then.replace(" ", "")
@@ -271,13 +129,13 @@ def _is_part(new: "Finding", old: "Finding") -> bool:
     )
 
 
-def _is_same_speech(old: "Finding", new: "Finding") -> bool:
+def _is_same_speech(old: Finding, new: Finding) -> bool:
     """Return whether speaker and words agree, since notation can number tokens differently in each round."""
     shorter, longer = sorted((old.change[0], new.change[0]), key=len)
     return old.reference_speaker == new.reference_speaker and shorter in longer
 
 
-def _group_unmatched(errors: Sequence["Finding"], shared: Collection[str]) -> dict[object, list["Finding"]]:
+def _group_unmatched(errors: Sequence[Finding], shared: Collection[str]) -> dict[object, list[Finding]]:
     """Group the unshared findings by their words, their hypothesis context and the shared finding before."""
     groups: defaultdict[object, list[Finding]] = defaultdict(list)
     follows = None
@@ -285,12 +143,12 @@ def _group_unmatched(errors: Sequence["Finding"], shared: Collection[str]) -> di
         if error.id in shared:
             follows = error.id
         else:
-            words = error.change if error.kind == "text" else error.change[1]
+            words = error.change[1] if error.kind == "speaker" else (error.kind, error.change)
             groups[follows, words, error.neighbours[1]].append(error)
     return groups
 
 
-def _is_another_place(old: "Finding", new: "Finding") -> bool:
+def _is_another_place(old: Finding, new: Finding) -> bool:
     """Return whether a new id can only mean that the finding is in another of several equal passages."""
     is_unexplained = (old.change, old.neighbours[:2]) == (new.change, new.neighbours[:2])
     return is_unexplained or not is_same_place(old.context, new.context, has_same_id=False)
@@ -300,14 +158,14 @@ _SPARE = "+"
 
 
 class _Entry(NamedTuple):
-    """An error as the index or a judgement describes it. Judgements of release 1.1.0 have only anchors."""
+    """An error as the index or a decision describes it. Decisions of release 1.1.0 have only anchors."""
 
     anchors: list[str]
     likeness: str
     context: str
 
 
-def equality_digest(error: "Finding") -> str:
+def equality_digest(error: Finding) -> str:
     """Return a digest that is equal for findings that can take one verdict together."""
     return _index_digest(repr(error.equality_key))
 
@@ -316,7 +174,7 @@ def _index_digest(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=6).hexdigest()
 
 
-def build_findings_index(errors: "Sequence[Finding]") -> str:
+def build_findings_index(errors: Sequence[Finding]) -> str:
     """A line for each: its id, its likeness, its anchors, and after an @ its likeness with its context.
 
     An anchor is a checksum of the error with the letters round it in one transcript, if no other error has the same.
@@ -360,32 +218,26 @@ def anchors_of(index: str, error_id: str) -> str:
     return match[1] if match else ""
 
 
-def anchors_of_repeated(index: str) -> dict[str, str]:
-    """Return, by id, the anchors of the errors whose words the reference has in several places."""
-    lines = (line.split(" ", 2) for line in index.splitlines() if "@" in line and is_repeated(line))
-    return {id_: anchors for id_, _, anchors in lines}
-
-
-def is_key_of(key: str, error_id: str) -> bool:
-    """Return whether a judgement is stored under this id, or under a spare key for it."""
+def _is_key_of(key: str, error_id: str) -> bool:
+    """Return whether a decision is stored under this id, or under a spare key for it."""
     return key.rstrip(_SPARE) == error_id
 
 
-def spare_key(error_id: str, taken: Container[str]) -> str:
-    """Return a key for the judgement of an error whose id already holds that of another copy of its line."""
+def _spare_key(error_id: str, taken: Container[str]) -> str:
+    """Return a key for the decision of an error whose id already holds that of another copy of its line."""
     key = error_id + _SPARE
     while key in taken:
         key += _SPARE
     return key
 
 
-def match_judgements(index: str, judgements: Mapping[str, "Decision"]) -> dict[str, str]:
-    """Map the ids of the present errors to the keys of their judgements. An uncertain match is left out."""
+def _match_index(index: str, decisions: Decisions) -> dict[str, str]:
+    """Map the ids of the present errors to the keys of their decisions. An uncertain match is left out."""
     entries = {id_: _entry(anchors) for id_, _, anchors in (line.split(" ", 2) for line in index.splitlines() if line)}
     anchored = {anchor: id_ for id_, entry in entries.items() for anchor in entry.anchors}
     found, lost = {}, {}
-    for key in sorted(judgements):
-        id_, judged = key.rstrip(_SPARE), _entry(judgements[key].anchors)
+    for key in sorted(decisions):
+        id_, judged = key.rstrip(_SPARE), _entry(decisions[key].anchors)
         candidates = {anchored[anchor] for anchor in judged.anchors if anchor in anchored}
         if id_ not in entries:
             is_found = False
@@ -428,3 +280,204 @@ def _found_again(entries: Mapping[str, _Entry], lost: Mapping[str, tuple[_Entry,
             found[key] = fitting & candidates or fitting
     claims = Counter(id_ for candidates in found.values() for id_ in candidates)
     return {id_: key for key, candidates in found.items() for id_ in candidates if len(candidates) == claims[id_] == 1}
+
+
+def find_again(finding: Finding, findings: Sequence[Finding]) -> Finding | None:
+    """Return a finding as a later list has it, by its id or else by its words and surroundings."""
+    matches = [candidate for candidate in findings if candidate.id == finding.id] or [
+        candidate
+        for candidate in findings
+        if candidate.equality_key == finding.equality_key and set(candidate.neighbours) & set(finding.neighbours)
+    ]
+    return matches[0] if len(matches) == 1 else None
+
+
+class Round(Protocol):
+    """The findings of one delivered version of a transcript, as `ReviewList` provides them."""
+
+    @property
+    def findings(self) -> list[Finding]: ...
+
+    @property
+    def index(self) -> str: ...
+
+    @property
+    def undivided(self) -> list[Finding]: ...
+
+
+class MatchedDecisions(NamedTuple):
+    """Which stored decision belongs to which finding.
+
+    `keys` maps the id of each present finding that has a decision to its key. `carried` maps ids to other keys than
+    themselves, including a free key for a finding whose id holds a decision that is not about it. `settled` has the
+    keys of findings that a later round fixed, and `unmatched` those of verdicts that belong to no finding.
+    """
+
+    keys: Mapping[str, str] = {}
+    carried: Mapping[str, str] = {}
+    settled: frozenset[str] = frozenset()
+    unmatched: tuple[str, ...] = ()
+
+
+def match_decisions(
+    rounds: Sequence[Round],
+    changes: Sequence[RoundChanges],
+    decisions: Decisions,
+    allows: Callable[[Finding, Decision], bool],
+) -> MatchedDecisions:
+    """Match the decisions to the findings of the last round. `changes` lead from each round to the next."""
+    keys: dict[str, str] = {}
+    earlier: set[str] = set()
+    for listed, change in zip(rounds, [None, *changes], strict=True):
+        carried = _carried_over(keys, change, decisions) if change else {}
+        earlier.update(keys.values())
+        # A decision on an earlier finding reaches a later one only by its id or by comparing the rounds.
+        ids = {finding.id for finding in listed.findings}
+        found = _match_round(listed, {key: decisions[key] for key in decisions if key in ids or key not in earlier})
+        keys = found | carried | {id_: key for id_, key in found.items() if _is_key_of(key, id_)}
+    findings = rounds[-1].findings
+    keys = {
+        finding.id: key for finding in findings if (key := keys.get(finding.id)) and allows(finding, decisions[key])
+    }
+    displaced = (finding.id for finding in findings if finding.id in decisions and finding.id not in keys)
+    used = earlier.union(keys.values())
+    return MatchedDecisions(
+        keys,
+        {id_: _spare_key(id_, decisions) for id_ in displaced} | {id_: key for id_, key in keys.items() if id_ != key},
+        frozenset(earlier.difference(keys.values())),
+        tuple(key for key, decision in decisions.items() if decision.verdict and key not in used),
+    )
+
+
+def _match_round(listed: Round, decisions: Decisions) -> dict[str, str]:
+    found = _match_index(listed.index, decisions)
+    if unused := {key: decisions[key] for key in decisions.keys() - found.values()}:
+        # Release 1.1.0 let an error run on across turns, and a verdict on it holds for each part.
+        parts = {whole: ids for whole, ids in _parts_of(listed.undivided, listed.findings).items() if ids != [whole]}
+        index = build_findings_index([error for error in listed.undivided if error.id in parts])
+        for whole, key in _match_index(index, unused).items():
+            found = dict.fromkeys(parts[whole], key) | found
+    return found
+
+
+def _parts_of(whole: Sequence[Finding], errors: Sequence[Finding]) -> dict[str, list[str]]:
+    """Map each text error of `whole`, a list whose errors run on across turns, to the ids of its parts in `errors`."""
+    text_errors = [error for error in whole if error.kind == "text"]
+    parts: dict[str, list[str]] = {}
+    for error in errors:
+        # Several can touch one place of the reference, where some of them have no words there.
+        first = bisect_left(text_errors, error.tokens[0][1], key=lambda candidate: candidate.tokens[0][1])
+        last = bisect_right(text_errors, error.tokens[0][0], key=lambda candidate: candidate.tokens[0][0])
+        for candidate in text_errors[first:last] if error.kind == "text" else ():
+            if all(
+                outer[0] <= inner[0] and inner[1] <= outer[1]
+                for outer, inner in zip(candidate.tokens, error.tokens, strict=True)
+            ):
+                parts.setdefault(candidate.id, []).append(error.id)
+    return parts
+
+
+def _carried_over(keys: Mapping[str, str], changes: RoundChanges, decisions: Decisions) -> dict[str, str]:
+    """Carry keys into the next round. Split or joined findings pass on a verdict that they all had."""
+    carried = {new: keys[old] for old, new in changes.remaining.items() if old in keys}
+    for new, parts in changes.regrouped.items():
+        verdicts = {decisions[keys[old]].verdict for old in parts if old in keys}
+        if len(verdicts) == 1 and all(old in keys for old in parts):
+            carried[new] = keys[parts[0]]
+    return carried
+
+
+@dataclass(slots=True)
+class DecisionKeeper:
+    """Says where a pair's decisions are stored, going by its latest result, which may be older than they are.
+
+    `index` and `carried` come from that result, and `matched_against` are the decisions that it was made with.
+    """
+
+    decisions: Decisions
+    index: str = ""
+    carried: Mapping[str, str] = field(default_factory=dict)
+    matched_against: Container[str] = ()
+
+    def key_of(self, finding_id: str) -> str:
+        """Return the key under which a finding's decision is stored, or is to be."""
+        if not (key := self.carried.get(finding_id)):
+            return finding_id
+        # The decision under this id was given to another copy of a repeated line.
+        is_displaced = finding_id in self.matched_against
+        return key if is_displaced or (key in self.decisions and finding_id not in self.decisions) else finding_id
+
+    def decision(self, finding_id: str) -> Decision:
+        return self.decisions.get(self.key_of(finding_id), NO_DECISION)
+
+    def anchored(self, finding_id: str, decision: Decision) -> Decision:
+        """Return the decision with the anchors that its finding has now."""
+        return decision._replace(anchors=anchors_of(self.index, finding_id) or decision.anchors)
+
+    def unshared(self, finding_id: str) -> dict[str, Decision | None]:
+        """Return the changes that give each part of a split finding its copy of the decision, to be judged anew."""
+        key = self.key_of(finding_id)
+        heirs = [id_ for id_ in self.carried if self.key_of(id_) == key] if key in self.decisions else []
+        if len(heirs) < 2:
+            return {}
+        return {**{id_: self.anchored(id_, self.decisions[key]) for id_ in heirs}, key: None}
+
+    def renewed(self) -> dict[str, Decision]:
+        """Return the decisions on repeated lines with their present anchors, since after an edit no id can tell."""
+        lines = (line.split(" ", 2) for line in self.index.splitlines() if "@" in line and is_repeated(line))
+        return {
+            key: self.decisions[key]._replace(anchors=anchors)
+            for id_, _, anchors in lines
+            if (key := self.key_of(id_)) in self.decisions and _is_key_of(key, id_)
+        }
+
+
+def decisions_of_joined_turns(
+    before: tuple[Round, MatchedDecisions],
+    after: tuple[Round, MatchedDecisions],
+    decisions: Decisions,
+    ref_span: Span,
+    growth: int,
+) -> tuple[dict[str, Decision], set[str]]:
+    """Return the decisions for the speaker errors that a correction has joined, and the keys that they replace.
+
+    A wrong word splits a wrongly attributed turn, and correcting it joins the parts. The correction was made at the
+    reference's tokens `ref_span`, and added `growth` tokens to the reference.
+    """
+    (old_list, old), (new_list, new) = before, after
+    gone = _speaker_errors_only_in(old_list, new_list)
+    joined: dict[str, Decision] = {}
+    replaced: set[str] = set()
+    for error in _speaker_errors_only_in(new_list, old_list):
+        keys = [old.keys.get(part.id, "") for part in gone if _is_same_speaker_error(part, error, ref_span, growth)]
+        decision = _merge_decisions([decisions.get(key, NO_DECISION) for key in keys])
+        if decision and error.id not in new.keys:
+            joined[error.id] = decision._replace(anchors=anchors_of(new_list.index, error.id))
+            replaced.update(set(keys).difference([""], new.keys.values()))
+    return joined, replaced
+
+
+def _speaker_errors_only_in(one: Round, other: Round) -> list[Finding]:
+    shared = {finding.id for finding in other.findings}
+    return [finding for finding in one.findings if finding.kind == "speaker" and finding.id not in shared]
+
+
+def _is_same_speaker_error(old: Finding, new: Finding, ref_span: Span, growth: int) -> bool:
+    """Return whether `new` has the same speakers as `old` and overlaps it, allowing for the tokens added."""
+    first, last = (max(token + growth, ref_span[0]) if token > ref_span[0] else token for token in old.tokens[0])
+    has_same_speakers = (old.reference_speaker, old.hypothesis_speaker) == (
+        new.reference_speaker,
+        new.hypothesis_speaker,
+    )
+    return has_same_speakers and first < new.tokens[0][1] and new.tokens[0][0] < last
+
+
+def _merge_decisions(parts: Sequence[Decision]) -> Decision | None:
+    """Merge the decisions on the parts of a joined error.
+
+    Return `None` if they differ or only some parts were judged, so that the reviewer judges it again.
+    """
+    if len({part.verdict for part in parts}) != 1:
+        return None
+    note = " · ".join(dict.fromkeys(part.note for part in parts if part.note))
+    return Decision(parts[0].verdict, note) if parts[0].verdict or note else None

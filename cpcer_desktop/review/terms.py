@@ -80,9 +80,9 @@ class TermOccurrence(NamedTuple):
     is_correct: bool
 
 
-def count_terms(score: Score, terms: Sequence[str]) -> TermCounts:
-    """Count each distinct term on both sides of a score."""
-    tally = Counter((place.term, place.axis, place.is_correct) for place in find_terms(score, terms))
+def count_terms(occurrences: Sequence[TermOccurrence], terms: Sequence[str]) -> TermCounts:
+    """Count each distinct term on both sides, given what `find_terms` found."""
+    tally = Counter((place.term, place.axis, place.is_correct) for place in occurrences)
     items = []
     for term in _distinct(terms):
         correct = tally[term, 0, True]

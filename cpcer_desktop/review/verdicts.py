@@ -1,7 +1,7 @@
 """Define the verdicts that a reviewer can give a finding, and calculate the reviewed score from them."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.problems import SIDES, Side
@@ -17,14 +17,54 @@ Verdict = Literal["wrong", "reference", "accept", "inaudible", "hold"]
 Verdicts = Mapping[str, Verdict]
 """The verdicts by finding id. An id that no finding has changes nothing."""
 
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
-VERDICT_NAMES: dict[Verdict, Message] = {
-    "wrong": Message("Real error"),
-    "reference": Message("Reference is wrong"),
-    "accept": Message("Acceptable"),
-    "inaudible": Message("Inaudible"),
-    "hold": Message("On hold"),
-}
+Effect = Literal["counts", "corrects_reference", "dismisses", "drops_words", "postpones"]
+
+
+class VerdictInfo(NamedTuple):
+    """One verdict: how it is shown, the key that gives it in the window and in a table, and what it does."""
+
+    key: Verdict
+    label: Message
+    help: Message
+    tone: Literal["muted", "accent", "good", "warning", "error"]
+    shortcut: str
+    effect: Effect
+
+
+_TABLE = (
+    VerdictInfo(
+        "wrong", Message("Real error"), Message("The hypothesis is wrong. The error counts."), "error", "1", "counts"
+    ),
+    VerdictInfo(
+        "reference",
+        Message("Reference is wrong"),
+        Message("The reference is wrong. The reviewed score takes the hypothesis’s words."),
+        "accent",
+        "2",
+        "corrects_reference",
+    ),
+    VerdictInfo(
+        "accept",
+        Message("Acceptable"),
+        Message("Either will do. The error no longer counts."),
+        "good",
+        "3",
+        "dismisses",
+    ),
+    VerdictInfo(
+        "inaudible",
+        Message("Inaudible"),
+        Message("Nobody can tell. Both sides lose these words."),
+        "muted",
+        "4",
+        "drops_words",
+    ),
+    VerdictInfo(
+        "hold", Message("On hold"), Message("Decide later. Until then the error counts."), "warning", "5", "postpones"
+    ),
+)
+VERDICTS = {verdict.key: verdict for verdict in _TABLE}
+VERDICT_NAMES = {verdict.key: verdict.label for verdict in _TABLE}
 
 
 class Decision(NamedTuple):
@@ -38,7 +78,8 @@ class Decision(NamedTuple):
 NO_DECISION = Decision()
 
 
-def ids_with_verdict(verdicts: Verdicts, *wanted: Verdict) -> set[str]:
+def ids_with_effect(verdicts: Verdicts, *effects: Effect) -> set[str]:
+    wanted = {verdict.key for verdict in _TABLE if verdict.effect in effects}
     return {id_ for id_, verdict in verdicts.items() if verdict in wanted}
 
 
@@ -46,7 +87,9 @@ def reviewed_score(
     score: Score, errors: "Sequence[Finding]", verdicts: Verdicts, scorer: Scorer | None = None
 ) -> Score:
     """Return the ordinary score of both sides' reviewed copies. `errors` is the score's whole findings list."""
-    if ids_with_verdict(verdicts, "reference", "accept", "inaudible").isdisjoint([error.id for error in errors]):
+    if ids_with_effect(verdicts, "corrects_reference", "dismisses", "drops_words").isdisjoint(
+        [error.id for error in errors]
+    ):
         return score
     copies = (reviewed_copy(score, errors, verdicts, side) for side in SIDES)
     return (scorer or Scorer()).score_copies(score, *copies)
@@ -69,8 +112,8 @@ def edit_actions_for(verdicts: Verdicts, side: Side) -> "EditActions":
     """Translate verdicts into what must be done on one side."""
     from cpcer_desktop.review.edit_planner import EditActions
 
-    reference_wrong, accepted = ids_with_verdict(verdicts, "reference"), ids_with_verdict(verdicts, "accept")
+    reference_wrong, accepted = ids_with_effect(verdicts, "corrects_reference"), ids_with_effect(verdicts, "dismisses")
     taken, ceded = (reference_wrong, accepted) if side == "ref" else (accepted, reference_wrong)
     return EditActions(
-        taken, ceded, ids_with_verdict(verdicts, "inaudible"), ceded | ids_with_verdict(verdicts, "wrong")
+        taken, ceded, ids_with_effect(verdicts, "drops_words"), ceded | ids_with_effect(verdicts, "counts")
     )

@@ -6,7 +6,7 @@ from cpcer_desktop import Settings, score
 from cpcer_desktop.reports.html_parts import alignment_html
 from cpcer_desktop.review.aligned_text import FORGIVEN, cells_text, joined_aligned_text, speaker_aligned_text
 from cpcer_desktop.review.analysis import Analysis
-from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.review_list import list_errors
 from tests.helpers import HYP, REF, random_turns, transcript
 
 
@@ -61,7 +61,7 @@ def test_the_rows_of_an_error(normalization):
         "A: 하나 둘\nA: 셋\nA: 여섯\nA: 일곱",
         Settings(normalization=normalization),
     )
-    sheet, (error,) = sheets(result)[0], list_findings(result)
+    sheet, (error,) = sheets(result)[0], list_errors(result)
     assert [cells_text(sheet.cells(sheet.rows[row]), "ref") for row in sheet.rows_of(error.span)] == [
         "셋 넷",
         "다섯 여섯",

@@ -4,7 +4,7 @@ import pytest
 
 from cpcer_desktop import Settings, score
 from cpcer_desktop.review.analysis import Analysis
-from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.review_list import list_errors
 from cpcer_desktop.review.verdicts import reviewed_score
 
 CHANGED = [
@@ -110,7 +110,7 @@ def test_every_changed_number_can_be_judged_away(options):
     for _ in range(300):
         sides = [" ".join(["어제", *rng.choices(words, k=rng.randint(1, 3)), "맞습니다"]) for _ in range(2)]
         result = score(*sides, Settings(**options))
-        errors = list_findings(result, every_number=True)
+        errors = list_errors(result, every_number=True)
         assert bool(Analysis(result).changed_numbers) == any("number" in error.flags for error in errors), sides
         reviewed = reviewed_score(result, errors, dict.fromkeys((error.id for error in errors), "accept"))
         assert Analysis(reviewed).changed_numbers == [], sides

@@ -9,7 +9,7 @@ from cpcer_desktop.formats import Source, load_source, read_source
 from cpcer_desktop.formats.writers.source_editor import apply_corrections
 from cpcer_desktop.formats.writers.txt_writer import as_txt
 from cpcer_desktop.review.corrections import corrections_from_verdicts
-from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.review_list import list_errors
 from tests.formats.helpers import INDEX, SAMPLES
 from tests.review.test_review_properties import random_pair
 
@@ -17,7 +17,7 @@ from tests.review.test_review_properties import random_pair
 def corrected(reference, source, settings):
     """The score of the hypothesis's text once every error in it is put right."""
     result = score(reference, read_source(source).transcript, settings)
-    errors = list_findings(result)
+    errors = list_errors(result)
     made = corrections_from_verdicts(result, errors, {error.id: "wrong" for error in errors}, "hyp")
     return score(reference, read_source(Source(apply_corrections(source, ReadOptions(), made))).transcript, settings)
 

@@ -7,7 +7,7 @@ from cpcer_desktop.review.corrections import (
     corrections_to_match_other_side,
     final_transcript_corrections,
 )
-from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.review_list import list_errors
 from tests.helpers import HYP, REF
 
 
@@ -51,7 +51,7 @@ def applied(result, side, made):
 )
 def test_corrected_text_reads_naturally(reference, hypothesis, expected):
     result = score(reference, hypothesis)
-    errors = list_findings(result)
+    errors = list_errors(result)
     assert (
         applied(result, "hyp", corrections_from_verdicts(result, errors, {e.id: "wrong" for e in errors}, "hyp"))
         == expected
@@ -61,14 +61,14 @@ def test_corrected_text_reads_naturally(reference, hypothesis, expected):
 def test_punctuation_that_is_scored_is_taken_too():
     result = score("올해 예산입니다.", "올해 예상입니다!", Settings(normalization="none"))
     assert (
-        applied(result, "hyp", corrections_to_match_other_side(result, list_findings(result)[0], "hyp"))
+        applied(result, "hyp", corrections_to_match_other_side(result, list_errors(result)[0], "hyp"))
         == "올해 예산입니다."
     )
 
 
 def test_each_corrected_transcript_has_only_its_own_errors_put_right():
     result = score(REF, HYP)
-    errors = list_findings(result)
+    errors = list_errors(result)
     verdicts = dict(zip([error.id for error in errors], ["wrong", "inaudible", "reference"], strict=True))
     assert [own[1:6] for own in corrections_from_verdicts(result, errors, verdicts, "hyp")] == [
         (15, 16, None, "speaker_0", None)
@@ -78,7 +78,7 @@ def test_each_corrected_transcript_has_only_its_own_errors_put_right():
 
 def test_two_transcribers_are_settled_into_one_transcript():
     result = score(REF, HYP)
-    errors = list_findings(result)
+    errors = list_errors(result)
     verdicts = dict(zip([error.id for error in errors], ["reference", "inaudible", "accept"], strict=True))
     assert applied(result, "ref", final_transcript_corrections(result, errors, verdicts)).splitlines()[1:] == [
         "<화자1>네</> 안건부터 보겠습니다",
@@ -101,7 +101,7 @@ def test_two_transcribers_are_settled_into_one_transcript():
 def test_retyping(hypothesis, typed, speaker, expected):
     result = score("A: 올해 예산 확정", hypothesis)
     assert (
-        applied(result, "hyp", corrections_from_typed_text(result, list_findings(result)[0], "hyp", typed, speaker))
+        applied(result, "hyp", corrections_from_typed_text(result, list_errors(result)[0], "hyp", typed, speaker))
         == expected
     )
 
@@ -116,10 +116,10 @@ def test_retyping(hypothesis, typed, speaker, expected):
 )
 def test_the_final_transcript_loses_nothing_inaudible_unseen(hypothesis, expected):
     result = score("A: 잔액은 3,500만 원.\nB: 네 좋아요", hypothesis)
-    (error,) = list_findings(result)
+    (error,) = list_errors(result)
     assert applied(result, "ref", final_transcript_corrections(result, [error], {error.id: "inaudible"})) == expected
 
 
 def test_an_added_turn_is_said_by_its_own_speakers_partner():
     result = score("A: 가나다 라마\nB: 바사 아자", "Y: 여보세요\nX: 가나다 라마\nY: 바사 아자")
-    assert [error.spoken_by(result.speakers) for error in list_findings(result)] == ["B"]
+    assert [error.spoken_by(result.speakers) for error in list_errors(result)] == ["B"]

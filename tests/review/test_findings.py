@@ -6,14 +6,14 @@ import pytest
 
 from cpcer_desktop import Settings, Transcript, Utterance, score
 from cpcer_desktop.review.analysis import Analysis
-from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.review_list import list_errors
 from tests.helpers import HYP, REF
 
 SETTINGS = [{}, {"unit": "word"}, {"normalization": "letters"}, {"normalization": "none"}]
 
 
 def listed(reference, hypothesis, terms=(), **settings):
-    return list_findings(score(reference, hypothesis, Settings(**settings)), terms)
+    return list_errors(score(reference, hypothesis, Settings(**settings)), terms)
 
 
 def quoted(*texts, **settings):
@@ -46,8 +46,8 @@ def test_the_example_has_three_errors():
 
 def test_the_list_crosses_to_another_process():
     result = score(REF, HYP)
-    errors = list_findings(result)
-    assert pickle.loads(pickle.dumps(errors)) == errors == list_findings(pickle.loads(pickle.dumps(result)))
+    errors = list_errors(result)
+    assert pickle.loads(pickle.dumps(errors)) == errors == list_errors(pickle.loads(pickle.dumps(result)))
 
 
 @pytest.mark.parametrize("settings", SETTINGS)
@@ -157,7 +157,7 @@ def test_memory_grows_only_with_the_length_of_text_without_spaces(normalization)
         result = score(*pair, Settings(normalization=normalization))
         tracemalloc.start()
         analysis = Analysis(result)
-        findings, errors = analysis.breakdown(), list_findings(result, analysis=analysis)
+        findings, errors = analysis.breakdown(), list_errors(result, analysis=analysis)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert peak < 5_000_000

@@ -5,13 +5,13 @@ import re
 import pytest
 
 from cpcer_desktop import Settings, score
-from cpcer_desktop.review.findings import list_findings
 from cpcer_desktop.review.identity import compare_rounds
+from cpcer_desktop.review.review_list import list_errors
 from tests.helpers import HYP, REF
 
 
 def listed(reference, hypothesis, **settings):
-    return list_findings(score(reference, hypothesis, Settings(**settings)))
+    return list_errors(score(reference, hypothesis, Settings(**settings)))
 
 
 def ids(*texts, **settings):

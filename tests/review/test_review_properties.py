@@ -7,7 +7,7 @@ import pytest
 
 from cpcer_desktop import Settings, Transcript, Utterance, score
 from cpcer_desktop.review.differences import find_differences
-from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.review_list import list_errors
 from cpcer_desktop.review.turn_cuts import TurnCutter
 from cpcer_desktop.review.verdicts import reviewed_score
 from cpcer_desktop.review.written_text import text_maps
@@ -76,7 +76,7 @@ def random_pair(rng, words=WORDS, unspaced=False, ids=False):
 def scored(options, count=PAIRS, **kinds):
     for seed in range(count):
         result = score(*random_pair(random.Random(seed), **kinds), Settings(**options))
-        errors = list_findings(result)
+        errors = list_errors(result)
         text = [error for error in errors if error.kind == "text"]
         assert sum(error.errors for error in errors) == result.plain.errors, seed
         assert all(early.span[1] <= late.span[0] for early, late in pairwise(text)), seed

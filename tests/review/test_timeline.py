@@ -4,7 +4,7 @@ import re
 import pytest
 
 from cpcer_desktop import Settings, Transcript, Utterance, score
-from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.review_list import list_errors
 from cpcer_desktop.review.timeline import SyncPoint, TokenClock, sync_point_at
 from cpcer_desktop.scoring.transcript import WordTime
 
@@ -19,7 +19,7 @@ def with_word_times(text, first=10.0):
 
 
 def spans(reference, hypothesis, **settings):
-    return [(e.start, e.end, e.time_basis) for e in list_findings(score(reference, hypothesis, Settings(**settings)))]
+    return [(e.start, e.end, e.time_basis) for e in list_errors(score(reference, hypothesis, Settings(**settings)))]
 
 
 @pytest.mark.parametrize("settings", [{}, {"unit": "word"}, {"normalization": "none"}])
@@ -60,14 +60,14 @@ def test_a_missing_end_is_the_next_start_or_an_ordinary_pace(following, expected
 def test_an_offset_moves_every_time():
     result = score("올해 예산은 이미", with_word_times("올해 예상은 이미", first=36_000))
     clock = TokenClock(result, offset=-35_990)
-    assert clock.span_of(list_findings(result)[0]) == (11, 11.5, "word")
+    assert clock.span_of(list_errors(result)[0]) == (11, 11.5, "word")
     assert (clock.time_at((5, 5)), clock.last_time, clock.has_times) == (12, 12, True)
     assert [clock.point_at(seconds) for seconds in (0, 11.2, 99)] == [(0, 0), (2, 2), (5, 5)]
 
 
 def test_without_times_the_place_is_estimated():
     result = score(HUNDRED, HUNDRED.replace(LETTERS[50], "힣"))
-    (error,) = list_findings(result)
+    (error,) = list_errors(result)
     assert (error.start, error.end, error.time_basis) == (None, None, None)
     assert TokenClock(result, duration=200).span_of(error) == (100, 104, "estimate")
     assert TokenClock(result).span_of(error)[0] == pytest.approx(10)
@@ -94,7 +94,7 @@ def test_a_mark_survives_saving_and_edits():
 def test_an_untimed_utterance_lies_between_the_timed_ones():
     turns = Utterance("가나 다라", start=0, end=2), Utterance("마바 사자"), Utterance("차카 타파", start=50, end=52)
     result = score(Transcript(turns), "가나 다라 마바 사허 차카 타파")
-    start, end, basis = TokenClock(result).span_of(list_findings(result)[0])
+    start, end, basis = TokenClock(result).span_of(list_errors(result)[0])
     assert (2 < start < end <= 50, basis) == (True, "estimate")
 
 
@@ -112,7 +112,7 @@ def test_errors_of_a_real_call_start_on_their_word(real_data, unit):
         segments.append({"start": len(said), "end": len(said) + len(words), "text": turn["text"], "words": words})
         said += turn["text"].split()
     reference = (folder / "4386541.ref.txt").read_text(encoding="utf-8")
-    errors = list_findings(score(reference, json.dumps({"segments": segments}), Settings(unit=unit)))
+    errors = list_errors(score(reference, json.dumps({"segments": segments}), Settings(unit=unit)))
     assert len(errors) > 200
     for error in errors:
         if error.hypothesis:
@@ -126,5 +126,5 @@ def test_an_untimed_excerpt_is_estimated_at_its_place_in_the_whole():
     reference = " ".join(words[10:20]) + "\n(중략)\n" + " ".join(words[35:45])
     result = score(reference, HUNDRED.replace(LETTERS[38], "힣").replace(LETTERS[80], "힣"), Settings(excerpt=True))
     clock = TokenClock(result, duration=200)
-    assert [clock.span_of(error) for error in list_findings(result)] == [(76, 80, "estimate"), (160, 164, "estimate")]
+    assert [clock.span_of(error) for error in list_errors(result)] == [(76, 80, "estimate"), (160, 164, "estimate")]
     assert TokenClock(result).time_at((0, 0)) == pytest.approx(4)

@@ -3,7 +3,7 @@
 import pytest
 
 from cpcer_desktop import Settings, score
-from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.review_list import list_errors
 from cpcer_desktop.review.verdicts import reviewed_copy
 
 CONFIRMED = "상담사: 예약이 확정되었습니다"
@@ -38,7 +38,7 @@ CASES = [
 @pytest.mark.parametrize(("reference", "hypothesis", "expected"), CASES)
 def test_each_turn_has_its_own_error(reference, hypothesis, expected, step, unit):
     result = score(*(reference, hypothesis)[::step], Settings(unit=unit))
-    errors = list_findings(result)
+    errors = list_errors(result)
     assert [(error.reference, error.hypothesis)[::step] for error in errors] == expected
     assert all(error.errors for error in errors)
     assert sum(error.errors for error in errors) == result.plain.errors
@@ -47,13 +47,13 @@ def test_each_turn_has_its_own_error(reference, hypothesis, expected, step, unit
 def test_a_long_missing_passage_is_one_error_for_each_of_its_turns():
     missing = [f"{number}번 안건 보고" for number in range(100)]
     passage = "\n".join(f"{'BA'[number % 2]}: {text}" for number, text in enumerate(missing))
-    errors = list_findings(score(f"A: 시작\n{passage}\nB: 끝", "A: 시작\nB: 끝"))
+    errors = list_errors(score(f"A: 시작\n{passage}\nB: 끝", "A: 시작\nB: 끝"))
     assert [(error.reference, error.hypothesis) for error in errors] == [(text, "") for text in missing]
 
 
 def test_an_added_turn_stays_with_its_speaker_and_the_total_stays_minimal():
     result = score(CONFIRMED, ADDED_TURN)
-    errors = list_findings(result)
+    errors = list_errors(result)
     final = reviewed_copy(result, errors, {errors[1].id: "reference"}, "ref")
     assert [(turn.speaker, turn.text.strip()) for turn in final] == [
         ("상담사", "예약이 확정되었습니다"),

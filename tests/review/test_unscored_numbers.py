@@ -3,7 +3,7 @@ import pytest
 from cpcer_desktop import Settings, score
 from cpcer_desktop.review.analysis import Analysis
 from cpcer_desktop.review.corrections import corrections_from_verdicts
-from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.review_list import list_errors
 from cpcer_desktop.review.verdicts import reviewed_score
 
 CASES = [
@@ -18,8 +18,8 @@ CASES = [
 @pytest.mark.parametrize(("reference", "hypothesis", "written", "heard"), CASES)
 def test_listed_on_request_and_settled_by_a_verdict(reference, hypothesis, written, heard):
     result = score(reference, hypothesis)
-    assert list_findings(result) == []
-    (error,) = list_findings(result, every_number=True)
+    assert list_errors(result) == []
+    (error,) = list_errors(result, every_number=True)
     assert (error.kind, error.reference, error.hypothesis) == ("text", written, heard)
     assert (error.errors, error.flags) == (0, ("number",))
     for verdict in ("accept", "reference", "inaudible"):
@@ -31,13 +31,13 @@ def test_listed_on_request_and_settled_by_a_verdict(reference, hypothesis, writt
 
 @pytest.mark.parametrize("every_number", [False, True])
 def test_one_in_a_wrong_word_flags_that_error(every_number):
-    (error,) = list_findings(score("금리는 3.5%입니다", "금리는 35%임니다"), every_number=every_number)
+    (error,) = list_errors(score("금리는 3.5%입니다", "금리는 35%임니다"), every_number=every_number)
     assert (error.reference, error.errors, error.flags) == ("3.5%입니다", 1, ("number",))
 
 
 @pytest.mark.parametrize("unit", ["char", "word"])
 def test_the_other_errors_stay_what_they_are(unit):
     result = score("A: 예산 -3도 예산\nB: 네 5% 끝", "A: 예상 3도 예상 네\nB: 5 끝", Settings(unit=unit))
-    listed = list_findings(result, every_number=True)
-    assert [error for error in listed if error.errors or error.kind == "speaker"] == list_findings(result)
+    listed = list_errors(result, every_number=True)
+    assert [error for error in listed if error.errors or error.kind == "speaker"] == list_errors(result)
     assert [error.reference for error in listed] == ["예산", "-3도", "예산", "네", "5%"]

@@ -1,7 +1,7 @@
 import pytest
 
 from cpcer_desktop import Settings, Transcript, Utterance, score
-from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.review_list import list_errors
 from cpcer_desktop.review.verdicts import reviewed_copy, reviewed_score
 from tests.helpers import HYP, REF
 
@@ -11,7 +11,7 @@ REST = "A: 하나 둘 셋 넷 다섯\nB: 여섯 일곱 여덟 아홉 열\n"
 def reviewed(reference, hypothesis, *verdicts, **settings):
     """The verdicts are those of the errors in order."""
     result = score(reference, hypothesis, Settings(**settings))
-    errors = list_findings(result)
+    errors = list_errors(result)
     given = {error.id: verdict for error, verdict in zip(errors, verdicts, strict=True) if verdict}
     copy = [(u.speaker, u.text) for u in reviewed_copy(result, errors, given, "hyp") if u.text]
     return reviewed_score(result, errors, given), copy
@@ -90,7 +90,7 @@ def test_a_real_call(real_data, unit):
         (real_data / "earnings21" / f"4386541.{name}").read_text(encoding="utf-8") for name in ("ref.txt", "hyp.json")
     )
     result = score(*texts, Settings(unit=unit))
-    errors = list_findings(result)
+    errors = list_errors(result)
     assert sum(error.errors for error in errors) == result.plain.errors
     for verdict in "accept", "reference", "inaudible":
         after = reviewed_score(result, errors, {error.id: verdict for error in errors})

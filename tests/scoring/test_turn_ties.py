@@ -6,14 +6,14 @@ from rapidfuzz.distance import Levenshtein
 
 from cpcer_desktop import Settings, score
 from cpcer_desktop.review.analysis import Analysis
-from cpcer_desktop.review.findings import list_findings
+from cpcer_desktop.review.review_list import list_errors
 from cpcer_desktop.scoring.alignment import CORRECT, SUBSTITUTION
 
 BEFORE, AFTER = "상담사: 확인해 드릴까요\n", "상담사: 네, 알겠습니다\n고객: 감사합니다"
 
 
 def listed(reference, hypothesis, unit):
-    errors = list_findings(score(reference, hypothesis, Settings(unit=unit)))
+    errors = list_errors(score(reference, hypothesis, Settings(unit=unit)))
     return [(error.reference, error.hypothesis) for error in errors], errors
 
 

@@ -253,7 +253,7 @@ def compute_details(job: ScoringJob, extra_change: WordChange | None) -> tuple[P
     """
     inspection = inspect_cached(job)
     score, (reference, *_) = inspection.score, inspection.reads
-    breakdown = replace(inspection.scored.analysis.breakdown(also=extra_change), error_counts={})
+    breakdown = replace(inspection.analysis.breakdown(also=extra_change), error_counts={})
     aligned, clock = joined_aligned_text(score.alignments, breakdown.misattributed), TokenClock(score)
     test_set = find_test_set(reference.source, job.read_options("ref")) if job.reference.column else None
     maps = zip(SIDES, text_maps(score), inspection.reads, strict=False)
@@ -264,15 +264,15 @@ def compute_details(job: ScoringJob, extra_change: WordChange | None) -> tuple[P
         score=score,
         breakdown=breakdown,
         wrong_turns=merge_by_turn(breakdown.misattributed),
-        errors=inspection.errors,
-        terms=inspection.scored.terms,
+        errors=inspection.findings,
+        terms=inspection.analysis.term_counts,
         in_time_order=aligned,
         by_speaker=speaker_aligned_text(score.alignments),
         row_times=[clock.time_at(row.start) for row in aligned.rows] if clock.has_times else (),
         source_maps={side: _cached_source_map(token_map, read.source) for side, token_map, read in maps},
         introduced=frozenset(inspection.changes[-1].introduced) if inspection.changes else None,
-        fixed=[error for error in earlier.errors if error.id in fixed] if earlier else [],
-        earlier_speakers=earlier.score.speakers if earlier else (),
+        fixed=[error for error in earlier.findings if error.id in fixed] if earlier else [],
+        earlier_speakers=earlier.analysis.score.speakers if earlier else (),
         labels=test_set.labels if test_set else {},
         clips=test_set.audio if test_set else {},
     )
@@ -292,7 +292,7 @@ def compute_word_times(
         inspection = inspect_cached(job)
     except InputError:
         return None  # The text has become unreadable since the request, and its pane shows why.
-    return WordTimes(TokenClock(inspection.score, sync_points, offset, duration), inspection.errors)
+    return WordTimes(TokenClock(inspection.score, sync_points, offset, duration), inspection.findings)
 
 
 def make_sync_point(point: Point, seconds: float, job: ScoringJob) -> SyncPoint:

@@ -13,13 +13,12 @@ from cpcer_desktop.formats.writers import source_editor
 from cpcer_desktop.gui.background.live_scoring import inspect_cached
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.corrected_files import CorrectedFile, CorrectedVersion, corrected_file
-from cpcer_desktop.project.inspection import Inspection
 from cpcer_desktop.project.pair_side import PairSide
 from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.review import corrections as correcting
 from cpcer_desktop.review.findings import Finding
-from cpcer_desktop.review.identity import anchors_of
-from cpcer_desktop.review.verdicts import NO_DECISION, Decision, Verdict
+from cpcer_desktop.review.identity import decisions_of_joined_turns, find_again
+from cpcer_desktop.review.verdicts import Decision, Verdict
 from cpcer_desktop.scoring.problems import InputError, Side
 from cpcer_desktop.scoring.tokens import Span
 from cpcer_desktop.scoring.transcript import Correction
@@ -120,19 +119,10 @@ def _convert_to_plain_text(
 
 
 def _find_current_error(error: Finding, job: ScoringJob) -> Finding:
-    """Find an error in the current score.
-
-    A recent correction may have changed its id, so its content and its surroundings are tried next.
-    """
-    errors = inspect_cached(job).errors
-    matches = [candidate for candidate in errors if candidate.id == error.id] or [
-        candidate
-        for candidate in errors
-        if candidate.equality_key == error.equality_key and set(candidate.neighbours) & set(error.neighbours)
-    ]
-    if len(matches) != 1:
+    """Return the error as the current score has it, or raise `InputError` if it is gone."""
+    if (current := find_again(error, inspect_cached(job).errors)) is None:
         raise InputError("error_gone", Message("That error is no longer there, so nothing was changed."))
-    return matches[0]
+    return current
 
 
 def build_corrected_file(version: CorrectedVersion, job: ScoringJob) -> CorrectedFile:
@@ -156,21 +146,17 @@ def correct_keeping_verdicts(
     `ref_span` is the range of reference tokens at the correction.
     """
     carried, before = CorrectionResult(correct(job), {}, set()), inspect_cached(job)
-    if not any(error.kind == "speaker" and error.id in before.judged_as for error in before.errors):
+    if not any(error.kind == "speaker" and error.id in before.matched.keys for error in before.errors):
         return carried
     try:
         after = inspect_cached(_job_with_texts(job, carried.texts))
     except InputError:  # The pane reports the error once it has the new text.
         return carried
     growth = after.score.plain.length - before.score.plain.length
-    gone = _speaker_errors_only_in(before, after)
-    for new in _speaker_errors_only_in(after, before):
-        keys = [before.judged_as.get(old.id, "") for old in gone if _is_same_speaker_error(old, new, ref_span, growth)]
-        joined = _merge_decisions([job.decisions.get(key, NO_DECISION) for key in keys])
-        if joined and new.id not in after.judged_as:
-            carried.decisions[new.id] = joined._replace(anchors=anchors_of(after.scored.index, new.id))
-            carried.replaced_ids.update(set(keys).difference([""], after.judged_as.values()))
-    return carried
+    joined = decisions_of_joined_turns(
+        (before.review_list, before.matched), (after.review_list, after.matched), job.decisions, ref_span, growth
+    )
+    return CorrectionResult(carried.texts, *joined)
 
 
 def _job_with_texts(job: ScoringJob, texts: EditedTexts) -> ScoringJob:
@@ -181,29 +167,3 @@ def _job_with_texts(job: ScoringJob, texts: EditedTexts) -> ScoringJob:
         for side, text in texts.items()
     }
     return replace(job, reference=sides.get("ref", job.reference), hypothesis=sides.get("hyp", job.hypothesis))
-
-
-def _speaker_errors_only_in(one: Inspection, other: Inspection) -> list[Finding]:
-    shared = {error.id for error in other.errors}
-    return [error for error in one.errors if error.kind == "speaker" and error.id not in shared]
-
-
-def _is_same_speaker_error(old: Finding, new: Finding, ref_span: Span, growth: int) -> bool:
-    """Return whether `new` has the same speakers as `old` and overlaps it, allowing for the tokens added."""
-    first, last = (max(token + growth, ref_span[0]) if token > ref_span[0] else token for token in old.tokens[0])
-    has_same_speakers = (old.reference_speaker, old.hypothesis_speaker) == (
-        new.reference_speaker,
-        new.hypothesis_speaker,
-    )
-    return has_same_speakers and first < new.tokens[0][1] and new.tokens[0][0] < last
-
-
-def _merge_decisions(parts: Sequence[Decision]) -> Decision | None:
-    """Merge the decisions on the parts of a joined error.
-
-    Return `None` if they differ or only some parts were judged, so that the reviewer judges it again.
-    """
-    if len({part.verdict for part in parts}) != 1:
-        return None
-    note = " · ".join(dict.fromkeys(part.note for part in parts if part.note))
-    return Decision(parts[0].verdict, note) if parts[0].verdict or note else None

@@ -88,7 +88,7 @@ def export_corrected(parent: QWidget, services: Services, delivery: Delivery, ve
 
     totals = delivery.totals()
     decided = totals.verdicts.total() - totals.verdicts["hold"]
-    if undecided := (totals.error_count or 0) - decided:
+    if undecided := (totals.finding_count or 0) - decided:
         question = tr("Errors that are unjudged or on hold: {count:,}. They stay as they are written.", count=undecided)
         if dialogs.ask(parent, question, tr("Export anyway")) is None:
             return

@@ -63,23 +63,23 @@ class DeliveryRow(NamedTuple):
 
 def file_row(pair: Pair, result: FileResult) -> DeliveryRow:
     """Return the table row for one pair."""
-    last = pair.result if result.is_pending and not result.summary else None
-    summary, status = (last or result).summary, statements.file_status(result)
+    last = pair.result if result.is_pending and not result.is_inspected else None
+    shown, status = last or result, statements.file_status(result)
     if last:
         status = status._replace(text=tr("Outdated"))
-    progress = pair.progress if summary and pair.decisions else None
+    progress = pair.progress if shown.is_inspected and pair.decisions else None
     return DeliveryRow(
         key=pair,
         name=result.job.name,
-        results=metric_values(summary),
-        previous=summary.previous if summary else None,
+        results=metric_values(shown),
+        previous=shown.summary.previous if shown.summary else None,
         status=status,
         judged=progress.judged if progress else 0,
-        errors=summary.error_count if summary else None,
+        errors=shown.finding_count,
         is_stale=result.is_pending,
         pair=pair,
         file_result=result,
-        flags=statements.alert_keys(result.summary),
+        flags=statements.alert_keys(result),
     )
 
 
@@ -105,7 +105,7 @@ def group_row(name: str, totals: Totals, rows: Sequence[DeliveryRow]) -> Deliver
 def _needs_attention(row: DeliveryRow) -> bool:
     result = row.file_result
     assert result
-    is_remarkable = result.summary is not None and bool(result.summary.faults or result.summary.notices)
+    is_remarkable = bool(row.flags or result.notices)
     return row.status.tone in ("error", "warning") or result.job.is_doubtful or is_remarkable
 
 
@@ -249,18 +249,15 @@ def _status_look(row: DeliveryRow) -> CellStyle:
 def _remark_text(row: DeliveryRow, totals: Totals) -> str:
     if row.file_result is None:
         return row.remark
-    summary = row.file_result.summary
-    others = [
-        str(notice) for notice in (summary.notices if summary else ()) if notice.code not in statements.ALERT_NAMES
-    ]
-    parts = statements.alerts_text(summary), *statements.pairing_remarks(row.file_result, totals.about), *others
+    others = [str(notice) for notice in row.file_result.notices if notice.code not in statements.ALERT_NAMES]
+    parts = statements.alerts_text(row.file_result), *statements.pairing_remarks(row.file_result, totals.about), *others
     return " · ".join(filter(None, parts))
 
 
 def _remark_look(row: DeliveryRow, totals: Totals) -> CellStyle:
     if row.file_result is None:
         return MUTED_STYLE
-    lines = statements.alerts_text(row.file_result.summary), *statements.file_remarks(row.file_result, totals.about)
+    lines = statements.alerts_text(row.file_result), *statements.file_remarks(row.file_result, totals.about)
     tone = "error" if row.file_result.error else statements.alerts_style(row.file_result).tone
     return CellStyle(tone, tooltip="\n".join(filter(None, lines)))
 
@@ -370,7 +367,7 @@ def build_delivery_overview(delivery: Delivery, search: str, filter_key: str) ->
             else tr("Now add the results.")
         )
         reasons = []
-    if any(row.is_stale and not (row.file_result and row.file_result.summary) for row in rows):
+    if any(row.is_stale and not (row.file_result and row.file_result.is_inspected) for row in rows):
         statement, reasons = Statement(tr("There is no verdict until every file is scored."), "muted"), []
     elif listing.counts["pending"]:
         statement = statement._replace(tone="muted")

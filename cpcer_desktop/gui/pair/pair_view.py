@@ -317,7 +317,7 @@ class PairView(QWidget):
 
         def weight(error: Finding) -> float:
             error_line = error.reference_line if side == "ref" else error.hypothesis_line
-            return error.errors / (_LINES_PER_TURN + abs((error_line or 0) - line))
+            return error.edit_count / (_LINES_PER_TURN + abs((error_line or 0) - line))
 
         if not (error := max(self.review.errors.all_errors, key=weight, default=None)):
             self._go_to_line(side, line)

@@ -25,11 +25,11 @@ from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.rules import ReportMetadata
 from cpcer_desktop.reports import wording
-from cpcer_desktop.reports.statements import VERDICT_TONES
 from cpcer_desktop.reports.table import MUTED_STYLE, CellStyle, Column
 from cpcer_desktop.review.aligned_text import WRONG_SPEAKER
+from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.findings import Finding
-from cpcer_desktop.review.verdicts import Verdict
+from cpcer_desktop.review.verdicts import VERDICTS, Verdict
 from cpcer_desktop.scoring.alignment import Point
 from cpcer_desktop.scoring.result import SpeakerPair
 
@@ -63,9 +63,8 @@ class ErrorTable(NarrowTable):
 
     def row_of(self, error: Finding) -> int | None:
         first = bisect_left(self.errors, error.span, key=attrgetter("span"))
-        return next(
-            (n for n, candidate in enumerate(self.errors[first : first + 2], first) if candidate is error), None
-        )
+        last = bisect_right(self.errors, error.span, first, key=attrgetter("span"))
+        return next((number for number in range(first, last) if self.errors[number] is error), None)
 
     def show_errors(self, errors: Sequence[Finding]) -> None:
         if errors is self.rows.unsorted and self._shown_columns is self._columns:
@@ -107,7 +106,7 @@ class ErrorTable(NarrowTable):
         def verdict_look(error: Finding) -> CellStyle:
             given_verdict, note = verdicts.get(error.id), pair.decision(error.id).note
             return CellStyle(
-                VERDICT_TONES[given_verdict] if given_verdict else "muted",
+                VERDICTS[given_verdict].tone if given_verdict else "muted",
                 is_pill=bool(given_verdict),
                 tooltip=note or None,
             )
@@ -120,7 +119,7 @@ class ErrorTable(NarrowTable):
             return CellStyle(speaker=colour_indexes["ref"].get(name or ""), is_bold=True, tooltip=name)
 
         def hypothesis(error: Finding) -> str:
-            words = hypothesis_text(error, mapped_speakers) * (error.kind == "text")
+            words = hypothesis_text(error, mapped_speakers) * (error.kind != "speaker")
             if not error.has_wrong_speaker(details.score.speakers):
                 return words
             receiver = tr("→ {speaker}", speaker=_attributed_speaker(error, mapped_speakers))
@@ -129,7 +128,8 @@ class ErrorTable(NarrowTable):
         def hypothesis_look(error: Finding) -> CellStyle:
             highlight = WRONG_SPEAKER if error.kind == "speaker" else None
             return words_look(error)._replace(
-                highlight=highlight, tooltip=highlight and hypothesis_text(error, mapped_speakers)
+                highlight=highlight,
+                tooltip=hypothesis_text(error, mapped_speakers) if highlight else str(error.message or "") or None,
             )
 
         def round_look(error: Finding) -> CellStyle:
@@ -182,8 +182,10 @@ def mapped_speakers_by_hypothesis(speakers: Sequence[SpeakerPair]) -> dict[str |
 
 
 def hypothesis_text(error: Finding, mapped_speakers: Mapping[str | None, str | None]) -> str:
-    """Return the hypothesis's words at a text error, or whom the speech was given to at a speaker error."""
-    if error.kind == "text":
+    """Return the hypothesis's words at a finding, or whom the speech was given to at a speaker error."""
+    if not error.has_counterpart:
+        return f"{error.shown[1]} [{DETECTORS[error.kind].label}]".lstrip()
+    if error.kind != "speaker":
         return error.shown[1] or wording.DASH
     return tr("Given to {speaker}", speaker=_attributed_speaker(error, mapped_speakers))
 
@@ -206,7 +208,12 @@ def _time_column(span_of: SpanOf) -> Column:
 
 
 def _line_column() -> Column:
-    return Column("line", tr("Line"), lambda error: str(error.reference_line or ""), look=lambda _: MUTED_STYLE)
+    return Column(
+        "line",
+        tr("Line"),
+        lambda error: str((error.reference_line if error.has_counterpart else error.hypothesis_line) or ""),
+        look=lambda _: MUTED_STYLE,
+    )
 
 
 FIXED_ERRORS_TITLE = Message("Fixed since the last round")
@@ -223,7 +230,11 @@ class FixedErrorsDialog(Dialog):
         )
         speaker = Column("speaker", tr("Speaker"), lambda error: error.reference_speaker or "")
         columns = [
-            Column("line", tr("Line"), lambda error: str(error.reference_line or "")),
+            Column(
+                "line",
+                tr("Line"),
+                lambda error: str((error.reference_line if error.has_counterpart else error.hypothesis_line) or ""),
+            ),
             *[speaker] * details.score.alignments.reference.has_speakers,
             Column("reference", metadata.side_name("ref"), lambda error: error.shown[0] or wording.DASH, weight=1),
             Column(
@@ -403,8 +414,8 @@ class ErrorListCard(Card):
         # An edit renews the anchors of judgements, which changes nothing that is shown.
         if not (keys := {c.key for c in judged if not (c.before and c.after and c.before[:2] == c.after[:2])}):
             return
-        summary = self._session.pair.result.summary if self._session.pair.result else None
-        keys.update(error_id for error_id, key in (summary.carried.items() if summary else ()) if key in keys)
+        result = self._session.pair.result
+        keys.update(error_id for error_id, key in (result.carried.items() if result else ()) if key in keys)
         changed = sorted((self._by_id[key] for key in keys if key in self._by_id), key=_span)
         self._load_decisions(changed)
         self._show_rows()

@@ -13,6 +13,7 @@ from cpcer_desktop.gui.widgets.captions import Text, on_restyle, set_accessible_
 from cpcer_desktop.gui.widgets.controls import button, label, line_edit, menu_button
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
+from cpcer_desktop.review.detectors import CHECKS
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.verdicts import VERDICT_NAMES, Verdict
 from cpcer_desktop.scoring.result import SpeakerPair
@@ -28,6 +29,10 @@ class ErrorFilter(NamedTuple):
     accepts: Callable[[Finding, Verdict | None], bool]
 
 
+def _kind_filter(kind: str, name: Message) -> ErrorFilter:
+    return ErrorFilter(name, lambda finding, _: finding.kind == kind)
+
+
 ALL = ErrorFilter(Message("All"), lambda error, verdict: True)
 UNJUDGED = ErrorFilter(Message("Unjudged"), lambda error, verdict: verdict is None)
 _SPEAKER = ErrorFilter(Message("Speaker entries"), lambda error, _: error.kind == "speaker")
@@ -38,6 +43,7 @@ _KIND_FILTERS = (
     ErrorFilter(Message("Number"), lambda error, _: "number" in error.flags),
     ErrorFilter(Message("Term"), lambda error, _: "term" in error.flags),
     _SPEAKER,
+    *(_kind_filter(kind, detector.label) for kind, detector in CHECKS.items()),
 )
 
 

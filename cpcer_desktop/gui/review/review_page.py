@@ -31,6 +31,7 @@ from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.rules import ReportMetadata
 from cpcer_desktop.reports import wording
+from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.verdicts import VERDICTS
 from cpcer_desktop.scoring.problems import SIDE_NAMES, SIDES, Side
@@ -256,7 +257,7 @@ class ReviewPage(QWidget):
         self.verdicts.commit_input()
         pair, error = self._session.pair, self.current
         chosen = next((known for known in VERDICTS if known == verdict), None)
-        if error is None:
+        if error is None or chosen not in (None, *DETECTORS[error.kind].verdicts):
             return
         was_judged, following = error.id in self.errors.verdicts, self.errors.adjacent_error(1)
         with self.errors.keeping_position():
@@ -294,13 +295,13 @@ class ReviewPage(QWidget):
 
     def copy_from_other_side(self, side: Side) -> None:
         """Correct the current error by giving `side` the other side's words or speaker."""
-        if (error := self.current) and self._unlocked_sides(side):
+        if (error := self.current) and error.has_counterpart and self._unlocked_sides(side):
             self._correct(partial(text_edits.copy_from_other_side, side, self._targeted_errors(error)), error)
             self.errors.step(1)
 
     def begin_correcting(self) -> None:
         pair, error = self._session.pair, self.current
-        if error is None or not (unlocked := self._unlocked_sides(*SIDES)):
+        if error is None or not error.has_counterpart or not (unlocked := self._unlocked_sides(*SIDES)):
             return
         before: dict[Side, SideWording] = {
             "ref": SideWording(error.reference, error.reference_speaker),
@@ -318,7 +319,7 @@ class ReviewPage(QWidget):
     def _keys(self) -> dict[str, Callable[[], object]]:
         bar = self._playback.bar
         return {
-            **{str(number): partial(self.judge, verdict) for number, verdict in enumerate(VERDICTS, 1)},
+            **{verdict.shortcut: partial(self.judge, key) for key, verdict in VERDICTS.items()},
             **dict.fromkeys(("0", "Delete"), partial(self.judge, None)),
             "Up": partial(self.errors.step, -1),
             "Down": partial(self.errors.step, 1),
@@ -382,7 +383,7 @@ class ReviewPage(QWidget):
             bool(self._session.details) and not (self._playback.bar.path or self._playback.recording.has_clips)
         )
         self.equate_link.setVisible(self._can_equate())
-        self.correct_link.setVisible(error is not None)
+        self.correct_link.setVisible(error is not None and error.has_counterpart)
         self.score_line.set_progress(len(self.errors.verdicts), len(self.errors.all_errors))
         self.verdicts.set_verdict_names(verdict_labels_for(pair.about))
         self.correction_form.set_side_names(pair.about)
@@ -394,6 +395,7 @@ class ReviewPage(QWidget):
             decision, turn = pair.decision(error.id), self.errors.errors_in_same_turn(error)
             is_undivided = len({self.errors.verdicts.get(part.id) for part in turn}) == 1
             scope = VerdictScope(len(pair.equal_finding_ids(error)), self._delivery_count[1], len(turn), is_undivided)
+            self.verdicts.allow_verdicts(DETECTORS[error.kind].verdicts)
             self.verdicts.show_error(error.id, decision.verdict, decision.note, scope)
 
     def _targeted_errors(self, error: Finding) -> list[Finding]:

@@ -1,6 +1,6 @@
 """The verdict buttons with their labels, the choice of how many errors a verdict covers, and the note."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -15,8 +15,7 @@ from cpcer_desktop.gui.widgets.controls import button, checkbox, line_edit
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.rules import ReportMetadata
 from cpcer_desktop.reports import wording
-from cpcer_desktop.reports.statements import VERDICT_TONES
-from cpcer_desktop.review.verdicts import VERDICT_NAMES, Verdict
+from cpcer_desktop.review.verdicts import VERDICT_NAMES, VERDICTS, Verdict
 
 _LONGEST_NAME = 8
 
@@ -46,15 +45,6 @@ def short_verdict_labels(metadata: ReportMetadata) -> dict[Verdict, Message]:
 def shorten_name(name: str, longest: int) -> str:
     """Shorten a name in the middle, because names such as “Speaker 1” differ at the end."""
     return wording.printable(name if len(name) <= longest else f"{name[: longest - 3]}…{name[-2:]}")
-
-
-_VERDICT_HELP: dict[Verdict, Message] = {
-    "wrong": Message("The hypothesis is wrong. The error counts."),
-    "reference": Message("The reference is wrong. The reviewed score takes the hypothesis’s words."),
-    "accept": Message("Either will do. The error no longer counts."),
-    "inaudible": Message("Nobody can tell. Both sides lose these words."),
-    "hold": Message("Decide later. Until then the error counts."),
-}
 
 
 class VerdictScope(NamedTuple):
@@ -87,8 +77,8 @@ class VerdictBar(QWidget):
         """Whether an input method is writing the note while another widget still has the focus."""
         self.buttons = {verdict: button("", partial(self.judged.emit, verdict), "verdict") for verdict in VERDICT_NAMES}
         for verdict, verdict_button in self.buttons.items():
-            verdict_button.setProperty("tone", VERDICT_TONES[verdict])
-            set_accessible_name(verdict_button, VERDICT_NAMES[verdict], _VERDICT_HELP[verdict])
+            verdict_button.setProperty("tone", VERDICTS[verdict].tone)
+            set_accessible_name(verdict_button, VERDICTS[verdict].label, VERDICTS[verdict].help)
         self.in_file = checkbox("", lambda on: self.in_delivery.setChecked(False) if on else None)
         self.in_delivery = checkbox("", lambda on: self.in_file.setChecked(False) if on else None)
         self.note = line_edit(
@@ -102,8 +92,8 @@ class VerdictBar(QWidget):
         self.show_error(None, None, "", VerdictScope())
 
     def set_verdict_names(self, names: Mapping[Verdict, Message]) -> None:
-        for number, (key, verdict_button) in enumerate(self.buttons.items(), 1):
-            verdict_button.setText(f"{number}  {names[key]}".replace("&", "&&"))
+        for key, verdict_button in self.buttons.items():
+            verdict_button.setText(f"{VERDICTS[key].shortcut}  {names[key]}".replace("&", "&&"))
 
     def show_error(self, error_id: str | None, verdict: Verdict | None, note: str, scope: VerdictScope) -> None:
         """Show an error's verdict and note.
@@ -136,6 +126,10 @@ class VerdictBar(QWidget):
         self.setEnabled(error_id is not None)
         for key, verdict_button in self.buttons.items():
             set_style_flag(verdict_button, "given", key == verdict)
+
+    def allow_verdicts(self, allowed: Container[Verdict]) -> None:
+        for key, verdict_button in self.buttons.items():
+            verdict_button.setEnabled(key in allowed)
 
     def reset_scope(self) -> None:
         """Reset the scope to this error alone, or to its whole turn if the turn's verdicts agree."""

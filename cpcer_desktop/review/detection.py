@@ -1,0 +1,69 @@
+"""Define what a detector is given, what it yields and how it is described in the registry."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from cpcer_desktop.i18n import Message
+from cpcer_desktop.review.analysis import Analysis
+from cpcer_desktop.review.findings import Severity, TextRange
+from cpcer_desktop.review.verdicts import Verdict
+from cpcer_desktop.scoring.settings import Settings
+from cpcer_desktop.scoring.transcript import Transcript, Utterance
+
+
+class Detection(NamedTuple):
+    """What a check has found. The finding's id, words, line, speaker and times are worked out from `place`.
+
+    `place` is empty for a gap or for a fault of the whole turn, and `None` only if the transcript has no utterance.
+    `seconds`, `severity` and `text` override the utterance's times, the detector's severity and the words at `place`.
+    """
+
+    place: TextRange | None
+    message: Message
+    suggestion: str | None = None
+    suggested_speaker: str | None = None
+    seconds: tuple[float, float] | None = None
+    severity: Severity | None = None
+    rank: int | None = None
+    text: str | None = None
+
+    def words(self, utterances: Sequence[Utterance]) -> str:
+        """Return the words that the finding quotes."""
+        if self.text is not None or self.place is None:
+            return self.text or ""
+        return utterances[self.place.utterance].text[self.place.start : self.place.end]
+
+
+@dataclass(frozen=True)
+class DetectorContext:
+    """All that a detector may look at. `transcript` is the hypothesis, and `analysis` is `None` without a reference."""
+
+    transcript: Transcript
+    settings: Settings
+    analysis: Analysis | None = None
+    lists_every_number: bool = False
+
+    @property
+    def runs_checks(self) -> bool:
+        """Return whether the transcript is checked on its own. Scoring against a reference stays quiet and quick."""
+        return self.analysis is None
+
+
+Found = TypeVar("Found", covariant=True)
+
+
+@dataclass(frozen=True)
+class Detector(Generic[Found]):
+    """One source of findings, with all that the review list and the reports need to know about them.
+
+    `verdicts` are those that a reviewer may give them. If the detector `is_private`, their words are secret, and no id
+    or report may give them away.
+    """
+
+    kind: str
+    label: Message
+    find: Callable[[DetectorContext], Iterable[Found]]
+    severity: Severity = "warning"
+    verdicts: tuple[Verdict, ...] = ("wrong", "accept", "hold")
+    is_private: bool = False

@@ -1,0 +1,196 @@
+"""Make each finding's id, and the digests by which `identity` finds it again when the id has changed.
+
+The id of an error is made from its words and the reference's letters around them, so no edit elsewhere in the
+hypothesis can change it. Where the reference says the same thing several times, the id also says which occurrence of
+how many. Occurrences are counted in either wording, whether or not they are errors, so correcting one renumbers no
+other. Ids and digests are stored in work files and verdict tables, so the way they are made must not change.
+"""
+
+import hashlib
+import zlib
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from cpcer_desktop.review.detection import Detection, Detector
+from cpcer_desktop.review.differences import Difference, WordChange
+from cpcer_desktop.review.written_text import TextMaps, TokenTextMap, letters_of, token_beside
+from cpcer_desktop.scoring.lazy_regex import regex
+from cpcer_desktop.scoring.transcript import Utterance
+
+_REACH, _WIDE_REACH = 6, 60
+_LEAST_SURROUNDINGS = 3
+_LONGEST_SOUGHT = 32
+_PREFIX = 3
+_CONTEXT = 20
+_DIGIT = regex(r"\d")
+
+
+class FindingIdentity(NamedTuple):
+    """`neighbours` are digests of what stands round the finding, in the reference and in the hypothesis.
+
+    Where the reference says the same elsewhere, two more follow, which reach into the lines round it.
+    `context` tells the copies of a repeated line apart; see `identity.is_same_place`.
+    """
+
+    id: str
+    neighbours: tuple[str, ...]
+    context: str
+
+
+class _Surroundings(NamedTuple):
+    """A finding's letters on one side, which begin at `start`, and the letters before and after them."""
+
+    start: int
+    before: str
+    letters: str
+    after: str
+    line: tuple[int, int] = 0, 0
+
+
+def identify_differences(
+    differences: Sequence[Difference], are_text: Sequence[bool], changes: Sequence[WordChange], sides: TextMaps
+) -> list[FindingIdentity]:
+    """Return a stable identity for each difference. `are_text` is false for a wrong speaker."""
+    # Correcting a misheard letter leaves a speaker error what it is.
+    changes = [words if is_text else (words[0], words[0]) for is_text, words in zip(are_text, changes, strict=True)]
+    places = [_surroundings(difference, sides, 0) for difference in differences]
+    wordings = [_wordings(place, change[1]) for place, change in zip(places, changes, strict=True)]
+    occurrences = _occurrences(sides[0].letters.text, chain.from_iterable(wordings))
+    seen: Counter[str] = Counter()
+    identities = []
+    for difference, is_text, change, place, sought in zip(
+        differences, are_text, changes, places, wordings, strict=True
+    ):
+        twins = [occurrences[wording] for wording in sought]
+        rank = sum([bisect_left(starts, place.start - len(place.before)) for starts in twins])
+        around, hyp_place = (
+            f"{place.before}\n{place.after}\n{sum(map(len, twins))}",
+            _surroundings(difference, sides, 1),
+        )
+        # The letter in front also keeps a spreadsheet from taking the id for a number.
+        kind = "t" if is_text else "s"
+        key = f"{kind}\n{change[0].lower()}\n{change[1].lower()}\n{around}\n{rank}"
+        # Two errors share a key only if no letter of the reference lies between them.
+        seen[key] += 1
+        neighbours = [around, f"{hyp_place.before}\n{hyp_place.after}"]
+        spacing = ""
+        if sum(map(len, twins)) > 1:
+            spacing = _spacing(twins, place.start - len(place.before))
+            neighbours += [
+                _wide_surroundings(surroundings, side)
+                for surroundings, side in zip((place, hyp_place), sides, strict=True)
+            ]
+        context = f"{_beyond_line(place, sides[0])},{_beyond_line(hyp_place, sides[1])},{spacing}"
+        identities.append(
+            FindingIdentity(kind + _id_digest(f"{key}\n{seen[key]}"), tuple(map(_id_digest, neighbours)), context)
+        )
+    return identities
+
+
+def identify_detections(
+    entries: Sequence[tuple[Detector[Detection], Detection]], utterances: Sequence[Utterance]
+) -> list[FindingIdentity]:
+    """Return a stable identity for what each check has found, given in text order.
+
+    Its id is made from its words and the letters round them. Digits count alike there, since they may be personal data.
+    """
+    offsets = [0, *accumulate(len(utterance.text) + 1 for utterance in utterances)]
+    text = _DIGIT.sub("0", "\n".join([utterance.text for utterance in utterances]))
+    keys, places = [], []
+    for detector, detection in entries:
+        index, start, end = detection.place or (0, 0, 0)
+        low, high = offsets[index], offsets[index + 1] - 1 if utterances else 0
+        start, end, words = low + start, low + end, detection.words(utterances)
+        if detector.is_private:  # One byte notices nearly every change, and is too little to guess the words from.
+            words = str(zlib.crc32(words.encode(errors="replace")) & 0xFF)
+        elif not words and detection.seconds:
+            words = f"{detection.seconds[0]:.0f}-{detection.seconds[1]:.0f}"
+        before = letters_of(text[max(start - _WIDE_REACH, low) : start])[-_REACH:]
+        after = letters_of(text[end : min(end + _WIDE_REACH, high)])[:_REACH]
+        keys.append(f"{detector.kind}\n{words}\n{before}\n{after}")
+        places.append((start, max(low, start - _WIDE_REACH), min(high, end + _WIDE_REACH)))
+    copies: defaultdict[str, list[int]] = defaultdict(list)
+    for key, (start, *_) in zip(keys, places, strict=True):
+        copies[key].append(start)
+    seen: Counter[str] = Counter()
+    identities = []
+    for key, (start, low, high) in zip(keys, places, strict=True):
+        seen[key] += 1
+        beyond = letters_of(text[max(low - _CONTEXT, 0) : low]), letters_of(text[high : high + _CONTEXT])
+        checksums = ",".join(f"{zlib.crc32(letters.encode()):x}" for letters in beyond)
+        spacing = _spacing([copies[key]], start) if len(copies[key]) > 1 else ""
+        id_ = "c" + _id_digest(f"{key}\n{len(copies[key])}\n{seen[key]}")
+        identities.append(FindingIdentity(id_, (_id_digest(key),) * 2, f"{checksums},{checksums},{spacing}"))
+    return identities
+
+
+def _beyond_line(place: _Surroundings, side: TokenTextMap) -> str:
+    """Return checksums of the letters before and after an error's line, or of some distant ones if the line is long."""
+    text = side.letters.text
+    start, end = max(place.line[0], place.start - _WIDE_REACH), place.start + len(place.letters)
+    end = min(place.line[1], end + _WIDE_REACH)
+    before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
+    return f"{zlib.crc32(before.encode()):x},{zlib.crc32(after.encode()):x}"
+
+
+def _spacing(copies: Sequence[Sequence[int]], start: int) -> str:
+    """Return how far the previous and the next copy are from the one at `start`."""
+    near = []
+    for places in copies:
+        rank = bisect_left(places, start)
+        near += [at - start for at in places[max(rank - 1, 0) : rank + 2]]
+    return ":".join(map(str, sorted(near))) or "0"
+
+
+def _id_digest(text: str) -> str:
+    return hashlib.blake2s(text.encode(errors="surrogatepass"), digest_size=6).hexdigest()
+
+
+def _surroundings(difference: Difference, sides: TextMaps, axis: int) -> _Surroundings:
+    side, (first, last) = sides[axis], difference.tokens[axis]
+    letters, beside = side.letters, token_beside(sides, difference.tokens, axis)
+    if beside is None:
+        return _Surroundings(0, "", "", "")
+    if first < last:
+        start, end = map(letters.before, side.text_span(first, last))
+    else:
+        start = end = letters.before(side.starts[first] if beside == first else side.ends[beside])
+    # Other lines may come and go, so they count only where this one has next to nothing else.
+    low = letters.before(side.utterance_offsets[side.utterance_index_at(beside)])
+    high = letters.before(side.utterance_offsets[side.utterance_index_at(max(beside, last - 1)) + 1])
+    line = (low, high) if first < last else (start, end)
+    if (start - low) + (high - end) < _LEAST_SURROUNDINGS:
+        low, high = 0, len(letters.text)
+    text = letters.text
+    before, after = text[max(start - _REACH, low) : start], text[end : min(end + _REACH, high)]
+    return _Surroundings(start, before, text[start:end], after, line)
+
+
+def _wide_surroundings(place: _Surroundings, side: TokenTextMap) -> str:
+    return side.letters.text[max(place.start - _WIDE_REACH, 0) : place.start + len(place.letters) + _WIDE_REACH]
+
+
+def _wordings(place: _Surroundings, hyp_words: str) -> set[str]:
+    """Return what the reference reads at a place, both now and once it has taken the hypothesis's words."""
+    middles = place.letters, letters_of(hyp_words)
+    return {(place.before + middle + place.after)[:_LONGEST_SOUGHT] for middle in middles} - {""}
+
+
+def _occurrences(text: str, sought: Iterable[str]) -> dict[str, list[int]]:
+    """Find all the sought strings in one pass, since a search for each would take quadratic time."""
+    occurrences: dict[str, list[int]] = {wording: [] for wording in sought}
+    lengths: defaultdict[str, set[int]] = defaultdict(set)
+    for wording in occurrences:
+        lengths[wording[:_PREFIX]].add(len(wording))
+    for size in {len(prefix) for prefix in lengths}:
+        for start in [start for start in range(len(text) - size + 1) if text[start : start + size] in lengths]:
+            for length in lengths[text[start : start + size]]:
+                if (
+                    start + length <= len(text)
+                    and (starts := occurrences.get(text[start : start + length])) is not None
+                ):
+                    starts.append(start)
+    return occurrences
