@@ -263,7 +263,7 @@ def test_an_unrelated_pair_names_the_file_that_fits(tmp_path):
     write_files(tmp_path, both("a.txt", a, b) | both("b.txt", b, a) | both("c.txt", c, e) | both("d.txt", d, e[::-1]))
     work = delivery_of(write_files(tmp_path, {"hyp/spare.txt": c}))
     score_project(work)
-    told = [[own.message for own in summary.notices if own.code == "unrelated"] for summary in work.totals().summaries]
+    told = [[n.message for n in result.notices if n.code == "unrelated"] for result in work.totals().inspected]
     assert [message.partition("“")[2].partition("”")[0] for (message,) in told] == ["b.txt", "a.txt", "spare.txt", ""]
 
 

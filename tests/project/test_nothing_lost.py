@@ -96,7 +96,7 @@ def test_a_pairing_list_brings_its_own_reading_to_files_that_were_open(folder):
     before = counts(scored(delivery).total)
     as_prose = tuple(replace(own, options=ReadOptions(format="prose")) for own in delivery.pairing.hypotheses)
     delivery.set_pairing(Pairing(delivery.pairing.references, as_prose, revision=1))
-    assert {summary.formats[1] for summary in scored(delivery).summaries} == {"prose"}
+    assert {result.formats[1] for result in scored(delivery).inspected} == {"prose"}
     assert delivery.pairing.hypotheses[0].options.format == "prose"
     delivery.history.undo()
     assert counts(scored(delivery).total) == before

@@ -52,7 +52,7 @@ def test_a_verdict_is_kept_aside_while_its_error_is_gone(pair):
     pair.set_verdict([ids(pair)["예산입니다"]], "accept")
     pair.edit("hyp", HYP.replace("예상입니다", "예산입니다"))
     summary = rescore(pair)
-    assert (pair.progress, summary.reviewed, summary.notices[-1].code) == ((0, 2, 1), None, "verdict_unmatched")
+    assert (pair.progress, summary.reviewed, pair.result.notices[-1].code) == ((0, 2, 1), None, "verdict_unmatched")
     pair.history.undo()
     assert (counts(rescore(pair).reviewed), pair.progress) == ((2, 4, 45), (1, 3, 0))
 
@@ -101,7 +101,7 @@ def test_verdicts_carry_over_to_the_errors_that_remain_in_the_next_round(pair):
     summary = rescore(pair)
     previous = summary.previous
     assert (counts(previous.metrics), previous.fixed, previous.remaining, previous.introduced) == ((3, 5, 45), 1, 2, 1)
-    assert (pair.progress, summary.notices, summary.new) == ((2, 3, 0), (), {ids(pair)["오늘"]})
+    assert (pair.progress, pair.result.notices, pair.result.new) == ((2, 3, 0), (), {ids(pair)["오늘"]})
 
 
 def in_second_round(before, after, verdicts):
@@ -115,8 +115,8 @@ def in_second_round(before, after, verdicts):
 
 
 def rounds_of_a_wrongly_given_turn(*arguments):
-    summary = rescore(in_second_round(*arguments))
-    return (summary.previous.fixed, summary.previous.remaining, summary.previous.introduced), summary.verdicts
+    summary = rescore(pair := in_second_round(*arguments))
+    return (summary.previous.fixed, summary.previous.remaining, summary.previous.introduced), pair.result.verdicts
 
 
 @pytest.mark.parametrize(
@@ -142,9 +142,11 @@ def test_the_parts_of_a_divided_error_can_be_judged_apart(verdict, left):
     part = ids(pair)["올해 교육"]
     assert pair.progress == (2, 3, 0)
     pair.set_verdict([part], verdict)
-    assert (rescore(pair).verdicts, pair.progress) == (left, (sum(left.values()), 3, 0))
+    rescore(pair)
+    assert (pair.result.verdicts, pair.progress) == (left, (sum(left.values()), 3, 0))
     pair.history.undo()
-    assert rescore(pair).verdicts == {"wrong": 2}
+    rescore(pair)
+    assert pair.result.verdicts == {"wrong": 2}
 
 
 def test_typing_is_one_step_and_undo_passes_a_save(tmp_path):

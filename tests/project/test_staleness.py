@@ -25,7 +25,10 @@ def state(work):
 
 
 def figures(totals):
-    return [summary and replace(summary, packed_findings=b"") for summary in (item.summary for item in totals.outcomes)]
+    return [
+        (item.summary and replace(item.summary, packed_breakdown=b""), item.notices, item.verdicts, item.index)
+        for item in totals.outcomes
+    ]
 
 
 def changes(work, folder, rng):

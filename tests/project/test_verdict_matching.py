@@ -37,7 +37,8 @@ def judge(pair, *given):
 
 
 def is_reported(pair):
-    return any(notice.code == "verdict_unmatched" for notice in rescore(pair).notices)
+    rescore(pair)
+    return any(notice.code == "verdict_unmatched" for notice in pair.result.notices)
 
 
 @pytest.mark.parametrize("source", ["turns-1.cpcer", "turns-1.csv"])

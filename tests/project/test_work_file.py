@@ -267,7 +267,7 @@ def test_an_absolute_or_network_path_is_not_followed_until_the_user_agrees(kept,
     [
         lambda pair: pair.set_verdict(["e1"], "wrong"),
         lambda pair: pair.edit("ref", "고친 글"),
-        lambda pair: pair.set_listening(ListeningState(marks=(SyncPoint(3.0, "오늘", "회의", 0.1),))),
+        lambda pair: pair.set_listening(ListeningState(sync_points=(SyncPoint(3.0, "오늘", "회의", 0.1),))),
     ],
 )
 def test_saving_unasked_replaces_neither_an_inspectors_work_nor_an_input(kept, folder, work_on):

@@ -30,7 +30,7 @@ def test_the_example_has_three_errors():
             e.kind,
             e.reference,
             e.hypothesis,
-            e.errors,
+            e.edit_count,
             e.reference_line,
             e.hypothesis_line,
             e.reference_speaker,

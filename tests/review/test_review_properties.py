@@ -78,7 +78,7 @@ def scored(options, count=PAIRS, **kinds):
         result = score(*random_pair(random.Random(seed), **kinds), Settings(**options))
         errors = list_errors(result)
         text = [error for error in errors if error.kind == "text"]
-        assert sum(error.errors for error in errors) == result.plain.errors, seed
+        assert sum(error.edit_count for error in errors) == result.plain.errors, seed
         assert all(early.span[1] <= late.span[0] for early, late in pairwise(text)), seed
         assert len({error.id for error in errors}) == len(errors), seed
         assert all(error.reference or error.hypothesis for error in errors), seed
@@ -119,11 +119,11 @@ def test_one_accepted_error_takes_its_edits_away(options):
         # The shortest alignment may save edits by pairing letters of different turns, which no single error does.
         undivided = {(one.tokens, one.errors) for one in find_differences(result, within_turns=False)}
         cutter = TurnCutter(result)
-        divided = [error for error in errors if error.kind == "text" and (error.tokens, error.errors) not in undivided]
-        saved = sum(max(cutter.distance(*zip(*error.tokens, strict=True)) - error.errors, 0) for error in divided)
+        divided = [error for error in errors if error.kind == "text" and (error.tokens, error.edit_count) not in undivided]
+        saved = sum(max(cutter.distance(*zip(*error.tokens, strict=True)) - error.edit_count, 0) for error in divided)
         for error in errors:
             reviewed = reviewed_score(result, errors, {error.id: "accept"})
-            most = result.plain.errors - error.errors + saved * (error in divided)
+            most = result.plain.errors - error.edit_count + saved * (error in divided)
             assert reviewed.plain.errors <= most, (seed, error)
 
 

@@ -1,11 +1,11 @@
 import pytest
 
 from cpcer_desktop import Settings, score
-from cpcer_desktop.review.terms import TermCounts, count_terms
+from cpcer_desktop.review.terms import TermCounts, count_terms, find_terms
 
 
 def counted(reference, hypothesis, *terms, **settings):
-    return count_terms(score(reference, hypothesis, Settings(**settings)), terms)
+    return count_terms(find_terms(score(reference, hypothesis, Settings(**settings)), terms), terms)
 
 
 @pytest.mark.parametrize("settings", [{}, {"unit": "word"}, {"normalization": "none"}])

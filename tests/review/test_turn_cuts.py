@@ -40,8 +40,8 @@ def test_each_turn_has_its_own_error(reference, hypothesis, expected, step, unit
     result = score(*(reference, hypothesis)[::step], Settings(unit=unit))
     errors = list_errors(result)
     assert [(error.reference, error.hypothesis)[::step] for error in errors] == expected
-    assert all(error.errors for error in errors)
-    assert sum(error.errors for error in errors) == result.plain.errors
+    assert all(error.edit_count for error in errors)
+    assert sum(error.edit_count for error in errors) == result.plain.errors
 
 
 def test_a_long_missing_passage_is_one_error_for_each_of_its_turns():

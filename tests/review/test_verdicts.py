@@ -91,7 +91,7 @@ def test_a_real_call(real_data, unit):
     )
     result = score(*texts, Settings(unit=unit))
     errors = list_errors(result)
-    assert sum(error.errors for error in errors) == result.plain.errors
+    assert sum(error.edit_count for error in errors) == result.plain.errors
     for verdict in "accept", "reference", "inaudible":
         after = reviewed_score(result, errors, {error.id: verdict for error in errors})
         assert (after.plain.errors, after.cp.errors) == (0, 0)
