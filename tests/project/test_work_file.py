@@ -147,11 +147,11 @@ def test_a_killed_program_keeps_what_it_had_judged(kept):
     kept.close()
     script = (
         "import sys, pathlib, itertools\n"
-        "from cpcer_desktop.work.storage.work_file import WorkFile\n"
+        "from cpcer_desktop.project.storage.work_file import WorkFile\n"
         "file = WorkFile.open(pathlib.Path(sys.argv[1]))\n"
         "file.on_change = lambda: print(flush=True)\n"
         "for n in itertools.count():\n"
-        "    file.work.judge([f'e{n % 500}'], ('wrong', 'hold')[n // 500 % 2])\n"
+        "    file.project.set_verdict([f'e{n % 500}'], ('wrong', 'hold')[n // 500 % 2])\n"
     )
     with subprocess.Popen([sys.executable, "-c", script, kept.path], stdout=subprocess.PIPE) as process:
         process.stdout.readline(), process.stdout.readline()

@@ -40,6 +40,7 @@ class PairSession(QObject):
     """Score the displayed pair in the background whenever it changes.
 
     The preview arrives first, then the details, then the reviewed result after each verdict; `changed` fires for each.
+    A transcript without a reference has no details, and its findings are in `current_result`.
     `replaced` fires when another pair is shown, and `stepped` carries each history step of the current one.
     """
 
@@ -101,6 +102,8 @@ class PairSession(QObject):
     def is_reviewed_score_stale(self) -> bool:
         """Whether the reviewed score has yet to catch up with the latest edit or verdict."""
         job = self.pair.job()
+        if self._reviewed is None and self.preview and not self.preview.failed and job.can_inspect:
+            return True  # A transcript without a reference has no details, so its result follows the preview.
         if self._reviewed and self._reviewed.job is not job and self._compared is not job:
             self._compared = job  # Comparing takes long with thousands of verdicts, so each job is compared once.
             if job.has_same_verdicts(self._reviewed.job):
