@@ -1,9 +1,13 @@
 """Register every detector. One entry here brings its findings to the review list, the work file and the reports."""
 
+from collections.abc import Iterator
+
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.review.analysis import unscored_numbers
 from cpcer_desktop.review.detection import Detection, Detector, DetectorContext
 from cpcer_desktop.review.differences import Difference
+from cpcer_desktop.review.findings import TextRange
+from cpcer_desktop.review.notation_checks import check_brackets
 from cpcer_desktop.review.verdicts import VERDICTS
 
 
@@ -24,6 +28,13 @@ def _wrong_speakers(context: DetectorContext) -> list[Difference]:
     ]
 
 
+def _unclosed_marks(context: DetectorContext) -> Iterator[Detection]:
+    utterances = context.transcript.utterances
+    indexes = {id(utterance): index for index, utterance in enumerate(utterances)}
+    for bracket in check_brackets(utterances):
+        yield Detection(TextRange(indexes[id(bracket.utterance)], bracket.start, bracket.end), bracket.message)
+
+
 COMPARISONS: dict[str, Detector[Difference]] = {
     "text": Detector("text", Message("Wording"), _text_errors, verdicts=tuple(VERDICTS)),
     # Most changed numbers are text errors already, so the rest are listed as text errors too, all with this flag.
@@ -32,7 +43,9 @@ COMPARISONS: dict[str, Detector[Difference]] = {
 }
 """The detectors that compare the transcript with its reference."""
 
-_CHECKS: list[Detector[Detection]] = []
+_CHECKS: list[Detector[Detection]] = [
+    Detector("unclosed_mark", Message("Unclosed bracket"), _unclosed_marks),
+]
 
 CHECKS = {detector.kind: detector for detector in _CHECKS}
 """The detectors that need no reference, by kind."""

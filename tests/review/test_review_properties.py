@@ -119,7 +119,9 @@ def test_one_accepted_error_takes_its_edits_away(options):
         # The shortest alignment may save edits by pairing letters of different turns, which no single error does.
         undivided = {(one.tokens, one.errors) for one in find_differences(result, within_turns=False)}
         cutter = TurnCutter(result)
-        divided = [error for error in errors if error.kind == "text" and (error.tokens, error.edit_count) not in undivided]
+        divided = [
+            error for error in errors if error.kind == "text" and (error.tokens, error.edit_count) not in undivided
+        ]
         saved = sum(max(cutter.distance(*zip(*error.tokens, strict=True)) - error.edit_count, 0) for error in divided)
         for error in errors:
             reviewed = reviewed_score(result, errors, {error.id: "accept"})
