@@ -287,12 +287,10 @@ class DeliveryTab(BatchTab):
             )
 
         def build_template() -> None:
-            summaries = ((pair, pair.effective_result.summary) for pair in self.project.pairs)
             doubts = (
                 (pair, notice.side)
-                for pair, summary in summaries
-                if summary
-                for notice in summary.notices
+                for pair in self.project.pairs
+                for notice in pair.effective_result.notices
                 if notice.code == "unread_structure"
             )
             pair, side = next(doubts)
