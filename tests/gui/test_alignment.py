@@ -70,11 +70,11 @@ def test_errors_only_and_copying(panel, show):
         "00:09 화자1\nReference: 첫 번째 안건은 예산입니다\nHypothesis: 첫번째 안건은 예상입니다",
     )
     viewport = panel.view.viewport()
-    QTest.mousePress(viewport, LEFT, pos=piece_point(panel.view, "번째", False))
+    QTest.mousePress(viewport, LEFT, pos=piece_point(panel.view, "첫 번째", False))
     QTest.mouseMove(viewport, piece_point(panel.view, "산", True))
     QTest.mouseRelease(viewport, LEFT, pos=piece_point(panel.view, "산", True))
     panel.view.copy()
-    assert QGuiApplication.clipboard().text().endswith("Hypothesis: 번째 안건은 예상\n")
+    assert QGuiApplication.clipboard().text().endswith("Hypothesis: 첫번째 안건은 예상\n")
 
 
 def test_a_speaker_pair_opens_its_own_alignment(window, panel, show):

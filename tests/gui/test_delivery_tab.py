@@ -46,7 +46,7 @@ def test_load_mend_a_pair_inspect_and_export(window, tab, settled, until, user, 
         ["d", "d.json", "–", "", "Unreadable"],
     ]
     leading = tab.summary.cards.figures[0]
-    assert (tab.summary.coverage.text(), leading.value, leading.thread_runner) == (
+    assert (tab.summary.coverage.text(), leading.value, leading.side_note) == (
         "3 of 4 scored",
         "9.26%",
         "Plain mean 3.70%",

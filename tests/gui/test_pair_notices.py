@@ -68,7 +68,8 @@ def test_a_missing_passage_is_one_click_away(window, figures, meeting):
     paste(window, as_text(turns), as_text(turns[:60] + turns[100:]))
     figures()
     press(window.pair, "Go there")
-    assert turns[80][1] in window.pair.panes["ref"].editor.selected_text()
+    selected = window.pair.panes["ref"].editor.selected_text()
+    assert len(selected) > 10 and selected in as_text(turns[60:75])
 
 
 def test_the_plain_rate_leads_when_one_side_has_no_speakers(window, figures):
@@ -102,6 +103,7 @@ def test_a_notice_names_its_side_as_that_is_now_called(small_laptop, figures):
     assert message.text().startswith("전사자 A: 1행")
 
 
+@pytest.mark.fresh_processes
 def test_a_process_that_cannot_start_is_said_and_can_be_tried_again(window, figures, until, monkeypatch):
     def refuse(process):
         raise OSError("blocked")

@@ -196,7 +196,7 @@ class FilesPanel(QWidget):
         model = self.table.rows
         sections = model.sections.values()
         rows = [item for section in sections for item in model.sorted_items(section.items)] if sections else model.items
-        return [item.pair for item in rows if item.pair and item.result.job.can_score]
+        return [item.pair for item in rows if item.pair and item.file_result.job.can_score]
 
     def select(self, pair: Pair) -> None:
         if rows := [number for number, item in enumerate(self.table.rows.items) if item.pair is pair]:
