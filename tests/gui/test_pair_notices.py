@@ -68,8 +68,7 @@ def test_a_missing_passage_is_one_click_away(window, figures, meeting):
     paste(window, as_text(turns), as_text(turns[:60] + turns[100:]))
     figures()
     press(window.pair, "Go there")
-    selected = window.pair.panes["ref"].editor.selected_text()
-    assert len(selected) > 10 and selected in as_text(turns[60:75])
+    assert window.pair.panes["ref"].editor.selected_text() == turns[60][1]
 
 
 def test_the_plain_rate_leads_when_one_side_has_no_speakers(window, figures):

@@ -114,6 +114,7 @@ class NoticeBoard:
 
 
 _SLOW_MS, _LINES_PER_TURN = 700, 4
+_LARGE_ERROR_EDITS = 20
 _UNCHECKED_SAMPLE_TEXT = Message(
     "This is a sample, copied from the hypothesis. Listen, and correct the reference until it is right. "
     "It counts in no total until you say that it is done."
@@ -313,11 +314,11 @@ class PairView(QWidget):
         self.input.go_to_line(side, line)
 
     def _go_to_passage(self, side: Side, line: int) -> None:
-        """Go to the largest error at or near a line."""
+        """Go to the first large error at or near a line. A missing passage is one error for each of its turns."""
 
         def weight(error: Finding) -> float:
             error_line = error.reference_line if side == "ref" else error.hypothesis_line
-            return error.edit_count / (_LINES_PER_TURN + abs((error_line or 0) - line))
+            return min(error.edit_count, _LARGE_ERROR_EDITS) / (_LINES_PER_TURN + abs((error_line or 0) - line))
 
         if not (error := max(self.review.errors.all_errors, key=weight, default=None)):
             self._go_to_line(side, line)
