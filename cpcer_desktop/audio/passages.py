@@ -11,13 +11,7 @@ from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from cpcer_desktop.audio.analysis import SpeechClock
-from cpcer_desktop.audio.syllable_matching import SyllablePair
 from cpcer_desktop.audio.word_times import HeardSyllable, WordAlignment
-
-# Six similar pairs within twelve syllables are no accident.
-_SIMILAR = 0.6
-_AGREEING_PAIRS = 6
-_AGREEING_SPAN = 12
 
 # A shorter omission is a suspect word, unless pauses draw it out.
 _LEAST_UNTYPED_SYLLABLES = 16
@@ -31,6 +25,7 @@ _LEAST_REPLACED_SYLLABLES = 40
 _CONFIDENT_SURPRISE = 0.5
 _SHARE_OF_TIME_NEEDED = 0.45
 _LEAST_SHARE_AGREEING = 0.08
+_LEAST_SHARE_SIMILAR = 0.3
 _SPEECH_MARGIN = 0.3
 
 
@@ -98,19 +93,10 @@ class Passages:
         return [UnspokenText(words) for words in merged]
 
     @cached_property
-    def _agreeing_pairs(self) -> list[SyllablePair]:
-        similar = [pair for pair in self._match.pairs if self._match.similarity_of(pair) >= _SIMILAR]
-        agreeing: set[int] = set()
-        for index, (first, last) in enumerate(zip(similar, similar[_AGREEING_PAIRS - 1 :], strict=False)):
-            if max(last[0] - first[0], last[1] - first[1]) < _AGREEING_SPAN:
-                agreeing.update(range(index, index + _AGREEING_PAIRS))
-        return [similar[index] for index in sorted(agreeing)]
-
-    @cached_property
     def _gaps(self) -> list[_Gap]:
         typed, heard = self._match.typed, self._match.heard
         gaps = []
-        for before, after in pairwise([(-1, -1), *self._agreeing_pairs, (len(typed), len(heard))]):
+        for before, after in pairwise([(-1, -1), *self._match.agreeing_pairs, (len(typed), len(heard))]):
             if max(after[0] - before[0], after[1] - before[1]) > _LEAST_UNTYPED_SYLLABLES / 2:
                 start = heard[before[1]].end if before[1] >= 0 else 0.0
                 end = heard[after[1]].start if after[1] < len(heard) else self._alignment.analysis.duration
@@ -177,9 +163,14 @@ class Passages:
             return False
         if analysis.is_fully_heard:
             shorter = max(min(typed, len(self._match.heard)), _LEAST_UNSPOKEN_SYLLABLES)
-            return len(self._agreeing_pairs) < _LEAST_SHARE_AGREEING * shorter
+            # Unclear speech agrees nowhere for long, but it still resembles its text.
+            is_unlike = len(self._match.similar_pairs) < _LEAST_SHARE_SIMILAR * shorter
+            return is_unlike and len(self._match.agreeing_pairs) < _LEAST_SHARE_AGREEING * shorter
         needed = typed / self._alignment.pace
-        return not self._agreeing_pairs and self._speech.elapsed(analysis.duration) < needed * _SHARE_OF_TIME_NEEDED / 2
+        return (
+            not self._match.agreeing_pairs
+            and self._speech.elapsed(analysis.duration) < needed * _SHARE_OF_TIME_NEEDED / 2
+        )
 
     def _unheard_text(self) -> Iterator[range]:
         """Yield the text that the model did not hear, unless it may only have failed to understand the speech."""

@@ -5,6 +5,7 @@ and how sure it was of that. The weights are those of logistic regressions on er
 """
 
 import math
+import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -21,6 +22,7 @@ _LEAST_LOG_ODDS = -4.6
 _USUAL_SURPRISE = 4.0
 _LONGEST_DROP = 30
 _CHUNK_MARGIN = 4.0
+_HANGUL_WORD = re.compile("[가-힣]+")
 _PUNCTUATION = ".,?!…"
 
 
@@ -178,13 +180,14 @@ class _Candidates:
         return range(max(self._word_span(heard[0]).start, earliest), min(self._word_span(heard[-1]).stop, latest))
 
     def _text_of(self, heard: range) -> str:
-        """Spell heard syllables as the model wrote them, or one by one where they are only a part of its word."""
+        """Spell heard syllables as the model wrote them, or one by one where they are a part of a Hangul word."""
         parts = []
         position = heard.start
         while position < heard.stop:
             span = self._word_span(position)
-            if span.start >= heard.start and span.stop <= heard.stop:
-                parts.append(self._match.heard_words[self._match.heard[position].word].text.rstrip(_PUNCTUATION))
+            text = self._match.heard_words[self._match.heard[position].word].text.rstrip(_PUNCTUATION)
+            if (span.start >= heard.start and span.stop <= heard.stop) or not _HANGUL_WORD.fullmatch(text):
+                parts.append(text)
             else:
                 syllables = self._match.heard[position : min(span.stop, heard.stop)]
                 parts.append(unicodedata.normalize("NFC", "".join(syllable.text for syllable in syllables)))

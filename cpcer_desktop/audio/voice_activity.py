@@ -30,9 +30,9 @@ _LAGS = (2, 4)
 _SILENT_LEVEL = -35.0  # About one step of 16-bit sound.
 _ABOVE_FLOOR = 3.0
 _BELOW_PEAK = 24.0
-_MUSIC_STEADINESS = 0.55
-_FLAT_MUSIC_STEADINESS = 0.4
-_FLAT_MODULATION = 1.4
+# The more a sound's level swings, in decibels, the steadier its pitch must be to count as music.
+_MODULATIONS = (1.2, 1.8, 4.0, 5.0)
+_MUSIC_STEADINESS = (0.4, 0.55, 0.55, 0.63)
 _NOISE_STEADINESS = 0.06
 _SYLLABLE_PROMINENCE = 1.5
 _SHORTEST_PAUSE = 0.2
@@ -103,7 +103,7 @@ def _sounds_like_speech(level: Samples, steadiness: Samples, is_prominent: _Mask
     clipped = np.maximum(level, maximum_filter1d(level, _frames(2)) - 30)
     modulation = local_mean(np.abs(uniform_filter1d(clipped, 3) - uniform_filter1d(clipped, 17)), 3)
     steady = local_mean(steadiness, 3)
-    is_music = (steady > _MUSIC_STEADINESS) | ((steady > _FLAT_MUSIC_STEADINESS) & (modulation < _FLAT_MODULATION))
+    is_music = steady > np.interp(modulation, _MODULATIONS, _MUSIC_STEADINESS)
     return (local_mean(is_music, 3) < 0.5) & (steady > _NOISE_STEADINESS)
 
 

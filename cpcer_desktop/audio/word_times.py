@@ -8,6 +8,7 @@ edits.
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 from math import inf
 from typing import Literal, NamedTuple
@@ -28,6 +29,9 @@ _WEIGHT_OF_PEAKS = 0.7
 _DRAWN_OUT_SECONDS = 0.5
 _TAG_LENGTH = 0.05
 _SURE_SIMILARITY = 0.6
+_AGREEING_PAIRS = 6
+_AGREEING_SPAN = 12
+_SHORTEST_SYLLABLE_SECONDS = 0.07
 
 
 class FixedTime(NamedTuple):
@@ -75,6 +79,32 @@ class SyllableMatch:
     def similarity_of(self, pair: SyllablePair) -> float:
         return similarity(self.typed[pair[0]], self.heard[pair[1]].text)
 
+    @cached_property
+    def similar_pairs(self) -> list[SyllablePair]:
+        return [pair for pair in self.pairs if self.similarity_of(pair) >= _SURE_SIMILARITY]
+
+    @cached_property
+    def agreeing_pairs(self) -> list[SyllablePair]:
+        """The similar pairs that lie so close together that they are no accident."""
+        similar = self.similar_pairs
+        agreeing: set[int] = set()
+        for index, (first, last) in enumerate(zip(similar, similar[_AGREEING_PAIRS - 1 :], strict=False)):
+            if max(last[0] - first[0], last[1] - first[1]) < _AGREEING_SPAN:
+                agreeing.update(range(index, index + _AGREEING_PAIRS))
+        return [similar[index] for index in sorted(agreeing)]
+
+    def trusted_pairs(self) -> Iterator[SyllablePair]:
+        """Yield the pairs without the stray ones in long passages where the text and the model disagree."""
+        agreeing = [(-1, -1), *self.agreeing_pairs, (len(self.typed), len(self.heard))]
+        following = 1
+        for pair in self.pairs:
+            following += pair > agreeing[following]
+            before, after = agreeing[following - 1], agreeing[following]
+            distances = [max(abs(pair[0] - other[0]), abs(pair[1] - other[1])) for other in (before, after)]
+            neighbours = distances[following == 1 : 1 + (following < len(agreeing) - 1)]
+            if sum(distances) <= 2 * _AGREEING_SPAN or min(neighbours, default=inf) <= _AGREEING_PAIRS:
+                yield pair
+
 
 class WordAlignment:
     """The times of a transcript's words in one recording.
@@ -107,7 +137,7 @@ class WordAlignment:
         self.given = dict(self._given_boundaries())
         """The transcript's own times by boundary, where 2i is the start of the spoken word i and 2i + 1 its end."""
         self._fix(self.given.items())
-        self._fix(self._heard_boundaries())
+        self._fix(self._with_room(self._heard_boundaries()))
         self.times = self._estimate_the_rest()
 
         utterances = transcript.utterances
@@ -216,7 +246,7 @@ class WordAlignment:
         """Yield the times of the words that resemble what was heard, counting out from their paired syllables."""
         match = self.match
         latest = 0.0
-        for index, group in groupby(match.pairs, key=lambda pair: match.word_of(pair[0])):
+        for index, group in groupby(match.trusted_pairs(), key=lambda pair: match.word_of(pair[0])):
             pairs = list(group)
             first, stop = match.first_syllables[index : index + 2]
             # A word that spans a gap in the pairs belongs to the side that has more of it.
@@ -233,6 +263,15 @@ class WordAlignment:
             if pairs[-1][0] == stop - 1:
                 latest = max(latest, match.heard[pairs[-1][1]].end)
                 yield 2 * index + 1, latest
+
+    def _with_room(self, boundaries: Iterable[tuple[int, float]]) -> Iterator[tuple[int, float]]:
+        """Leave out the times that would squeeze the few words before them, as when the model has skipped those."""
+        position, latest = 0, -inf
+        for boundary, time in boundaries:
+            syllables = self.match.first_syllables[(boundary + 1) // 2] - position
+            if syllables > _AGREEING_SPAN or time - latest >= syllables * _SHORTEST_SYLLABLE_SECONDS:
+                position, latest = position + syllables, time
+                yield boundary, time
 
     def _fix(self, boundaries: Iterable[tuple[int, float]]) -> None:
         """Take the times that do not contradict those known so far."""

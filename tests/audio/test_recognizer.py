@@ -33,8 +33,8 @@ def test_repetition_loops_are_collapsed(text, collapsed):
 def test_a_missing_runtime_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "ctranslate2", None)
     assert default_model() is None
-    assert "cpcer-desktop[speech]" in str(model_hint())
-    with pytest.raises(InputError, match=r"cpcer-desktop\[speech\]"):
+    assert ".[speech]" in str(model_hint())
+    with pytest.raises(InputError, match=r"\[speech\]"):
         check_model(tmp_path)
 
 
@@ -67,14 +67,27 @@ def recognizer(speech_model):
 
 def test_the_model_places_the_example_and_doubts_a_wrong_word(recognizer):
     sound = read_recording(EXAMPLE_RECORDING)
-    transcript = untimed([EXAMPLE_TEXT.replace("이미", "벌써")])
+    surprises = []
+    for word in "점심은", "예산은":
+        transcript = untimed([EXAMPLE_TEXT.replace("예산은", word)])
+        [analysis] = hear(recognizer, sound, analyze_sound(sound), transcript)
+        surprises += [typed.surprise for typed in analysis.heard[0].typed if typed.text == word]
+    assert surprises[0] > surprises[1] + 3
+    alignment = WordAlignment(transcript, analysis)
+    assert [alignment.words[index].start for index in (0, 3, 6, 10)] == pytest.approx([1, 5, 9, 14], abs=0.3)
+    assert (Passages(alignment).missing_speech, Passages(alignment).unspoken_text) == ([], [])
+
+
+def test_a_real_english_call_is_placed_and_its_wrong_word_ranks_first(recognizer, real_data):
+    rows = [line.split(maxsplit=5) for line in (real_data / "call" / "sample.stm").read_text().splitlines()]
+    transcript = untimed([row[5].replace("Texas", "Kansas") for row in rows], per_line=1)
+    sound = read_recording(real_data / "call" / "sample.wav")
     *_, analysis = hear(recognizer, sound, analyze_sound(sound), transcript)
     alignment = WordAlignment(transcript, analysis)
-    assert analysis.is_fully_heard
-    assert [alignment.words[index].start for index in (0, 3, 6, 10)] == pytest.approx([1, 5, 9, 14], abs=0.3)
-    assert "벌써" in [
-        alignment.spoken[suspect.word].text for suspect in find_suspects(alignment, Passages(alignment))[:3]
-    ]
+    starts = [word.start for word in alignment.words if word.offset == 0]
+    assert starts == pytest.approx([float(row[3]) for row in rows], abs=0.5)
+    first = find_suspects(alignment, Passages(alignment))[0]
+    assert (alignment.spoken[first.word].text, first.heard) == ("Kansas,", "Texas")
 
 
 def test_chunks_are_heard_from_any_place_and_only_once(recognizer):
