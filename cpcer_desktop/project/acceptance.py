@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from cpcer_desktop.project.rules import Fault, Rules
 from cpcer_desktop.review.detectors import CHECKS
+from cpcer_desktop.review.proofreading import ProofreadProgress
 from cpcer_desktop.scoring.result import Coverage
 
 Result = Literal["pass", "fail", "undecided"]
@@ -31,12 +32,16 @@ def decide(rules: Rules, causes: Iterable[Cause], coverage: Coverage | None) -> 
     return "pass"
 
 
-def decide_by_checks(rules: Rules, causes: Iterable[Cause]) -> Result:
-    """Return the result of files without references. The checks can fail them, but cannot show that a limit is met."""
+def decide_by_checks(rules: Rules, causes: Iterable[Cause], proofread: ProofreadProgress | None = None) -> Result:
+    """Return the result of files without references.
+
+    The checks and the errors found so far can fail them, but only hearing all of them can show that a limit is met.
+    """
     found = set(causes)
     if found and "waiting" not in found:
         return "fail"
-    return "undecided" if found or rules.threshold is not None else "pass"
+    needs_hearing = rules.threshold is not None or (proofread is not None and proofread.is_started)
+    return "undecided" if found or (needs_hearing and not (proofread and proofread.is_complete)) else "pass"
 
 
 def has_passed(result: Result | None) -> bool | None:

@@ -36,6 +36,8 @@ class CorrectedFile(NamedTuple):
 
     suffix: str
     data: bytes
+    caveat: Message | None = None
+    """What the user should know before saving it, where it is not simply the delivered file with its corrections."""
 
 
 def corrected_file(inspections: Sequence[Inspection], version: CorrectedVersion) -> CorrectedFile:
@@ -49,21 +51,36 @@ def corrected_file(inspections: Sequence[Inspection], version: CorrectedVersion)
     except InputError as error:
         if error.code != "not_writable":
             raise
-        return CorrectedFile(".txt", source_editor.corrected_txt(source, options, corrections).encode())
+        reason = Message("The file’s format cannot hold these corrections, so the transcript is saved as plain text.")
+        return CorrectedFile(".txt", source_editor.corrected_txt(source, options, corrections).encode(), reason)
+    caveat = _caveat(inspections, side)
     try:
         # Against the file as it was read: an edited source still holds the old bytes, and would give those back.
-        return CorrectedFile(suffix, encode_like_source(pair_side.source or source, text))
+        return CorrectedFile(suffix, encode_like_source(pair_side.source or source, text), caveat)
     except InputError:  # The other side's words have a letter that this encoding lacks.
-        return CorrectedFile(suffix, text.encode("utf-8-sig"))
+        return CorrectedFile(suffix, text.encode("utf-8-sig"), caveat)
+
+
+def _caveat(inspections: Sequence[Inspection], side: Side) -> Message | None:
+    if inspections[0].reads[side == "hyp"].source.container:
+        return Message(
+            "Word, 한글, PDF and Excel files cannot be written, so the corrected transcript is saved as plain text, "
+            "without the document’s layout."
+        )
+    if any(inspection.text and inspection.text.corrected.has_joined_entries for inspection in inspections):
+        return Message("Turns that you joined stay separate entries in this format, so that each keeps its times.")
+    return None
 
 
 def corrected_files(jobs: Sequence[ScoringJob], versions: Sequence[CorrectedVersion]) -> dict[PurePosixPath, bytes]:
     """Return the corrected files by relative path, with a subfolder for each version if there are several."""
+    if all(job.reference.is_blank for job in jobs):
+        versions = ["hyp"]  # A proofread transcript has one corrected version, which is also the final one.
     groups: dict[tuple[CorrectedVersion, object], list[ScoringJob]] = {}
     for version in versions:
         for number, job in enumerate(jobs):
             pair_side = job.side(_side_of(version))
-            if job.can_score and not pair_side.is_blank and not job.reference.is_unchecked:
+            if (job.can_score or job.can_proofread) and not pair_side.is_blank and not job.reference.is_unchecked:
                 is_part = (
                     pair_side.recording is not None and not pair_side.is_edited and not _recurs(job, version, groups)
                 )
@@ -142,6 +159,8 @@ def _recurs(
 
 
 def _corrections(inspection: Inspection, version: CorrectedVersion) -> list[Correction]:
+    if inspection.text:
+        return inspection.text.corrected.corrections()
     revisions = _revision(inspection, "ref"), _revision(inspection, "hyp")
     if not (inspection.verdicts or any(revision.before for revision in revisions)):
         return []

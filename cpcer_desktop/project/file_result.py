@@ -9,10 +9,12 @@ from typing import Any, Literal, cast
 
 from cpcer_desktop.project.acceptance import Result, decide, decide_by_checks, has_passed
 from cpcer_desktop.project.pair_side import WatchedFile
+from cpcer_desktop.project.proofread_text import ListedChange
 from cpcer_desktop.project.rules import Fault
 from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.review.analysis import ErrorBreakdown
 from cpcer_desktop.review.findings import Finding, Severity
+from cpcer_desktop.review.proofreading import ProofreadProgress
 from cpcer_desktop.review.terms import TermCounts
 from cpcer_desktop.review.verdicts import NO_DECISION, Decision, Verdict
 from cpcer_desktop.scoring.problems import InputError, Notice
@@ -115,6 +117,8 @@ class FileResult:
     `open_findings` counts the findings of checks that are not dismissed, by kind and severity. `carried` and `settled`
     are as in `MatchedDecisions`, and `new` has the ids of the findings that the last round brought. `hashes` has the
     SHA-256 of the reference and the hypothesis, and `files` has the files that were read from disk.
+
+    A file without a reference has `proofread`, which says how far it was heard, and the inspector's `corrections`.
     """
 
     job: ScoringJob
@@ -133,6 +137,8 @@ class FileResult:
     hashes: tuple[str | None, str | None] = (None, None)
     files: tuple[WatchedFile, ...] = ()
     is_pending: bool = False
+    proofread: ProofreadProgress | None = None
+    corrections: tuple[ListedChange, ...] = field(default=(), repr=False)
 
     @property
     def is_inspected(self) -> bool:
@@ -174,9 +180,12 @@ class FileResult:
     @property
     def reasons(self) -> list[str]:
         """Return why the file fails: its `rate`, its faults and the kinds of its findings."""
+        rules = self.job.rules
+        if self.proofread:
+            rate = [] if rules.is_within_limit(self.proofread.whole) else ["rate"]
+            return rate + sorted(self.proofread.faults & rules.fail_on) + self.failing_kinds
         if self.summary is None:
             return self.failing_kinds
-        rules = self.job.rules
         rate = [] if rules.is_within_limit(self.summary.final) else ["rate"]
         return rate + sorted(self.summary.faults & rules.fail_on) + self.failing_kinds
 
@@ -184,7 +193,7 @@ class FileResult:
     def result(self) -> Result | None:
         if self.summary:
             return decide(self.job.rules, self.reasons, self.summary.metrics.coverage)
-        return decide_by_checks(self.job.rules, self.reasons) if self.is_inspected else None
+        return decide_by_checks(self.job.rules, self.reasons, self.proofread) if self.is_inspected else None
 
     @property
     def passed(self) -> bool | None:

@@ -16,6 +16,7 @@ from cpcer_desktop.project.file_result import (
     ScoreSummary,
     pack,
 )
+from cpcer_desktop.project.proofread_text import ProofreadText
 from cpcer_desktop.project.rules import Fault
 from cpcer_desktop.project.scoring_job import ParsedSide, ScoringJob, SideReader
 from cpcer_desktop.review.analysis import Analysis
@@ -23,12 +24,13 @@ from cpcer_desktop.review.detection import DetectorContext
 from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.identity import MatchedDecisions, RoundChanges, compare_rounds, match_decisions
+from cpcer_desktop.review.proofreading import ProofreadProgress, Timeline, total_seconds
 from cpcer_desktop.review.review_list import ReviewList
 from cpcer_desktop.review.verdicts import Decision, Verdict, ids_with_effect, reviewed_score
 from cpcer_desktop.review.wrong_speakers import merge_by_turn
 from cpcer_desktop.scoring.error_rates import ProgressCallback, ignore_progress
 from cpcer_desktop.scoring.problems import InputError, Notice, first_few
-from cpcer_desktop.scoring.result import Score
+from cpcer_desktop.scoring.result import Metrics, Score
 from cpcer_desktop.scoring.score_checks import check_transcript, has_swapped_names
 from cpcer_desktop.scoring.scorer import Scorer
 from cpcer_desktop.scoring.transcript import Transcript
@@ -37,9 +39,20 @@ _NO_FAULTS: frozenset[Fault] = frozenset()
 
 
 class Inspection:
-    """A job's full result, with its alignments. `rounds` has the review list of each round, the present last."""
+    """A job's full result, with its alignments. `rounds` has the review list of each round, the present last.
 
-    def __init__(self, job: ScoringJob, reads: list[ParsedSide], rounds: list[ReviewList], reviewer: Scorer) -> None:
+    Without a reference, `text` has the inspector's corrections, and the findings are those of the corrected text.
+    """
+
+    def __init__(
+        self,
+        job: ScoringJob,
+        reads: list[ParsedSide],
+        rounds: list[ReviewList],
+        reviewer: Scorer,
+        text: ProofreadText | None = None,
+    ) -> None:
+        self.text = text
         self.job, self.reads, self.rounds, self._reviewer = job, reads, rounds, reviewer
         self.review_list = rounds[-1]
 
@@ -111,6 +124,8 @@ class Inspection:
             hashes=self.hashes,
             files=tuple(read.watch for read in self.reads if read.watch),
         )
+        if self.text:
+            result = self._with_proofreading(result, self.text)
         if self.job.decisions:
             verdicts = dict(Counter(self.verdicts.values()))
             result = replace(result, verdicts=verdicts, carried=self.matched.carried, settled=self.matched.settled)
@@ -119,6 +134,28 @@ class Inspection:
             counts = Counter((finding.kind, finding.severity) for finding in checked if finding.id not in dismissed)
             result = replace(result, open_findings=dict(counts))
         return replace(result, new=frozenset(self.changes[-1].introduced)) if self.changes else result
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        """Return the times of the words that are being proofread."""
+        assert self.text
+        return Timeline(self.text.draft, ())
+
+    def _with_proofreading(self, result: FileResult, text: ProofreadText) -> FileResult:
+        work, rules, notices = self.job.proofreading, self.job.rules, tuple(text.notices())
+        corrections = text.listed_changes(self.timeline) if work.edits else ()
+        is_complete = work.is_complete() and not notices
+        progress = ProofreadProgress(
+            whole=text.whole,
+            heard=text.whole if is_complete else text.heard(self.timeline, work.heard) if work.heard else Metrics(),
+            heard_seconds=total_seconds(work.heard),
+            duration=work.duration or 0.0,
+            is_complete=is_complete,
+            is_selective=work.is_selective and not is_complete,
+            corrections=len(corrections),
+            faults=_faults(Analysis(text.score, rules.terms)) if work.edits and rules.fail_on else _NO_FAULTS,
+        )
+        return replace(result, proofread=progress, corrections=corrections, notices=(*result.notices, *notices))
 
     def _summary(self, detail: DetailLevel) -> ScoreSummary:
         analysis, score, reviewed = self.analysis, self.score, self.reviewed
@@ -233,12 +270,16 @@ class Inspector:
             and last.job.has_same_scoring_inputs(job)
             and [side.source for side in last.reads] == [side.source for side in reads]
         ):
-            rounds = last.rounds
+            rounds, text = last.rounds, last.text
         else:
             reference, hypothesis, *earlier = (read.transcript for read in reads)
             rounds = [_review_list(job, reference, transcript, Scorer()) for transcript in earlier]
+            text = None
+            if job.reference.is_blank:
+                text = ProofreadText(hypothesis, job.proofreading.edits, job.rules.settings, self.scorer)
+                hypothesis = text.transcript
             rounds.append(_review_list(job, reference, hypothesis, self.scorer, progress))
-        self._last = Inspection(job, reads, rounds, self._reviewer)
+        self._last = Inspection(job, reads, rounds, self._reviewer, text)
         return self._last
 
     def _read_earlier(self, job: ScoringJob, number: int) -> ParsedSide:

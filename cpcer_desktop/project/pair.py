@@ -17,6 +17,8 @@ from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.review import identity
+from cpcer_desktop.review.draft import Line
+from cpcer_desktop.review.proofreading import NOT_PROOFREAD, Proofreading
 from cpcer_desktop.review.timeline import SyncPoint
 from cpcer_desktop.review.verdicts import Decision, Verdict
 from cpcer_desktop.scoring.problems import SIDES, InputError, Side
@@ -51,11 +53,12 @@ class Pair(Project):
 
     A history change names one of these fields: `ref` and `hyp` (the key is an attribute of `PairSide`, or `None` for
     another text altogether), `earlier`, `decisions` (the key is a finding's id), `listening`, `place` (the finding that
-    the reviewer has reached), `result` and `files`.
+    the reviewer has reached), `proofreading` (the key is an attribute), `result` and `files`.
     """
 
     earlier: tuple[PairSide, ...] = ()
     listening = ListeningState()
+    proofreading = NOT_PROOFREAD
     place: str | None = None
     expects_reference = False
     """Whether its delivery has references, so that without one this pair is unpaired instead of being checked."""
@@ -112,18 +115,27 @@ class Pair(Project):
     def has_review_work(self) -> bool:
         """Return whether it holds anything, apart from edits, that reopening its files would not bring back."""
         is_sample = self.match is not None and self.ref.is_typed
-        return bool(self.decisions or self.earlier or self.listening.sync_points or self.listening.offset or is_sample)
+        is_synced = self.listening.sync_points or self.listening.offset
+        return bool(self.decisions or self.earlier or is_synced or is_sample or self.proofreading.is_started)
 
     @property
     def is_edited(self) -> bool:
         return self.ref.is_edited or self.hyp.is_edited
 
     def open(self, side: Side, pair_side: PairSide) -> None:
-        """Replace one side with another text. Verdicts stay, and apply wherever their findings still occur."""
+        """Replace one side with another text. Verdicts and corrections stay, and apply wherever they still fit.
+
+        What was heard of one transcript says nothing of another, so that starts again.
+        """
         self._check_unlocked(side)
         self.shared.protect_inputs([pair_side.path, *(pair_side.source.side_files if pair_side.source else ())])
         self._renew_anchors()
-        self._set(side, pair_side)
+        with self.history.step():
+            before = self.side(side)
+            is_rewritten = not pair_side.needs_loading and before.text_as_read != pair_side.text_as_read
+            if side == "hyp" and (before.path != pair_side.path or is_rewritten):
+                self._set("proofreading", Proofreading(self.proofreading.edits))
+            self._set(side, pair_side)
 
     def start_over(self, reference: PairSide = BLANK_SIDE, hypothesis: PairSide = BLANK_SIDE) -> None:
         """Replace both sides, and discard the decisions, earlier rounds and audio."""
@@ -133,6 +145,7 @@ class Pair(Project):
                 self.open(side, pair_side)
             self.remove_decisions(list(self.decisions))
             self._set("earlier", ())
+            self._set("proofreading", NOT_PROOFREAD)
             self._set("listening", ListeningState())
 
     def edit(self, side: Side, text: str, *, is_typing: bool = False) -> None:
@@ -233,6 +246,21 @@ class Pair(Project):
             for key in ("recording", "offset", "sync_points"):
                 self._set("listening", getattr(listening, key), key, undoable=undoable)
 
+    def set_corrections(self, edits: tuple[Line, ...], *, is_typing: bool = False) -> None:
+        """Set the corrected lines of the hypothesis. With `is_typing`, edits in quick succession are one undo step."""
+        self._renew_anchors()
+        with self.history.step(typing=(self, "proofreading") if is_typing else None):
+            self._set("proofreading", edits, "edits")
+
+    def set_heard(self, proofreading: Proofreading) -> None:
+        """Take over the spans that were played. Listening cannot be undone."""
+        with self.history.step():
+            for key in ("played", "spot_checks", "duration"):
+                self._set("proofreading", getattr(proofreading, key), key, undoable=False)
+
+    def declare_heard(self, is_heard: bool = True) -> None:
+        self._set("proofreading", is_heard, "is_declared_heard")
+
     def set_place(self, finding_id: str | None) -> None:
         self._set("place", finding_id, undoable=False)
 
@@ -253,6 +281,7 @@ class Pair(Project):
             dict(self.decisions),
             sides[2:],
             self.expects_reference,
+            self.proofreading,
         )
         self._job = version, rules, withheld, job
         return job

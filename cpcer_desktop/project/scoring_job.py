@@ -9,6 +9,7 @@ from cpcer_desktop.formats.document import DEFAULT_OPTIONS
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.pair_side import PairSide, WatchedFile, file_stamps
 from cpcer_desktop.project.rules import Rules
+from cpcer_desktop.review.proofreading import NOT_PROOFREAD, Proofreading
 from cpcer_desktop.review.verdicts import Decision, Verdict
 from cpcer_desktop.scoring.problems import InputError, Side
 from cpcer_desktop.scoring.transcript import Transcript
@@ -33,6 +34,7 @@ class ScoringJob:
     decisions: Mapping[str, Decision] = field(default_factory=dict)
     earlier: tuple[PairSide, ...] = ()
     expects_reference: bool = False
+    proofreading: Proofreading = NOT_PROOFREAD
 
     @property
     def basis(self) -> "MatchBasis":
@@ -77,6 +79,10 @@ class ScoringJob:
             return not (self.hypothesis.is_blank or self.expects_reference)
         return self.can_score
 
+    @property
+    def can_proofread(self) -> bool:
+        return self.reference.is_blank and self.can_inspect
+
     def read_options(self, side: Side, pair_side: PairSide | None = None) -> ReadOptions:
         """Return a side's reading options, combined with those that come from the rules."""
         options = (pair_side or self.side(side)).options
@@ -89,12 +95,14 @@ class ScoringJob:
             and (self.expects_reference == other.expects_reference or not self.reference.is_blank)
             and self.reference.has_same_content(other.reference)
             and self.hypothesis.has_same_content(other.hypothesis)
+            and self.proofreading.edits == other.proofreading.edits
             and len(self.earlier) == len(other.earlier)
             and all(map(PairSide.has_same_content, self.earlier, other.earlier))
         )
 
     def has_same_verdicts(self, other: "ScoringJob") -> bool:
-        return _verdicts(self.decisions) == _verdicts(other.decisions)
+        """Return whether both jobs have the same verdicts, and the same parts of the recording were heard."""
+        return _verdicts(self.decisions) == _verdicts(other.decisions) and self.proofreading == other.proofreading
 
     def has_same_result(self, other: "ScoringJob") -> bool:
         """Return whether both jobs have the same scoring inputs and the same verdicts."""

@@ -20,6 +20,7 @@ from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.project.user_tables import NameIndex, UserTable, read_tables
 from cpcer_desktop.review.differences import WordChange
 from cpcer_desktop.review.findings import Severity
+from cpcer_desktop.review.proofreading import ProofreadProgress
 from cpcer_desktop.review.terms import TermCounts
 from cpcer_desktop.review.verdicts import Verdict
 from cpcer_desktop.scoring.counts import Counts
@@ -193,6 +194,15 @@ class Totals:
         return all(job.reference.is_blank for job in jobs) and any(job.can_inspect for job in jobs)
 
     @cached_property
+    def proofread(self) -> ProofreadProgress | None:
+        """Return the sum over the files without references, or `None` until one of them is being proofread."""
+        parts = [outcome.proofread for outcome in self.outcomes if outcome.proofread]
+        if not any(part.is_started for part in parts):
+            return None
+        total = reduce(add, parts)
+        return total if len(parts) == len(self.outcomes) else replace(total, is_complete=False)
+
+    @cached_property
     def open_findings(self) -> Counter[tuple[str, Severity]]:
         """Count the findings of checks that are not dismissed, by kind and severity."""
         return sum((Counter(outcome.open_findings) for outcome in self.outcomes if outcome.open_findings), Counter())
@@ -291,14 +301,15 @@ class Totals:
                 or outcome.counted_as_empty
             ):
                 causes["waiting" if outcome.is_pending else _CAUSES[outcome.status]] += 1
-        rate = [] if self.rules.is_within_limit(self.final) else [FailureReason("rate")]
+        metrics = self.proofread.whole if self.proofread else self.final
+        rate = [] if self.rules.is_within_limit(metrics) else [FailureReason("rate")]
         return rate + [FailureReason(cause, count) for cause, count in causes.items()]
 
     @property
     def result(self) -> Result | None:
         """`None` without a limit or a reason to fail on."""
         if self.is_check:
-            return decide_by_checks(self.rules, (reason.cause for reason in self.reasons))
+            return decide_by_checks(self.rules, (reason.cause for reason in self.reasons), self.proofread)
         if all(outcome.job.reference.is_blank for outcome in self.outcomes):
             return decide(self.rules, ["waiting"], None)
         return decide(self.rules, (reason.cause for reason in self.reasons), self.total.coverage)

@@ -18,7 +18,7 @@ from cpcer_desktop.scoring.transcript import Transcript, Utterance, each_place
 
 ChangeKind = Literal["text", "speaker", "split", "join"]
 
-_LONG_LINE = 300
+_LONG_LINE, _MIN_DISTINCTIVE_LENGTH = 300, 10
 _SENTENCE_GAP = regex(r"(?<=[.?!。])\s+")
 _WORD_GAP = regex(r"\s+")
 _WHITE_SPACE = regex(r"[^\S ]")
@@ -358,6 +358,7 @@ def _place_edits(
     """Return the stored lines by utterance, and those that fit nowhere.
 
     If turns were added or removed above a line, it goes to the nearest utterance that has its words at its offset.
+    A line as short as “네” could be any turn, and moves only with the line before it.
     """
     placed: dict[int, list[Line]] = {}
     misplaced, shift = [], 0
@@ -371,7 +372,8 @@ def _place_edits(
     for line in edits:
         index: int | None = line.utterance + shift
         if not fits(line, line.utterance + shift):
-            candidates = [candidate for candidate in range(len(utterances)) if line.delivered and fits(line, candidate)]
+            is_distinctive = len(line.delivered) >= _MIN_DISTINCTIVE_LENGTH
+            candidates = [candidate for candidate in range(len(utterances)) if is_distinctive and fits(line, candidate)]
             index = min(candidates, key=lambda candidate: abs(candidate - line.utterance - shift), default=None)
         if index is None:
             misplaced.append(line)

@@ -98,21 +98,30 @@ class Proofreading:
         )
 
 
+NOT_PROOFREAD = Proofreading()
+
+
 @dataclass(frozen=True)
 class ProofreadProgress:
-    """What a score rests on while its reference is a proofread transcript. Values for several files add up.
+    """The counts of a transcript that is being proofread. Values for several files add up.
 
-    The score itself is over the whole text, in which the parts not yet heard count as right. Until `is_complete`, it
+    `whole` is the score of the whole text, in which the parts not yet heard count as right. Until `is_complete`, it
     therefore gives the errors found and the highest accuracy that is still possible. `heard` has the counts of the
     heard words alone, and estimates the accuracy unless `is_selective`.
     """
 
+    whole: Metrics
     heard: Metrics
     heard_seconds: float
     duration: float
     is_complete: bool
     is_selective: bool
     corrections: int
+    faults: frozenset[str] = frozenset()
+
+    @property
+    def is_started(self) -> bool:
+        return bool(self.is_complete or self.heard_seconds or self.corrections)
 
     @property
     def has_estimate(self) -> bool:
@@ -120,13 +129,28 @@ class ProofreadProgress:
 
     def __add__(self, other: "ProofreadProgress") -> "ProofreadProgress":
         return ProofreadProgress(
+            whole=self.whole + other.whole,
             heard=self.heard + other.heard,
             heard_seconds=self.heard_seconds + other.heard_seconds,
             duration=self.duration + other.duration,
             is_complete=self.is_complete and other.is_complete,
             is_selective=self.is_selective or other.is_selective,
             corrections=self.corrections + other.corrections,
+            faults=self.faults | other.faults,
         )
+
+
+def most_doubtful(spans: Sequence[TimeSpan], seconds: float) -> list[int]:
+    """Return the indexes of the spans that can be played within `seconds`, in the order of time.
+
+    `spans` has the most doubtful first. One that is too long for the time left is passed over.
+    """
+    chosen = []
+    for index, (start, end) in enumerate(spans):
+        if end - start <= seconds:
+            chosen.append(index)
+            seconds -= end - start
+    return sorted(chosen, key=spans.__getitem__)
 
 
 class TimedWord(NamedTuple):

@@ -46,8 +46,9 @@ class ProofreadEditor(TrackedText):
     """Edit a draft. The owner keeps the undo history, and hands a draft back through `show_draft`.
 
     `edited` carries the new draft, and whether the edit was typing, which the owner may merge into one undo step.
-    `typing` comes before each edit and each composed letter, so that playback can pause. `play_wanted` carries the
-    seconds of a word that was clicked, and the id of the finding there, if any. `undo_wanted` carries -1, or 1 to redo.
+    `typing` comes before each edit, cursor key and composed letter, so that playback can pause. `play_wanted`
+    carries the seconds of a word that was clicked, and the id of the finding there, if any. `undo_wanted` carries -1,
+    or 1 to redo.
     """
 
     edited = Signal(object, bool)
@@ -118,6 +119,10 @@ class ProofreadEditor(TrackedText):
         if end and end > start:
             cursor.setPosition(self.cursor_at(end, is_end=True).position(), QTextCursor.MoveMode.KeepAnchor)
         self.setTextCursor(cursor)
+
+    def move_cursor_to_played_word(self) -> None:
+        if not self._is_composing and (span := self.played_word()) and self.position() != span[1]:
+            self._place_cursor(span[1], scroll=False)
 
     def select_band(self, band_id: str) -> None:
         self.commit_input()
@@ -308,6 +313,7 @@ class ProofreadEditor(TrackedText):
             command()
         elif event.key() in _MOVING_KEYS:
             self.commit_input()
+            self.typing.emit()
             super().keyPressEvent(event)
         else:
             event.ignore()

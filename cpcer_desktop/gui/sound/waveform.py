@@ -1,5 +1,7 @@
 """The waveform around the current error or the playhead, above a thin track for the whole recording."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
@@ -26,6 +28,8 @@ class Waveform(QWidget):
         self.start_seconds = 0.0
         self._player = player
         self._followed: tuple[TimeSpan | None, float] = None, 0.0
+        self._heard: Sequence[tuple[float, float]] = ()
+        self._gaps: Sequence[tuple[float, float]] = ()
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         set_accessible_name(self, Message("Waveform: click to play from there"))
         player.changed.connect(self._follow_player)
@@ -33,6 +37,11 @@ class Waveform(QWidget):
     @property
     def shown_seconds(self) -> float:
         return min(_SHOWN_SECONDS, self._player.duration or _SHOWN_SECONDS)
+
+    def show_coverage(self, heard: Sequence[tuple[float, float]], gaps: Sequence[tuple[float, float]]) -> None:
+        """Mark on the track the spans that were heard, and those with speech but no text."""
+        self._heard, self._gaps = heard, gaps
+        self.update()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, 48)
@@ -133,3 +142,7 @@ class Waveform(QWidget):
         painter.fillRect(
             QRectF(min(self.start_seconds * scale, self.width() - width), top, width, 3), QColor(colours().faint)
         )
+        for spans, colour, height in ((self._heard, colours().accent, 4), (self._gaps, colours().error, 7)):
+            for start, end in spans:
+                mark = QRectF(start * scale, self.height() - height, max((end - start) * scale, 2), height)
+                painter.fillRect(mark, QColor(colour))

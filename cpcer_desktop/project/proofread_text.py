@@ -1,0 +1,97 @@
+"""Score a transcript that has no reference against the inspector's corrections of it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from cpcer_desktop.i18n import Message
+from cpcer_desktop.review.corrected_transcript import CorrectedTranscript
+from cpcer_desktop.review.draft import Change, Draft, Line
+from cpcer_desktop.review.proofreading import Timeline, TimeSpan, heard_parts
+from cpcer_desktop.scoring.counts import Counts
+from cpcer_desktop.scoring.problems import Notice, first_few
+from cpcer_desktop.scoring.result import Metrics, Score
+from cpcer_desktop.scoring.scorer import Scorer
+from cpcer_desktop.scoring.settings import Settings
+from cpcer_desktop.scoring.tokens import Normalizer, TokenizedTranscript
+from cpcer_desktop.scoring.transcript import Transcript
+
+
+class ListedChange(NamedTuple):
+    """A correction for a report: its time in the recording, its line in the delivered file, and its corrected line."""
+
+    change: Change
+    seconds: float | None
+    line: int
+    context: str
+
+
+class ProofreadText:
+    """A delivered transcript with its corrections. Each part is computed on first use."""
+
+    def __init__(self, delivered: Transcript, edits: Sequence[Line], settings: Settings, scorer: Scorer) -> None:
+        self.delivered, self._edits, self._scorer = delivered, edits, scorer
+        # Both texts are one file with one set of times, so the options for matching two files do not apply.
+        self._settings = replace(settings, excerpt=False, by_utterance=False, timed=False)
+
+    @cached_property
+    def draft(self) -> Draft:
+        return Draft.of(self.delivered, self._edits)
+
+    @cached_property
+    def corrected(self) -> CorrectedTranscript:
+        return CorrectedTranscript(self.draft)
+
+    @property
+    def transcript(self) -> Transcript:
+        """The corrected transcript, which the checks run on."""
+        return self.corrected.transcript if self._edits else self.delivered
+
+    @cached_property
+    def score(self) -> Score:
+        """The ordinary score of the delivered text against the corrected one, in the order of the editor."""
+        reference, hypothesis = (_without_ids(transcript) for transcript in (self.transcript, self.delivered))
+        return self._scorer.score(reference, hypothesis, self._settings)
+
+    @cached_property
+    def whole(self) -> Metrics:
+        if self._edits:
+            return Metrics(self.score.plain, self.score.cp)
+        counts = Counts(len(TokenizedTranscript(self.delivered.utterances, Normalizer(self._settings)).joined))
+        return Metrics(counts, counts)
+
+    def heard(self, timeline: Timeline, spans: Sequence[TimeSpan]) -> Metrics:
+        """Return the counts of the words that were played."""
+        corrected, delivered = heard_parts(timeline, spans) if spans else ([], [])
+        if not corrected:
+            return Metrics()
+        score = Scorer().score(Transcript(tuple(corrected)), Transcript(tuple(delivered)), self._settings)
+        return Metrics(score.plain, score.cp)
+
+    def listed_changes(self, timeline: Timeline) -> tuple[ListedChange, ...]:
+        draft, listed = self.draft, []
+        for change in draft.changes:
+            line = draft.lines[change.line]
+            source = draft.source(line)
+            seconds = timeline.time_at(draft, change.position)
+            if seconds is None and (given := source.start if line.time is None else line.time) is not None:
+                seconds = given + timeline.clock_offset
+            listed.append(ListedChange(change, seconds, source.line_at(change.delivered_span[0]), line.text))
+        return tuple(listed)
+
+    def notices(self) -> Iterator[Notice]:
+        if self._edits and (misplaced := self.draft.misplaced):
+            text = Message(
+                "Corrected lines that the transcript no longer has are kept aside and not counted ({count:,}): {lines}",
+                count=len(misplaced),
+                lines=first_few([line.text[:30] for line in misplaced]),
+            )
+            yield Notice("corrections_unmatched", text)
+
+
+def _without_ids(transcript: Transcript) -> Transcript:
+    """Drop the ids of a list's entries, which would pair and reorder them, though a split turn has its id twice."""
+    if not any(utterance.id for utterance in transcript.utterances):
+        return transcript
+    return replace(transcript, utterances=tuple(utterance._replace(id=None) for utterance in transcript.utterances))

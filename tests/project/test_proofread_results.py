@@ -1,0 +1,90 @@
+from fractions import Fraction
+
+from cpcer_desktop.formats import Source
+from cpcer_desktop.project.corrected_files import corrected_file
+from cpcer_desktop.project.inspection import Inspector
+from cpcer_desktop.project.pair import Pair
+from cpcer_desktop.project.pair_side import PairSide
+from cpcer_desktop.project.rules import Rules
+from cpcer_desktop.scoring.counts import Counts
+from tests.review.test_draft import CALL, draft_of, retype
+
+
+def proofread(*corrections, text=CALL, threshold=10, **source):
+    pair = Pair(Rules(threshold=Fraction(threshold)))
+    pair.open("hyp", PairSide(source=Source(text, **source)))
+    draft = draft_of(text)
+    for old, new in corrections:
+        draft = retype(draft, old, new)
+    pair.set_corrections(draft.edits)
+    return pair
+
+
+def result_of(pair):
+    pair.set_result(Inspector().inspect(pair.job()).to_result())
+    return pair.effective_result
+
+
+def test_the_corrected_text_is_the_reference_and_every_correction_is_listed():
+    result = result_of(proofread(("읍", "습"), ("지난달에", "네 지난달에"), ("35", "3.5")))
+    assert result.proofread.whole.cp == Counts(35, substitutions=1, deletions=1)
+    assert [(listed.line, listed.change.right) for listed in result.corrections] == [
+        (1, "드리겠습니다"),
+        (2, "네"),
+        (3, "3.5%"),
+    ]
+
+
+def test_a_file_passes_only_once_all_of_it_is_heard():
+    pair = proofread(("읍", "습"))
+    pair.set_heard(pair.proofreading.with_heard((0, 30), 60))
+    assert (result_of(pair).result, pair.totals().result) == ("undecided", "undecided")
+    pair.set_heard(pair.proofreading.with_heard((30, 60), 60))
+    assert pair.state == "stale"
+    assert (result_of(pair).result, pair.totals().result) == ("pass", "pass")
+
+
+def test_the_inspector_can_say_that_all_was_heard():
+    pair = proofread()
+    assert result_of(pair).result == "undecided"
+    pair.declare_heard()
+    assert result_of(pair).result == "pass"
+
+
+def test_a_file_fails_as_soon_as_its_errors_exceed_the_limit_for_its_whole_length():
+    assert result_of(proofread(("지난달", "저번주"))).result == "undecided"
+    pair = proofread(("지난달에", "저번주도"))
+    assert (result_of(pair).result, pair.totals().result) == ("fail", "fail")
+
+
+def test_undo_takes_back_corrections_but_not_listening():
+    pair = proofread(("읍", "습"))
+    pair.set_heard(pair.proofreading.with_heard((0, 30), 60))
+    pair.history.undo()
+    assert (pair.proofreading.edits, pair.proofreading.heard) == ((), ((0, 30),))
+
+
+def test_the_checks_run_on_the_corrected_text():
+    text = "상담사: 지금 (두 개 가입되어 있습니다\n고객: 네\n"
+    assert [finding.kind for finding in result_of(proofread(text=text)).findings] == ["unclosed_mark"]
+    assert result_of(proofread(("(두", "두"), text=text)).findings == []
+
+
+def test_another_version_keeps_the_corrections_and_must_be_heard_again():
+    pair = proofread(("읍", "습"), ("보험", "적금"))
+    pair.declare_heard()
+    pair.begin_round(PairSide(source=Source(CALL.replace("보험", "적금"))))
+    result = result_of(pair)
+    assert [listed.change.right for listed in result.corrections] == ["드리겠습니다"]
+    assert "corrections_unmatched" in [notice.code for notice in result.notices]
+    assert result.result == "undecided"
+
+
+def test_the_corrected_file_has_corrections_that_cost_no_edit():
+    file = corrected_file([Inspector().inspect(proofread(("35", "3.5")).job())], "hyp")
+    assert (file.data.decode(), file.caveat) == (CALL.replace("35", "3.5"), None)
+
+
+def test_a_document_is_saved_as_text_with_a_word_of_warning():
+    file = corrected_file([Inspector().inspect(proofread(("35", "3.5"), container="hwp").job())], "hyp")
+    assert (file.suffix, "plain text" in str(file.caveat)) == (".txt", True)
