@@ -3,6 +3,7 @@
 import locale
 import os
 import sys
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -70,10 +71,14 @@ class Message:
 
     def redacted(self) -> "Message":
         """Return the message with every string value blanked, for reports that hold no transcript text."""
-        values = {
-            name: value.redacted() if isinstance(value, Message) else "…" if isinstance(value, str) else value
-            for name, value in self.values.items()
-        }
+        return self.with_quotations(lambda _: "…")
+
+    def with_quotations(self, change: Callable[[str], str]) -> "Message":
+        """Return the message with `change` applied to every string value."""
+        values = dict(self.values)
+        for name, value in values.items():
+            if isinstance(value, str | Message):
+                values[name] = change(value) if isinstance(value, str) else value.with_quotations(change)
         return Message(self.template, **values)
 
     def __repr__(self) -> str:

@@ -17,7 +17,7 @@ from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.version import __version__
 
 _CONTRACT_OPTIONS = [key for key, option in OPTIONS.items() if option.section == "contract"]
-_COUNTING_OPTIONS = [key for key in OPTIONS if key not in _CONTRACT_OPTIONS]
+_COUNTING_OPTIONS = [key for key in OPTIONS if key not in (*_CONTRACT_OPTIONS, "guideline")]
 
 
 class _Arguments(argparse.Namespace):
@@ -151,7 +151,7 @@ def _declare_batch_flags(command: argparse.ArgumentParser) -> None:
 def _declare_compare_flags(command: argparse.ArgumentParser) -> None:
     command.add_argument("reference", type=Path, metavar="REF", help=tr("the references, or a table with all sides"))
     command.add_argument("hypotheses", type=Path, metavar="HYP", nargs="*", help=tr("each engine’s results"))
-    flags.add_rule_flags(command, [*_COUNTING_OPTIONS, "terms", "missing"])
+    flags.add_rule_flags(command, [*_COUNTING_OPTIONS, "terms", "missing", "guideline"])
     flags.add_read_flags(command)
     flags.add_review_flags(command, "group_by", "labels")
     flags.add_metadata_flags(command, has_sides=False)

@@ -12,7 +12,7 @@ from PySide6.QtCore import QByteArray, QObject, Signal
 
 from cpcer_desktop.formats.safe_write import write_safely
 from cpcer_desktop.i18n import LANGUAGES, Message
-from cpcer_desktop.project.options import OPTIONS
+from cpcer_desktop.project.options import OPTIONS, preset_rules
 from cpcer_desktop.project.rules import DecideBy, Fault, JudgedMetric, Rules, format_percent, parse_percent
 from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.scoring.settings import Settings
@@ -42,6 +42,7 @@ class Preferences:
     decide_by: DecideBy = "confidence"
     fail_on: tuple[Fault, ...] = ()
     missing_as_empty: bool = False
+    guideline: str = "none"
     layout: dict[str, str] = field(default_factory=dict)
 
 
@@ -63,7 +64,7 @@ def _parse(stored: dict[str, Any]) -> Preferences:
         raise ValueError("unknown choice")
     if loaded.judge not in OPTIONS["judge"].choices or not OPTIONS["fail_on"].choices.keys() >= set(fail_on):
         raise ValueError("unknown choice")
-    if loaded.decide_by not in OPTIONS["decide_by"].choices:
+    if loaded.decide_by not in OPTIONS["decide_by"].choices or loaded.guideline not in OPTIONS["guideline"].choices:
         raise ValueError("unknown choice")
     return loaded
 
@@ -119,6 +120,7 @@ class PreferenceStore(QObject):
             judge=value.judge,
             decide_by=value.decide_by,
             fail_on=frozenset(value.fail_on),
+            guideline=preset_rules(value.guideline).guideline,
         )
 
     def saved_layout(self, name: str) -> QByteArray:
@@ -152,6 +154,7 @@ class PreferenceStore(QObject):
             decide_by=rules.decide_by,
             fail_on=tuple(sorted(rules.fail_on)),
             missing_as_empty=rules.missing == "empty",
+            guideline=rules.guideline.preset,
         )
 
     def change(self, **changes: Any) -> None:

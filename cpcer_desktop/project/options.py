@@ -7,11 +7,15 @@ can open, with a key and then its value on each row (see docs/stored-files.md).
 import csv
 import io
 import math
+import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
+from functools import cache
+from itertools import chain
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from cpcer_desktop.formats.safe_write import protect_inputs, write_safely
 from cpcer_desktop.formats.user_files import NumberedRows, error_with_file_name, read_equivalents, read_rows
@@ -19,10 +23,13 @@ from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.rules import Rules, format_percent, parse_percent
 from cpcer_desktop.project.user_tables import escape_formula, read_terms, unescape_formula
 from cpcer_desktop.review.detectors import CHECKS
+from cpcer_desktop.review.personal_data import Category
 from cpcer_desktop.scoring.problems import SIDE_NAMES, InputError
 from cpcer_desktop.scoring.settings import Settings, parse_fillers
 
-OptionKind = Literal["switch", "choice", "choices", "seconds", "percent", "words", "lines", "groups"]
+OptionKind = Literal[
+    "switch", "choice", "choices", "seconds", "percent", "words", "lines", "groups", "signs", "pairs", "count"
+]
 Choices = Mapping[str, Message]
 OptionRows = Sequence[Sequence[str]]
 
@@ -68,6 +75,25 @@ def _parse_percent_option(text: str) -> Fraction:
     return value
 
 
+def _parse_count(text: str) -> int:
+    if not (match := re.fullmatch(r"(\d{1,9})(?:\.0)?", text.strip() or "0")):
+        raise InputError("bad_option", Message("“{text}” is not a whole number.", text=text))
+    return int(match[1])
+
+
+def _parse_pairs(rows: OptionRows) -> tuple[tuple[str, str], ...]:
+    """Parse rows that each have two cells, or one cell as people type it: `컨텐츠 → 콘텐츠`."""
+    pairs: dict[str, str] = {}
+    for row in filter(None, rows):
+        cells = row if len(row) > 1 else re.split(r"\s*(?:→|[-=]?>|=|\t)\s*|,\s*(?!.*[→>=\t])", row[0].strip())
+        if len(cells) != 2 or not all(cell.strip("* ") for cell in cells) or cells[0] == cells[1]:
+            text = Message("“{text}” is not a pair of two different entries.", text=", ".join(row))
+            raise InputError("bad_option", text)
+        if pairs.setdefault(cells[0], cells[1]) != cells[1]:
+            raise InputError("bad_option", Message("“{text}” has two different replacements.", text=cells[0]))
+    return tuple(pairs.items())
+
+
 CODECS: dict[OptionKind, OptionCodec] = {
     "switch": OptionCodec(
         lambda on: [["yes" if on else "no"]], lambda rows, _: _one_of(_single_cell(rows), _YES + _NO) in _YES
@@ -90,12 +116,18 @@ CODECS: dict[OptionKind, OptionCodec] = {
         lambda rows, _: tuple(dict.fromkeys(cell for row in rows for cell in row)),
     ),
     "groups": OptionCodec(list, lambda rows, _: tuple(tuple(row) for row in rows if row)),
+    # An empty list keeps its row, or reading the file would bring back the preset's.
+    "signs": OptionCodec(
+        lambda signs: [signs], lambda rows, _: tuple(dict.fromkeys(" ".join(chain.from_iterable(rows)).split()))
+    ),
+    "pairs": OptionCodec(lambda pairs: list(pairs) or [[]], lambda rows, _: _parse_pairs(rows)),
+    "count": OptionCodec(lambda count: [[str(count)]], lambda rows, _: _parse_count(_single_cell(rows))),
 }
 
 FileReader = Callable[[Path], Any]
 
 
-Section = Literal["tokens", "notation", "scope", "timing", "contract"]
+Section = Literal["tokens", "notation", "scope", "timing", "contract", "guideline"]
 
 SECTIONS: dict[Section, Message] = {
     "tokens": Message("What is counted"),
@@ -103,6 +135,7 @@ SECTIONS: dict[Section, Message] = {
     "scope": Message("What is compared"),
     "timing": Message("Timing"),
     "contract": Message("Pass and fail"),
+    "guideline": Message("Guideline"),
 }
 _IN_SETTINGS = {setting.name for setting in fields(Settings)}
 
@@ -138,8 +171,9 @@ class Option:
         return replace(rules, **{self.key: value})
 
     def is_set(self, rules: Rules) -> bool:
-        """Return whether the option applies and differs from its default."""
-        return self.get(rules) != self.get(DEFAULT_RULES) and (not self.needs or OPTIONS[self.needs].get(rules))
+        """Return whether the option applies and differs from its default, which may be that of the chosen preset."""
+        default = preset_rules(rules.guideline.preset) if self.key in _HOUSE_STYLE else DEFAULT_RULES
+        return self.get(rules) != self.get(default) and (not self.needs or OPTIONS[self.needs].get(rules))
 
     def parse(self, text: str) -> Any:
         """Return the value that a flag's argument or a typed field stands for."""
@@ -180,6 +214,45 @@ class _MinAccuracy(Option):
         return replace(rules, threshold=None if value is None else 100 - value, as_accuracy=True)
 
 
+class _Preset(Option):
+    """The choice of a guideline. It sets the house style, and leaves the client's speakers, spellings and limits."""
+
+    def get(self, rules: Rules) -> Any:
+        return rules.guideline.preset
+
+    def with_value(self, rules: Rules, value: Any) -> Rules:
+        preset = preset_rules(value)
+        for option in (OPTIONS[key] for key in _HOUSE_STYLE):
+            rules = option.with_value(rules, option.get(preset))
+        return _with_preset_name(rules, value)
+
+
+class _GuidelineDetail(Option):
+    """An option whose `key` names a field of `Guideline`."""
+
+    def get(self, rules: Rules) -> Any:
+        return getattr(rules.guideline, self.key)
+
+    def with_value(self, rules: Rules, value: Any) -> Rules:
+        for category, _ in value if self.key == "masks" else ():
+            if category not in (known := get_args(Category)):
+                text = Message("“{text}” is not one of: {known}", text=category, known=", ".join(known))
+                raise InputError("bad_option", text)
+        # Whoever lists spellings or speakers wants them checked.
+        preset = "general" if value and rules.guideline.preset == "none" else rules.guideline.preset
+        return replace(rules, guideline=replace(rules.guideline, preset=preset, **{self.key: value}))
+
+
+def _with_preset_name(rules: Rules, name: str) -> Rules:
+    return replace(rules, guideline=replace(rules.guideline, preset=name))
+
+
+def _guideline_detail(key: str, kind: OptionKind, label: Message, help: Message) -> Option:
+    return _GuidelineDetail(key, "guideline", kind, label, help, has_flag=False)
+
+
+_HOUSE_STYLE = ("dual_order", "numbers_in_pairs", "tags", "characters", "masks")
+PRESETS_FOLDER = Path(__file__).with_name("guidelines")
 DEFAULT_RULES = Rules()
 
 _DECLARED = (
@@ -350,6 +423,66 @@ _DECLARED = (
         Message("What a reference without a result counts as."),
         {"skip": Message("Leave out"), "empty": Message("Count as empty")},
     ),
+    _Preset(
+        "guideline",
+        "guideline",
+        "choice",
+        Message("Guideline"),
+        Message(
+            "Check brackets, speakers, turns and unmasked personal data, but not names or addresses. "
+            "ETRI and NIKL are starting points that follow second-hand descriptions."
+        ),
+        {
+            "none": Message("Only without a reference"),
+            "general": Message("General"),
+            "etri": Message("ETRI (AI Hub)"),
+            "nikl": Message("NIKL"),
+        },
+    ),
+    Option(
+        "dual_order",
+        "guideline",
+        "choice",
+        Message("Dual notation"),
+        Message("Which half of a pair comes first. Reading marks as written or spoken follows it too."),
+        {
+            "any": Message("Any order, not checked"),
+            "written_first": Message("Written first: (3시)/(세 시)"),
+            "spoken_first": Message("Spoken first: (세 시)/(3시)"),
+        },
+    ),
+    _guideline_detail(
+        "numbers_in_pairs",
+        "switch",
+        Message("Digits only in dual notation"),
+        Message("Report digits that stand outside a pair."),
+    ),
+    _guideline_detail("tags", "signs", Message("Allowed tags"), Message("Report any other tag. … stands for words.")),
+    _guideline_detail(
+        "characters",
+        "signs",
+        Message("Allowed characters"),
+        Message("Report any other character. Write a range as 가-힣."),
+    ),
+    _guideline_detail(
+        "masks",
+        "pairs",
+        Message("Masking tags"),
+        Message("The tag that replaces a phone, card, resident_number or email, in place of asterisks."),
+    ),
+    _guideline_detail("speakers", "lines", Message("Speaker list"), Message("Report any other speaker. One a line.")),
+    _guideline_detail(
+        "spellings",
+        "pairs",
+        Message("Wrong and right spellings"),
+        Message("A wrong spelling is a whole word with any particles. Write *됬* to find it inside words too."),
+    ),
+    _guideline_detail(
+        "longest_seconds", "seconds", Message("Longest segment in seconds"), Message("Zero sets no limit.")
+    ),
+    _guideline_detail(
+        "longest_characters", "count", Message("Longest segment in characters"), Message("Zero sets no limit.")
+    ),
 )
 
 OPTIONS = {option.key: option for option in _DECLARED}
@@ -364,29 +497,64 @@ _LIMITS = ("threshold", "min_accuracy")
 def rules_to_rows(rules: Rules) -> list[list[str]]:
     """Return the rules as rows. Defaults are written too, so a file keeps its meaning if a default changes."""
     rows = [["name", rules.name]] if rules.name else []
-    return rows + [[key, *cells] for key, option in OPTIONS.items() for cells in option.to_rows(rules)]
+    return rows + [[option.key, *cells] for option in stated_options(rules) for cells in option.to_rows(rules)]
+
+
+def stated_options(rules: Rules) -> list[Option]:
+    """Return the options that a file or a report states: all, apart from those of a guideline that was never set."""
+    of_guideline = [option for option in OPTIONS.values() if option.section == "guideline"]
+    has_guideline = any(option.is_set(rules) for option in of_guideline)
+    return [option for option in OPTIONS.values() if has_guideline or option.section != "guideline"]
+
+
+@cache
+def preset_rules(name: str) -> Rules:
+    """Return the rules in a guideline's preset, which is a rules file that comes with the program."""
+    if name == "none":
+        return DEFAULT_RULES
+    rows = _below_signature(read_rows(PRESETS_FOLDER / f"{name}{RULES_FILE_SUFFIX}", ",")[None])
+    return _with_preset_name(rules_from_rows(row for row in rows if row[1][0] != "guideline"), name)
 
 
 def rules_from_rows(rows: Iterable[tuple[int, Sequence[str]]]) -> Rules:
     """Build rules from numbered rows. An unknown key is refused, since skipping it could pass a bad file."""
-    by_key: dict[str, tuple[int, list[list[str]]]] = {}
+    lines: dict[str, list[int]] = {}
+    values: dict[str, list[list[str]]] = {}
     for line, (key, *cells) in rows:
-        by_key.setdefault(_option_key(key), (line, []))[1].append([cell for cell in cells if cell])
-    rules = Rules(name=" ".join(cell for row in by_key.pop("name", (0, []))[1] for cell in row))
-    limits = [key for key in _LIMITS if any(by_key.get(key, (0, []))[1])]
+        lines.setdefault(_option_key(key), []).append(line)
+        values.setdefault(_option_key(key), []).append([cell for cell in cells if cell])
+    rules = Rules(name=" ".join(chain.from_iterable(values.pop("name", []))))
+    limits = [key for key in _LIMITS if any(values.get(key, []))]
     if len(limits) > 1:
         text = Message("The limit is given both as an error rate and as an accuracy. Keep one.")
-        raise InputError("two_limits", text, by_key[limits[1]][0])
-    for key, (line, values) in by_key.items():
+        raise InputError("two_limits", text, lines[limits[1]][0])
+    # The preset comes first, wherever its row stands, so that the other rows change it.
+    for key in sorted(values, key=lambda key: key != "guideline"):
         if key not in OPTIONS:
             text = Message("“{name}” is not a rule that this version knows.", name=key)
-            raise InputError("unknown_rule", text, line)
-        try:
-            if key in limits or key not in _LIMITS:
-                rules = OPTIONS[key].with_value(rules, OPTIONS[key].from_rows(values))
-        except InputError as error:
-            raise InputError(error.code, error.text, line) from None
+            raise InputError("unknown_rule", text, lines[key][0])
+        if key in limits or key not in _LIMITS:
+            rules = _with_rows(rules, OPTIONS[key], values[key], lines[key])
+    if "guideline" in values:  # A guideline that is switched off keeps its lists.
+        rules = _with_preset_name(rules, OPTIONS["guideline"].from_rows(values["guideline"]))
     return rules
+
+
+def _with_rows(rules: Rules, option: Option, rows: OptionRows, lines: Sequence[int]) -> Rules:
+    """Set an option from its rows. An error names the line of the first row that cannot be accepted."""
+
+    def error_in(count: int) -> InputError | None:
+        try:
+            option.with_value(rules, option.from_rows(rows[:count]))
+        except InputError as error:
+            return InputError(error.code, error.text, lines[count - 1])
+        return None
+
+    try:
+        return option.with_value(rules, option.from_rows(rows))
+    except InputError as error:
+        counts = range(1, len(rows) + 1)
+        raise error_in(counts[bisect_left(counts, True, key=lambda count: bool(error_in(count)))]) or error from None
 
 
 def read_rules(path: Path) -> Rules:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from cpcer_desktop.i18n import Message, in_every_language, tr
 from cpcer_desktop.review.findings import Severity
+from cpcer_desktop.review.guideline import GUIDELINE_KINDS, Guideline
 from cpcer_desktop.scoring.counts import Counts
 from cpcer_desktop.scoring.problems import Side, side_name
 from cpcer_desktop.scoring.result import Metrics
@@ -52,11 +53,19 @@ class Rules:
     layouts: tuple[str, ...] = ()
     name: str = ""
     decide_by: DecideBy = "confidence"
+    guideline: Guideline = field(default_factory=Guideline)
 
     @property
     def scoring_key(self) -> object:
         """Return a key that is equal for rules that give the same counts and findings, whatever their limit."""
-        return self.settings, self.no_speakers, self.terms, self.layouts, self.lists_every_number
+        return self.settings, self.no_speakers, self.terms, self.layouts, self.lists_every_number, self.chosen_guideline
+
+    @property
+    def chosen_guideline(self) -> Guideline | None:
+        """Return the guideline if one is chosen. To fail files for one of its checks is to choose the general one."""
+        if self.guideline.preset != "none":
+            return self.guideline
+        return None if self.fail_on.isdisjoint(GUIDELINE_KINDS) else Guideline()
 
     @property
     def lists_every_number(self) -> bool:

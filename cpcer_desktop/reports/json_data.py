@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cpcer_desktop.formats import Document
 from cpcer_desktop.project.file_result import REPORTED_ERRORS, FileResult, ScoreSummary
-from cpcer_desktop.project.options import OPTIONS
+from cpcer_desktop.project.options import stated_options
 from cpcer_desktop.project.ranking import Ranking
 from cpcer_desktop.project.rules import ReportMetadata, Rules
 from cpcer_desktop.project.short_paths import short_paths
@@ -56,14 +56,14 @@ def encode_json(data: JsonData) -> Iterator[str]:
 
 def _header_data(rules: Rules, metadata: ReportMetadata | None = None, with_text: bool = True) -> JsonData:
     settings: JsonData = {}
-    for key, option in OPTIONS.items():
+    for option in stated_options(rules):
         value = option.get(rules)
-        settings[key] = sorted(value) if option.kind == "choices" else _json_number(value)
+        settings[option.key] = sorted(value) if option.kind == "choices" else _json_number(value)
     settings["no_speakers"] = "both" if len(rules.no_speakers) == len(SIDES) else next(iter(rules.no_speakers), None)
     settings |= {"threshold": _json_number(rules.threshold), "rules": rules.name or None}
     settings |= {} if with_text else {"terms": None, "layouts": None}
-    if not with_text and rules.settings.equivalents:
-        settings["equivalents"] = None
+    if not with_text:
+        settings |= {key: None for key in ("equivalents", "speakers", "spellings") if settings.get(key)}
     data = {"schema": SCHEMA, "version": __version__, "settings": settings}
     return data | ({"about": asdict(metadata)} if metadata and metadata != ReportMetadata() else {})
 

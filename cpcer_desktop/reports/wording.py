@@ -151,17 +151,17 @@ def segment_text(segment: ScoredSegment) -> str:
 def _option_text(option: Option, rules: Rules) -> str:
     value = option.get(rules)
     if option.kind == "switch":
-        return str(option.label)
+        return str(option.label) if value else tr("{rule}: off", rule=option.label)
     if option.kind == "choice":
         chosen = option.choices[value]
-        return str(chosen) if option.section != "contract" else f"{option.label}: {chosen}"
+        return str(chosen) if option.section not in ("contract", "guideline") else f"{option.label}: {chosen}"
     if option.kind == "choices":
         value = ", ".join(str(name) for key, name in option.choices.items() if key in value)
     elif option.kind == "words":
         value = printable(", ".join(value))
     elif option.kind == "percent":
         value = threshold_text(value)
-    elif option.kind == "seconds":
+    elif option.kind in ("seconds", "count"):
         value = f"{value:g}"
     else:
         return tr("{list}: {count:,}", list=option.label, count=len(value))
@@ -175,6 +175,7 @@ def scoring_option_texts(rules: Rules) -> list[str]:
     for option in OPTIONS.values():
         # A list or a collar is part of the result even at its default.
         applies = OPTIONS[option.needs].get(rules) if option.needs else option.is_set(rules)
+        applies = applies and (rules.guideline.preset != "none" or option.section != "guideline" or option.has_flag)
         parts += [_option_text(option, rules)] if applies and option.key not in (*_ALWAYS_NAMED, *_LIMITS) else []
     return parts
 

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.review.analysis import Analysis
 from cpcer_desktop.review.findings import Severity, TextRange
+from cpcer_desktop.review.guideline import Guideline, Violation
+from cpcer_desktop.review.guideline_checks import find_violations
+from cpcer_desktop.review.personal_data import PersonalDataPart, find_in_utterances
 from cpcer_desktop.review.verdicts import Verdict
 from cpcer_desktop.scoring.settings import Settings
 from cpcer_desktop.scoring.transcript import Transcript, Utterance
@@ -17,6 +21,7 @@ class Detection(NamedTuple):
 
     `place` is empty for a gap or for a fault of the whole turn, and `None` only if the transcript has no utterance.
     `seconds`, `severity` and `text` override the utterance's times, the detector's severity and the words at `place`.
+    `turn` is a turn that the transcript's utterances leave out. It gives the line, the speaker and the times.
     """
 
     place: TextRange | None
@@ -27,6 +32,7 @@ class Detection(NamedTuple):
     severity: Severity | None = None
     rank: int | None = None
     text: str | None = None
+    turn: Utterance | None = None
 
     def words(self, utterances: Sequence[Utterance]) -> str:
         """Return the words that the finding quotes."""
@@ -43,11 +49,24 @@ class DetectorContext:
     settings: Settings
     analysis: Analysis | None = None
     lists_every_number: bool = False
+    guideline: Guideline | None = None
 
     @property
     def runs_checks(self) -> bool:
         """Return whether the transcript is checked on its own. Scoring against a reference stays quiet and quick."""
-        return self.analysis is None
+        return self.analysis is None or self.guideline is not None
+
+    @cached_property
+    def personal_data(self) -> list[list[PersonalDataPart]]:
+        return find_in_utterances(self.transcript.utterances)
+
+    @cached_property
+    def violations(self) -> list[Violation]:
+        """Return where the transcript breaks the chosen guideline, or else the general one."""
+        guideline = self.guideline or Guideline()
+        return find_violations(
+            self.transcript, guideline, self.settings.dual_order if self.guideline else "any", self.personal_data
+        )
 
 
 Found = TypeVar("Found", covariant=True)

@@ -1,14 +1,18 @@
 """Register every detector. One entry here brings its findings to the review list, the work file and the reports."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import partial
+from operator import attrgetter
 
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.review.analysis import unscored_numbers
 from cpcer_desktop.review.detection import Detection, Detector, DetectorContext
 from cpcer_desktop.review.differences import Difference
-from cpcer_desktop.review.findings import TextRange
-from cpcer_desktop.review.notation_checks import check_brackets
+from cpcer_desktop.review.findings import Severity, TextRange
+from cpcer_desktop.review.guideline import GUIDELINE_KINDS
 from cpcer_desktop.review.verdicts import VERDICTS
+from cpcer_desktop.scoring.transcript import Utterance
 
 
 def _text_errors(context: DetectorContext) -> list[Difference]:
@@ -28,11 +32,33 @@ def _wrong_speakers(context: DetectorContext) -> list[Difference]:
     ]
 
 
-def _unclosed_marks(context: DetectorContext) -> Iterator[Detection]:
+def _violations(kind: str, context: DetectorContext) -> Iterator[Detection]:
+    violations = [violation for violation in context.violations if violation.kind == kind]
     utterances = context.transcript.utterances
-    indexes = {id(utterance): index for index, utterance in enumerate(utterances)}
-    for bracket in check_brackets(utterances):
-        yield Detection(TextRange(indexes[id(bracket.utterance)], bracket.start, bracket.end), bracket.message)
+    indexes = {id(utterance): index for index, utterance in enumerate(utterances)} if violations else {}
+    for _, turn, start, end, message, suggestion in violations:
+        if id(turn) not in indexes:
+            yield Detection(_place_of_empty_turn(turn, utterances), message, turn=turn)
+        elif kind == "speaker_name":
+            yield Detection(
+                TextRange(indexes[id(turn)], 0, 0), message, suggested_speaker=suggestion, text=turn.speaker
+            )
+        else:
+            yield Detection(TextRange(indexes[id(turn)], start, end), message, suggestion)
+
+
+def _place_of_empty_turn(turn: Utterance, utterances: Sequence[Utterance]) -> TextRange | None:
+    """Return the gap in which a turn without speech stands."""
+    if not (above := bisect_right(utterances, turn.line, key=attrgetter("line"))):
+        return TextRange(0, 0, 0) if utterances else None
+    length = len(utterances[above - 1].text)
+    return TextRange(above - 1, length, length)
+
+
+def _guideline_detector(kind: str) -> Detector[Detection]:
+    is_private = kind == "personal_data"
+    severity: Severity = "error" if is_private else "warning"
+    return Detector(kind, GUIDELINE_KINDS[kind], partial(_violations, kind), severity, is_private=is_private)
 
 
 COMPARISONS: dict[str, Detector[Difference]] = {
@@ -44,7 +70,7 @@ COMPARISONS: dict[str, Detector[Difference]] = {
 """The detectors that compare the transcript with its reference."""
 
 _CHECKS: list[Detector[Detection]] = [
-    Detector("unclosed_mark", Message("Unclosed bracket"), _unclosed_marks),
+    *map(_guideline_detector, GUIDELINE_KINDS),
 ]
 
 CHECKS = {detector.kind: detector for detector in _CHECKS}

@@ -14,11 +14,11 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from cpcer_desktop.review.detection import Detection, Detector
+from cpcer_desktop.review.detection import Detection, Detector, DetectorContext
 from cpcer_desktop.review.differences import Difference, WordChange
+from cpcer_desktop.review.personal_data import mask_spans
 from cpcer_desktop.review.written_text import TextMaps, TokenTextMap, letters_of, token_beside
 from cpcer_desktop.scoring.lazy_regex import regex
-from cpcer_desktop.scoring.transcript import Utterance
 
 _REACH, _WIDE_REACH = 6, 60
 _LEAST_SURROUNDINGS = 3
@@ -91,20 +91,23 @@ def identify_differences(
 
 
 def identify_detections(
-    entries: Sequence[tuple[Detector[Detection], Detection]], utterances: Sequence[Utterance]
+    entries: Sequence[tuple[Detector[Detection], Detection]], context: DetectorContext
 ) -> list[FindingIdentity]:
     """Return a stable identity for what each check has found, given in text order.
 
-    Its id is made from its words and the letters round them. Digits count alike there, since they may be personal data.
+    Its id is made from its words and the letters round them, without any personal data.
     """
+    utterances = context.transcript.utterances
     offsets = [0, *accumulate(len(utterance.text) + 1 for utterance in utterances)]
-    text = _DIGIT.sub("0", "\n".join([utterance.text for utterance in utterances]))
+    private = [(offsets[index] + start, offsets[index] + end) for _, index, start, end in chain(*context.personal_data)]
+    text = _DIGIT.sub("0", mask_spans("\n".join([utterance.text for utterance in utterances]), private))
     keys, places = [], []
     for detector, detection in entries:
         index, start, end = detection.place or (0, 0, 0)
         low, high = offsets[index], offsets[index + 1] - 1 if utterances else 0
         start, end, words = low + start, low + end, detection.words(utterances)
-        if detector.is_private:  # One byte notices nearly every change, and is too little to guess the words from.
+        if detector.is_private or any(first < end and start < last for first, last in private):
+            # One byte notices nearly every change, and is too little to guess the words from.
             words = str(zlib.crc32(words.encode(errors="replace")) & 0xFF)
         elif not words and detection.seconds:
             words = f"{detection.seconds[0]:.0f}-{detection.seconds[1]:.0f}"

@@ -6,6 +6,21 @@ from typing import NamedTuple
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.transcript import Utterance
 
+GUIDELINE_KINDS = {
+    "personal_data": Message("Personal data"),
+    "unclosed_mark": Message("Unclosed bracket"),
+    "speaker_name": Message("Speaker name"),
+    "empty_turn": Message("Empty turn"),
+    "time_order": Message("Time order"),
+    "unknown_mark": Message("Unknown tag"),
+    "dual_notation": Message("Dual notation"),
+    "bare_number": Message("Bare number"),
+    "character": Message("Character"),
+    "spelling": Message("Spelling"),
+    "segment_length": Message("Segment length"),
+}
+"""The kinds of violation, with their labels."""
+
 
 @dataclass(frozen=True)
 class Guideline:

@@ -1,12 +1,13 @@
 """Run every check of a guideline on a transcript, so that one fault gives one violation."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.review import notation_checks, turn_checks
 from cpcer_desktop.review.guideline import Guideline, Violation
 from cpcer_desktop.review.notation_checks import MASKED_DATA, TAG, blanked
-from cpcer_desktop.review.personal_data import Category, find_in_utterances, find_personal_data, mask_spans
+from cpcer_desktop.review.personal_data import Category, PersonalDataPart, find_personal_data, mask_spans
 from cpcer_desktop.scoring.settings import DualOrder
 from cpcer_desktop.scoring.transcript import Transcript, Utterance
 
@@ -18,8 +19,13 @@ _UNMASKED: dict[Category, Message] = {
 }
 
 
-def find_violations(transcript: Transcript, guideline: Guideline, order: DualOrder) -> list[Violation]:
-    """Return the transcript's violations in the order of its lines. Dual notation is checked if it has an `order`."""
+def find_violations(
+    transcript: Transcript, guideline: Guideline, order: DualOrder, personal_data: Sequence[Sequence[PersonalDataPart]]
+) -> list[Violation]:
+    """Return the transcript's violations in the order of its lines.
+
+    Dual notation is checked if it has an `order`. `personal_data` is what `find_in_utterances` found.
+    """
     utterances = transcript.utterances
     violations = [
         *_personal_data_in_names(transcript),
@@ -29,7 +35,7 @@ def find_violations(transcript: Transcript, guideline: Guideline, order: DualOrd
         *turn_checks.check_segment_lengths(transcript, guideline),
     ]
     private: dict[int, list[tuple[int, int]]] = {}
-    for parts in find_in_utterances(utterances):
+    for parts in personal_data:
         category, index, start, end = parts[0]
         # Masking only the first part of a number that runs over several turns would hide the rest from this check.
         suggestion = _mask(utterances[index].text[start:end], category, guideline) if len(parts) == 1 else None
@@ -92,6 +98,8 @@ def _check_notation(
     exempt += [
         span for tag in tags if tag["guess"] for span in ((tag.start(), tag.start() + 2), (tag.end() - 2, tag.end()))
     ]
+    # A client may list tags of any shape, such as #잡음.
+    exempt += [found.span() for tag in guideline.tags if tag in text for found in re.finditer(re.escape(tag), text)]
     outside_pairs = blanked(text, exempt + reported + [pair[:2] for pair in pairs])
     yield from unreported(notation_checks.check_bare_numbers(utterance, outside_pairs, guideline))
     # A written half may have any sign, such as %.

@@ -124,6 +124,8 @@ _LINK = (
     r"|이?[고구]요?|이요|이?에요|입니다|(?:뒷|뒤|끝|가운데) ?(?:자리|번호|에)?[는가]?"
 )
 _RUN = regex(rf"(?=[\d{_INITIALS}])(?:{_GROUP_PATTERN})(?:(?:{_LINK}){{0,12}}?(?:{_GROUP_PATTERN}))*+")
+NUMBER_PIECE = regex(r"\d{3,}|[공영일이삼사오육륙칠팔구]{3,}")
+"""So many digits in a row, written or spoken, that they may give away a part of a number."""
 _PARTICLES = ("이구", "이", "구", "일")
 """These endings of a spoken group may begin the next word instead: 오육칠팔이구요."""
 _FEWEST_BEFORE_PARTICLE = 3

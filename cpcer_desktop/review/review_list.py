@@ -127,9 +127,9 @@ def _check(context: DetectorContext) -> list[Finding]:
     entries.sort(key=lambda entry: entry[1].place or ())
     utterances, span_of = context.transcript.utterances, _span_finder(context)
     findings = []
-    for (detector, detection), identified in zip(entries, identify_detections(entries, utterances), strict=True):
+    for (detector, detection), identified in zip(entries, identify_detections(entries, context), strict=True):
         place = detection.place
-        utterance = utterances[place.utterance] if place else None
+        utterance = detection.turn or (utterances[place.utterance] if place else None)
         words = detection.words(utterances)
         start, end, basis = _times_of(detection, utterance)
         span = span_of(place) if place else ((0, 0), (0, 0))
@@ -139,7 +139,7 @@ def _check(context: DetectorContext) -> list[Finding]:
                 kind=detector.kind,
                 severity=detection.severity or detector.severity,
                 hypothesis=words,
-                hypothesis_line=utterance.line_at(place.start) if utterance and place else None,
+                hypothesis_line=utterance.line_at(place.start if place else 0) if utterance else None,
                 hypothesis_speaker=utterance.speaker if utterance else None,
                 start=start,
                 end=end,

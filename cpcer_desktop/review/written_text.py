@@ -136,6 +136,7 @@ class TokenTextMap:
         self.scores_punctuation = bool(side.normalizer.words("."))
         self.stream = side.joined
         self.text = side.written_text
+        self._quoted = "\n".join(side.masked_texts) or self.text
         self.utterance_offsets = [0, *accumulate([len(utterance.text) + 1 for utterance in side.utterances])]
         self.starts, self.ends = array("I"), array("I")
         self._outline = self._without_respelled_spaces(side)
@@ -244,7 +245,7 @@ class TokenTextMap:
         if first >= last:
             return ""
         start, end = self.text_span(first, last)
-        return " ".join(self.text[start:end].split())
+        return " ".join(self._quoted[start:end].split())
 
     def quote_without_punctuation(self, first: int, last: int) -> str:
         """Quote a token range without the sentence's punctuation at its ends, unless that is scored."""
@@ -253,7 +254,7 @@ class TokenTextMap:
 
     def single_word_quotes(self, spans: Sequence[Span]) -> list[str | None]:
         """Quote many ranges quickly, giving `None` for any that is neither empty nor one short plain word."""
-        text, outline, starts, ends = self.text, self._outline, self.starts, self.ends
+        text, outline, starts, ends = self._quoted, self._outline, self.starts, self.ends
         words: list[str | None] = []
         for first, last in spans:
             if first >= last:

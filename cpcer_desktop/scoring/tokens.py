@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, compress, groupby, pairwise, repeat
@@ -222,6 +223,7 @@ class TokenizedTranscript:
         self._inner_signs: dict[int, dict[int, str]] = {}
         self._quotes: dict[int, Quotes] = {}
         self._by_speaker: dict[str, list[int]] = {}
+        self.masked_texts: Sequence[str] = ()
         self.speakers = [utterance.speaker or UNNAMED for utterance in utterances]
         for index, speaker in enumerate(self.speakers):
             self._by_speaker.setdefault(speaker, []).append(index)
@@ -272,6 +274,16 @@ class TokenizedTranscript:
         for index, line in zip(changed, self.normalizer.lines(texts), strict=True):
             lines[index] = line
         return TokenizedTranscript(self.utterances, self.normalizer, {**self.respellings, **changed}, lines)
+
+    def quoted_as(self, text: str, names: Mapping[str, str]) -> "TokenizedTranscript":
+        """Return a copy with the same tokens that quotes `text`, a masked `written_text`, and renames some speakers."""
+        quoted = copy(self)
+        quoted.masked_texts, quoted._quotes = text.split("\n"), {}
+        quoted.speakers = [names.get(name, name) for name in self.speakers]
+        quoted.utterances = [
+            turn._replace(speaker=names.get(turn.speaker or "", turn.speaker)) for turn in self.utterances
+        ]
+        return quoted
 
     def word_starts(self, stream: TokenStream) -> list[int]:
         """Return the position in `stream` of each word's first token."""
@@ -356,6 +368,7 @@ class TokenizedTranscript:
     def _quote(self, index: int) -> Quotes:
         text, spans = self.utterances[index].text, self.token_spans(index)
         tokens = self.normalizer.tokens(self.lines[index])
+        text = self.masked_texts[index] if self.masked_texts else text
         composed = unicodedata.normalize("NFC", text)
         if composed != text and index not in self.respellings and not self.normalizer.by_word:
             # A syllable that is stored as its separate letters has no span of its own.

@@ -5,28 +5,18 @@ from pathlib import Path
 import pytest
 
 from cpcer_desktop import read_file, read_text
-from cpcer_desktop.review.guideline import Guideline
+from cpcer_desktop.project.options import preset_rules
 from cpcer_desktop.review.guideline_checks import find_violations
+from cpcer_desktop.review.personal_data import find_in_utterances
 
 CASES = json.loads((Path(__file__).parents[1] / "data" / "checks.json").read_text("utf-8"))
-PRESETS = {
-    "general": Guideline(),
-    "etri": Guideline(
-        tags=("b/", "l/", "n/", "o/", "u/"),
-        characters=("가-힣", "A-Z", "a-z", "0-9", ".,?!/+*()"),
-        numbers_in_pairs=True,
-    ),
-    "nikl": Guideline(
-        tags=("{laughing}", "{clearing}", "((…))", "&name&", "&company-name&"),
-        masks=(("phone", "&tel-num&"), ("resident_number", "&social-security-num&")),
-    ),
-}
 DIALOGUE = "상담사: 네 알겠습니다\n고객: 네 알겠습니다\n" * 4
 
 
 def violations(content, preset="general", order=None, **changes):
-    order = order or ("written_first" if preset == "etri" else "any")
-    return find_violations(read_text(content).transcript, replace(PRESETS[preset], **changes), order)
+    rules, transcript = preset_rules(preset), read_text(content).transcript
+    guideline, personal_data = replace(rules.guideline, **changes), find_in_utterances(transcript.utterances)
+    return find_violations(transcript, guideline, order or rules.settings.dual_order, personal_data)
 
 
 def lines(*arguments, **changes):
@@ -225,8 +215,8 @@ def test_a_name_or_time_on_a_line_of_its_own_is_no_empty_turn(content):
 def test_clean_files_of_every_format_give_nothing():
     samples = [path for path in (Path(__file__).parents[1] / "data" / "samples").iterdir() if path.name != "index.json"]
     assert len(samples) > 40
-    guideline = Guideline()
-    assert [path.name for path in samples if find_violations(read_file(path).transcript, guideline, "any")] == []
+    guideline = preset_rules("general").guideline
+    assert [path.name for path in samples if find_violations(read_file(path).transcript, guideline, "any", [])] == []
 
 
 def test_one_wrong_time_gives_one_violation():

@@ -150,7 +150,7 @@ class SourceWatcher(QObject):
             change_pairs_in_batches(project, project.pairs, lambda pair: pair.cache_pair_sources(sources))
 
 
-_typed_parts = attrgetter("terms", "layouts", "threshold", "settings.equivalents", "settings.fillers")
+_typed_parts = attrgetter("terms", "layouts", "threshold", "settings.equivalents", "settings.fillers", "guideline")
 
 
 def has_unsaved_typed_rules(rules: Rules, *saved: Rules) -> bool:

@@ -16,7 +16,7 @@ from cpcer_desktop.gui.widgets.captions import set_accessible_name
 from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import button, label
 from cpcer_desktop.i18n import Message, tr
-from cpcer_desktop.project.options import DEFAULT_RULES, Option
+from cpcer_desktop.project.options import CODECS, DEFAULT_RULES, Option
 from cpcer_desktop.scoring.notation.equivalents import format_equivalents, parse_equivalents
 from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.scoring.settings import parse_fillers
@@ -35,6 +35,14 @@ LIST_KINDS = {
         Message("Separate them by commas, spaces or lines. Only whole words go: “음” is dropped, “음악” stays."),
     ),
     "groups": _ListSyntax(format_equivalents, parse_equivalents, Message("For example: OK, 오케이")),
+    "signs": _ListSyntax(
+        " ".join, lambda text: CODECS["signs"].read([[text]], {}), Message("Separate them by spaces or lines.")
+    ),
+    "pairs": _ListSyntax(
+        lambda pairs: "\n".join(map(" → ".join, pairs)),
+        lambda text: CODECS["pairs"].read([[line] for line in text.splitlines() if line.strip()], {}),
+        Message("Write one pair a line, with → or = between its two entries."),
+    ),
     "lines": _ListSyntax("\n".join, lambda text: tuple(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))),
 }
 

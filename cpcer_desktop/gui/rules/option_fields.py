@@ -5,19 +5,21 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from cpcer_desktop.gui.rules.rules_binding import RulesBinding
 from cpcer_desktop.gui.widgets.box_layouts import column, row
 from cpcer_desktop.gui.widgets.captions import on_restyle, set_accessible_name, set_style_flag, set_translated
-from cpcer_desktop.gui.widgets.controls import SegmentedButtons, button, checkbox, combo, label, line_edit
+from cpcer_desktop.gui.widgets.controls import SegmentedButtons, button, checkbox, combo, label, line_edit, menu_button
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.options import OPTIONS, Option
 from cpcer_desktop.project.rules import format_percent
-from cpcer_desktop.scoring.problems import InputError
+from cpcer_desktop.review.detectors import CHECKS
+from cpcer_desktop.scoring.problems import InputError, first_few
 
 _LONGEST_SECONDS, _NARROWEST_CHOICE = 3600, 90
-_HIGHEST_LIKELY_LIMIT = 50
+_HIGHEST_LIKELY_LIMIT, _LARGEST_COUNT, _NAMED_CHOICES = 50, 100_000, 2
 
 
 class OptionField(QWidget):
@@ -105,15 +107,48 @@ class MultipleChoiceField(OptionField):
         self.put(frozenset(key for key, box in self.boxes.items() if box.isChecked()))
 
 
-class SecondsField(OptionField):
-    """A spin box for an option in seconds."""
+class FailOnField(OptionField):
+    """A menu of the faults and kinds of finding that can fail a file. Its button says which are chosen."""
 
     def build(self) -> None:
-        self.box = QDoubleSpinBox(decimals=2, maximum=_LONGEST_SECONDS)
+        self.button, menu = menu_button("")
+        set_accessible_name(self.button, self.option.label)
+        self.boxes: dict[str, QAction] = {}
+        for key, text in self.option.choices.items():
+            # An error always fails a file, and a hint never does.
+            if key not in CHECKS or CHECKS[key].severity == "warning":
+                action = self.boxes[key] = QAction(menu, checkable=True)
+                set_translated(action, action.setText, text)
+                action.triggered.connect(lambda is_on, key=key: self._choose(key, is_on))
+                menu.addAction(action)
+        self.setLayout(row(self.button))
+        self.setFocusProxy(self.button)
+
+    def show_value(self, value: frozenset[str]) -> None:
+        for key, action in self.boxes.items():
+            action.setChecked(key in value)
+        names = [str(text) for key, text in self.option.choices.items() if key in value]
+        self.button.setText(first_few(names, _NAMED_CHOICES) or tr("Choose…"))
+
+    def _choose(self, key: str, is_on: bool) -> None:
+        chosen = self.option.get(self.binding.rules)
+        self.put(chosen | {key} if is_on else chosen - {key})
+
+
+class NumberField(OptionField):
+    """A spin box for an option in seconds or for a count."""
+
+    has_own_label = True
+
+    def build(self) -> None:
+        is_count = self.option.kind == "count"
+        self.box = QDoubleSpinBox(
+            decimals=0 if is_count else 2, maximum=_LARGEST_COUNT if is_count else _LONGEST_SECONDS
+        )
         self.box.setKeyboardTracking(False)
         self.box.setFixedWidth(96)
         set_accessible_name(self.box, self.option.label)
-        self.box.valueChanged.connect(self.put)
+        self.box.valueChanged.connect(lambda value: self.put(int(value) if is_count else value))
         self.setLayout(row(label(self.option.label, "small"), self.box))
 
     def show_value(self, value: float) -> None:
@@ -226,7 +261,10 @@ _FIELD_CLASSES: dict[str, Callable[[RulesBinding, Option], OptionField]] = {
     "switch": SwitchField,
     "choice": ChoiceField,
     "choices": MultipleChoiceField,
-    "seconds": SecondsField,
+    "seconds": NumberField,
+    "count": NumberField,
+    "signs": ListField,
+    "pairs": ListField,
     "percent": LimitField,
     "words": ListField,
     "lines": ListField,
@@ -235,4 +273,4 @@ _FIELD_CLASSES: dict[str, Callable[[RulesBinding, Option], OptionField]] = {
 
 
 def make_option_field(binding: RulesBinding, option: Option) -> OptionField:
-    return _FIELD_CLASSES[option.kind](binding, option)
+    return (FailOnField if option.key == "fail_on" else _FIELD_CLASSES[option.kind])(binding, option)

@@ -152,8 +152,8 @@ class SavedRulesBar(QWidget):
 
 
 _LEFT_SECTIONS = "tokens", "notation", "timing"
-_FIRST_AT_RIGHT = "contract"
-_LINE_HEIGHT, _SCROLL_BAR = 22, 12
+_RIGHT_SECTIONS = "contract", "scope"
+_LINE_HEIGHT, _SCROLL_BAR, _DETAIL_COLUMNS = 22, 12, 2
 
 
 class RulesDialog(Dialog):
@@ -174,12 +174,11 @@ class RulesDialog(Dialog):
             "small",
             wrap=True,
         )
-        right = sorted((key for key in SECTIONS if key not in _LEFT_SECTIONS), key=lambda key: key != _FIRST_AT_RIGHT)
         halves = row(spacing=11)
-        for share, sections in ((9, _LEFT_SECTIONS), (10, right)):
+        for share, sections in ((9, _LEFT_SECTIONS), (10, _RIGHT_SECTIONS)):
             halves.addLayout(column(*map(self._section, sections), spacing=9), share)
         body = QScrollArea(widgetResizable=True)
-        body.setWidget(container(halves))
+        body.setWidget(container(column(self._guideline_section(), halves, spacing=9)))
         body.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         set_accessible_name(body, Message("Scoring rules"))
         foot = row(self.help, button(Message("Close"), self.reject), spacing=16, grows=self.help)
@@ -217,6 +216,27 @@ class RulesDialog(Dialog):
                 grid.addWidget(label(option.label, "muted"), line, 0)
                 grid.addLayout(controls, line, 1)
         return Card(column(label(SECTIONS[key], "heading"), grid, None, margins=(14, 9, 12, 9), spacing=5))
+
+    def _guideline_section(self) -> Card:
+        """Return the choice of a guideline, with its details folded away."""
+        choice, *details = (option for option in OPTIONS.values() if option.section == "guideline")
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(5)
+        for number, option in enumerate(details):
+            field = self._field(option)
+            caption = [] if field.has_own_label else [label(option.label, "muted")]
+            grid.addLayout(row(*caption, field, None, spacing=12), *divmod(number, _DETAIL_COLUMNS))
+        self.guideline_details = container(grid)
+        self.guideline_details.hide()
+        self.details_button = button(Message("Show details"), self._toggle_details, "link")
+        heading = row(label(choice.label, "heading"), self._field(choice), self.details_button, None, spacing=12)
+        return Card(column(heading, self.guideline_details, margins=(14, 9, 12, 9), spacing=7))
+
+    def _toggle_details(self) -> None:
+        is_shown = self.guideline_details.isHidden()
+        self.guideline_details.setVisible(is_shown)
+        self.details_button.setText(tr("Hide details") if is_shown else tr("Show details"))
 
     def _field(self, option: Option) -> OptionField:
         field = self.fields[option.key] = make_option_field(self._binding, option)

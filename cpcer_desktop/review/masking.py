@@ -1,0 +1,187 @@
+"""Mask the personal data of one inspection wherever its results quote a transcript.
+
+A quotation may hold only a piece of a number, which no search of the quotation could recognize. So the transcripts are
+masked by position, and the quotations are taken again from the masked text.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar
+
+from cpcer_desktop.i18n import Message
+from cpcer_desktop.review.analysis import Analysis, ErrorBreakdown
+from cpcer_desktop.review.findings import Finding
+from cpcer_desktop.review.notation_checks import MASKED_DATA
+from cpcer_desktop.review.personal_data import (
+    NUMBER_PIECE,
+    PersonalDataPart,
+    find_in_utterances,
+    mask_personal_data,
+    mask_spans,
+)
+from cpcer_desktop.review.written_text import strip_punctuation, text_maps
+from cpcer_desktop.scoring.problems import Notice
+from cpcer_desktop.scoring.result import Score
+from cpcer_desktop.scoring.tokens import Span
+from cpcer_desktop.scoring.transcript import Transcript
+
+Text = TypeVar("Text", str, str | None)
+
+
+class Masker:
+    """Masks what is quoted from a transcript and from its reference, if it has an `analysis` against one.
+
+    `personal_data` is what the checks found in the transcript. Whatever holds none is returned as it is.
+    """
+
+    def __init__(
+        self, transcript: Transcript, personal_data: Sequence[Sequence[PersonalDataPart]], analysis: Analysis | None
+    ) -> None:
+        self._utterances, self._analysis = transcript.utterances, analysis
+        self._spans: dict[int, list[Span]] = {}
+        for parts in personal_data:
+            for part in parts:
+                self._spans.setdefault(part.utterance_index, []).append((part.start, part.end))
+        reference = analysis.score.alignments.reference.utterances if analysis else ()
+        self._reference_parts = [part for parts in find_in_utterances(reference) for part in parts]
+        secrets = [reference[index].text[start:end] for _, index, start, end in self._reference_parts]
+        secrets += [
+            self._utterances[index].text[slice(*span)] for index, spans in self._spans.items() for span in spans
+        ]
+        # Masked names are numbered, since two speakers must not become one.
+        names = dict.fromkeys(utterance.speaker or "" for utterance in (*reference, *self._utterances))
+        private_names = [name for name in names if mask_personal_data(name) != name]
+        self._names = {name: f"{mask_personal_data(name)} #{number}" for number, name in enumerate(private_names, 1)}
+        self._secrets = "\n".join([*secrets, *private_names])
+
+    def text(self, text: Text) -> Text:
+        """Mask a text that has no position: its personal data, and any piece of a number known to be personal."""
+        if not text:
+            return text
+        pieces = NUMBER_PIECE.finditer(text) if self._secrets else ()
+        return mask_spans(mask_personal_data(text), [piece.span() for piece in pieces if piece[0] in self._secrets])
+
+    def speaker(self, name: Text) -> Text:
+        return self._names.get(name, name) if name else name
+
+    def notices(self, notices: Iterable[Notice]) -> tuple[Notice, ...]:
+        return tuple(replace(notice, text=self._message(notice.text)) for notice in notices)
+
+    def _message(self, message: Message) -> Message:
+        return message.with_quotations(self.text)
+
+    def findings(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Return the findings with masked words, speakers, messages and suggestions."""
+        return [self._error(finding) if finding.has_counterpart else self._checked(finding) for finding in findings]
+
+    def _error(self, error: Finding) -> Finding:
+        if not self._secrets:
+            return error
+        assert self._analysis
+        sides = zip(text_maps(self._analysis.score), text_maps(self.analysis.score), error.tokens, strict=True)
+        words, change = [error.reference, error.hypothesis], list(error.change)
+        for axis, (side, masked_side, tokens) in enumerate(sides):
+            if (quote := masked_side.quote(*tokens)) != side.quote(*tokens):
+                words[axis], change[axis] = quote, strip_punctuation(quote)
+        return error._replace(
+            reference=words[0],
+            hypothesis=words[1],
+            change=(change[0], change[1]),
+            reference_speaker=self.speaker(error.reference_speaker),
+            hypothesis_speaker=self.speaker(error.hypothesis_speaker),
+        )
+
+    def _checked(self, finding: Finding) -> Finding:
+        words, suggestion = finding.hypothesis, finding.suggestion
+        if finding.place and self._utterances:
+            index, start, end = finding.place
+            text = self._utterances[index].text
+            if words == text[start:end]:
+                words = mask_spans(text, self._spans.get(index, ()))[start:end]
+            # What a model heard in place of personal data is personal data too, even if the transcript masks it.
+            is_private = words != finding.hypothesis or MASKED_DATA.search(words) or words.count("&") > 1
+            if suggestion and is_private and finding.rank is not None:
+                suggestion = mask_spans(suggestion, [(0, len(suggestion))])
+                message = finding.message and finding.message.redacted()
+                finding = finding._replace(message=message)
+        words = mask_personal_data(words)
+        return finding._replace(
+            hypothesis=words,
+            change=finding.change if words == finding.hypothesis else ("", words),
+            hypothesis_speaker=self.speaker(finding.hypothesis_speaker),
+            message=finding.message and self._message(finding.message),
+            suggestion=self.text(suggestion),
+            suggested_speaker=self.text(finding.suggested_speaker),
+        )
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        """Return the analysis of a copy of the score, which has the same counts but quotes masked text."""
+        assert self._analysis
+        if not self._secrets:
+            return self._analysis
+        score = self._analysis.score
+        sides = score.alignments.reference, score.alignments.hypothesis
+        reference, hypothesis = (
+            side.quoted_as(mask_spans(side.written_text, spans), self._names)
+            for side, spans in zip(sides, self._written_spans(score), strict=True)
+        )
+        speakers = [
+            replace(pair, reference=self.speaker(pair.reference), hypothesis=self.speaker(pair.hypothesis))
+            for pair in score.speakers
+        ]
+        alignments = replace(score.alignments, reference=reference, hypothesis=hypothesis)
+        return Analysis(replace(score, alignments=alignments, speakers=tuple(speakers)))
+
+    def _written_spans(self, score: Score) -> tuple[list[Span], list[Span]]:
+        """Return what to mask in each side's written text.
+
+        That includes what stands opposite personal data, since a number with one digit lost is no longer recognized.
+        """
+        sides, path = text_maps(score), score.alignments.joined.alignment
+        found: tuple[list[Span], list[Span]] = [], []
+        for axis, side in enumerate(sides):
+            for start, end in self._recognized_spans(score, axis):
+                found[axis].append((start, end))
+                first, last = side.tokens_within(start, end)
+                if axis == 0:
+                    first, last = path.hyp_position(first), path.hyp_position(last, after_insertions=True)
+                else:
+                    first, last = path.ref_position(first), path.ref_position(min(last + 1, len(side.starts)))
+                    last = len(sides[0].starts) if end >= side.ends[-1] else last - 1
+                if first < last:
+                    found[1 - axis].append((sides[1 - axis].starts[first], sides[1 - axis].ends[last - 1]))
+        return found
+
+    def _recognized_spans(self, score: Score, axis: int) -> Iterator[Span]:
+        side = text_maps(score)[axis]
+        if not side.starts:
+            return
+        parts = [part for parts in find_in_utterances(side.utterances) for part in parts] if axis else None
+        for _, index, start, end in self._reference_parts if parts is None else parts:
+            yield side.utterance_offsets[index] + start, side.utterance_offsets[index] + end
+        if score.excerpt:  # Its ends may cut through a number.
+            yield from (piece.span() for piece in NUMBER_PIECE.finditer(side.text) if piece[0] in self._secrets)
+
+    def breakdown(self, listed: int) -> ErrorBreakdown:
+        """Return the breakdown of the errors, with so many of the frequent ones."""
+        assert self._analysis
+        breakdown = self.analysis.breakdown(listed)
+        if not self._secrets:
+            return breakdown
+        sides = list(zip(text_maps(self._analysis.score), text_maps(self.analysis.score), strict=True))
+        numbers = []
+        # A changed number is given as its value, which is not a quotation.
+        for number in breakdown.changed_numbers:
+            ranges = zip(sides, number.point, number.end, strict=True)
+            if any(side.quote(first, last) != masked.quote(first, last) for (side, masked), first, last in ranges):
+                ref, hyp = (mask_spans(value, [(0, len(value))]) for value in (number.reference, number.hypothesis))
+                number = number._replace(reference=ref, hypothesis=hyp)
+            numbers.append(number)
+        return replace(breakdown, changed_numbers=numbers)
+
+
+def mask_note(note: str) -> str:
+    """Mask a reviewer's note. It may quote only a piece of a number, so every long run of digits goes too."""
+    return mask_spans(mask_personal_data(note), [piece.span() for piece in NUMBER_PIECE.finditer(note)])
