@@ -26,7 +26,7 @@ def test_every_public_name_is_documented():
     assert [name for name in cpcer_desktop.__all__ if f"`{name}" not in page("docs/api.md")] == []
 
 
-@pytest.mark.parametrize("command", ["score", "read", "batch", "compare", "sample", "show"])
+@pytest.mark.parametrize("command", ["score", "read", "batch", "compare", "sample", "check", "show"])
 def test_every_flag_is_documented(command, capsys):
     with pytest.raises(SystemExit):
         main([command, "--help"])
@@ -45,6 +45,8 @@ def test_every_json_key_is_documented(tmp_path, capsys):
     main(["batch", references, hypotheses, "--json", "--list-errors", *map(str, everything)])
     main(["score", f"{references}/a.txt", f"{hypotheses}/a.txt", "--json", "--list-errors", "--by-utterance"])
     main(["sample", hypotheses, "--percent", "50", "--save", str(tmp_path / "sample.cpcer"), "--json"])
+    write_files(tmp_path, {"check/a.txt": "가: 네 (웃음"})
+    main(["check", str(tmp_path / "check"), "--json", "--group-by", "name:1"])
     main(["compare", references, hypotheses, references, "--json"])
     main(["read", f"{references}/a.txt", "--json"])
     keys = set(re.findall(r'"(\w+)":', re.sub(r'(?s)"settings": \{.*?\}', "", output + capsys.readouterr().out)))

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from cpcer_desktop.cli import output, pair_commands
+from cpcer_desktop.cli.check_command import check_and_report
 from cpcer_desktop.cli.flags import read_options_from_arguments, rules_from_arguments
 from cpcer_desktop.cli.output import (
     EXIT_DONE,
@@ -198,6 +199,8 @@ def run_show(arguments: Namespace) -> int:
             count=len(changed),
         )
         pair_commands.add_project_notice(project, Notice("source_changed", text))
+    if project.totals().is_check:
+        return check_and_report(project, arguments)
     return (
         score_and_report_pair(project, arguments)
         if isinstance(project, Pair)

@@ -71,6 +71,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
             tr("draw a sample of a delivery, to correct while listening"),
             _declare_sample_flags,
         ),
+        ("check", "HYP", tr("check a transcript or a folder of them, without references"), _declare_check_flags),
         ("show", "FILE.cpcer", tr("show the results in a work file"), _declare_show_flags),
     ):
         usage = f"%(prog)s {operands} [{tr('options')}]"
@@ -93,7 +94,8 @@ def _usage_error(arguments: argparse.Namespace) -> str | None:
         len(arguments.hypotheses) == 1 or (has_one_operand and arguments.reference.is_dir())
     ):
         return tr("give at least two sets of results to compare")
-    if has_one_operand and arguments.reference.suffix.lower() == ".cpcer":
+    only = arguments.hypothesis if arguments.command == "check" else has_one_operand and arguments.reference
+    if only and only.suffix.lower() == ".cpcer":
         return tr("a work file is opened by “cpcer show”")
     if has_one_operand and arguments.command == "batch" and arguments.reference.is_file():
         return tr("give HYP too; a table with both sides is for “cpcer score” and “cpcer compare”")
@@ -176,6 +178,15 @@ def _declare_sample_flags(command: argparse.ArgumentParser) -> None:
     flags.add_output_flags(command, "force")
 
 
+def _declare_check_flags(command: argparse.ArgumentParser) -> None:
+    command.add_argument("hypothesis", type=Path, metavar="HYP", help=tr("a transcript, or a folder of them"))
+    flags.add_rule_flags(command, ["no_speakers", "fail_on"], has_sides=False)
+    flags.add_read_flags(command, has_sides=False)
+    flags.add_review_flags(command, "verdicts", "group_by", "labels")
+    flags.add_metadata_flags(command, has_sides=False)
+    flags.add_output_flags(command, "report", "group_reports", "save", "save_rules", "no_text", "force")
+
+
 def _declare_show_flags(command: argparse.ArgumentParser) -> None:
     command.add_argument("file", type=Path, metavar="FILE.cpcer")
     decide_by = OPTIONS["decide_by"]
@@ -199,6 +210,10 @@ def run(argv: Sequence[str]) -> int:
 def _command_function(name: str) -> Callable[[Namespace], int]:
     if name in ("read", "score"):
         return pair_commands.run_read if name == "read" else pair_commands.run_score
+    if name == "check":
+        from cpcer_desktop.cli.check_command import run_check
+
+        return run_check
     # Loading all that these need takes longer than scoring a pair.
     from cpcer_desktop.cli.batch_commands import run_batch, run_compare, run_sample, run_show
 

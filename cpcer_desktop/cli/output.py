@@ -131,28 +131,28 @@ def print_pair(report: Report) -> None:
     totals = report.subject
     assert isinstance(totals, Totals)
     print(*map(figure_line, totals_figures(totals)), *_conclusion_lines(totals), sep="\n")
-    _print_tables(report.non_empty_tables("groups", "speakers", "excerpts"))
+    print_tables(report.non_empty_tables("groups", "speakers", "excerpts"))
     if report.csv_table_key == "errors":
-        _print_tables(report.non_empty_tables("terms", "numbers"), _LISTED_ROWS)
-        _print_error_list(report)
+        print_tables(report.non_empty_tables("terms", "numbers"), _LISTED_ROWS)
+        print_error_list(report)
         return
     (summary,) = totals.summaries
     if sentences := summary.sentences:
         worst = nlargest(_LISTED_ROWS + 1, range(len(sentences)), key=sentences.errors.__getitem__)
         rows = [SentenceRow(sentences[number]) for number in worst if sentences.errors[number]]
         columns = sentence_columns(totals.rules.settings, totals.about, with_text=False)
-        _print_tables([Table("sentences", tr("Sentences"), columns, lambda: rows)], _LISTED_ROWS)
+        print_tables([Table("sentences", tr("Sentences"), columns, lambda: rows)], _LISTED_ROWS)
     findings = ("frequent", "numbers", "wrong_speakers") if DEFAULT_REPORT_OPTIONS.includes_breakdown(summary) else ()
-    _print_tables(report.non_empty_tables("terms", *findings), _LISTED_ROWS)
+    print_tables(report.non_empty_tables("terms", *findings), _LISTED_ROWS)
 
 
 def print_delivery(report: Report) -> None:
     totals = report.subject
     assert isinstance(totals, Totals)
     if report.csv_table_key == "errors":
-        _print_error_list(report)
-    _print_tables(report.non_empty_tables("files", "rounds", "groups"))
-    _print_tables(report.non_empty_tables("terms"), _LISTED_ROWS)
+        print_error_list(report)
+    print_tables(report.non_empty_tables("files", "rounds", "groups"))
+    print_tables(report.non_empty_tables("terms"), _LISTED_ROWS)
     # The details of wrong speakers are left out, because finding them only for this line would be slow.
     figures = [
         figure._replace(details=()) if figure.key == "attribution_cost" else figure for figure in totals_figures(totals)
@@ -165,15 +165,15 @@ def print_comparison(report: Report) -> None:
     ranking = report.subject
     assert isinstance(ranking, Ranking)
     print(wording.rules_text(report.rules))
-    _print_tables([report.overview(), *report.non_empty_tables("differences", "groups", "left_out")])
-    _print_tables([*report.non_empty_tables("terms"), engine_comparison.disagreements_table(ranking)], _LISTED_ROWS)
+    print_tables([*report.overviews(), *report.non_empty_tables("differences", "groups", "left_out")])
+    print_tables([*report.non_empty_tables("terms"), engine_comparison.disagreements_table(ranking)], _LISTED_ROWS)
     recommendation = engine_comparison.recommendation(ranking).text
     print("", *engine_comparison.scope_lines(ranking), recommendation, sep="\n")
 
 
 def print_document(document: Document) -> None:
     print(wording.document_format_text(document))
-    _print_tables([utterances_table(document), omitted_table(document)])
+    print_tables([utterances_table(document), omitted_table(document)])
 
 
 def _conclusion_lines(totals: Totals) -> list[str]:
@@ -189,15 +189,15 @@ def _conclusion_lines(totals: Totals) -> list[str]:
     return list(filter(None, lines))
 
 
-def _print_error_list(report: Report) -> None:
+def print_error_list(report: Report) -> None:
     for table in report.non_empty_tables("errors"):
         columns = [
             column._replace(spreadsheet_only=False) if column.key == "id" else column for column in table.columns
         ]
-        _print_tables([Table(table.key, table.title, columns, table.items).for_display().without_blank_columns()])
+        print_tables([Table(table.key, table.title, columns, table.items).for_display().without_blank_columns()])
 
 
-def _print_tables(tables: Iterable[Table], max_rows: int | None = None) -> None:
+def print_tables(tables: Iterable[Table], max_rows: int | None = None) -> None:
     for table in (table.for_display() for table in tables):
         items = list(islice(table.items(), max_rows and max_rows + 1))
         if not items:

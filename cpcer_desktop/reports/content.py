@@ -152,7 +152,7 @@ class Report:
     rules: Rules
     make_page: Callable[[], FirstPage]
     provenance: Sequence[Fact]
-    overview: Callable[[], Table]
+    overview: Callable[[], Table] | None
     tables: dict[str, Callable[[], Table]]
     csv_table_key: str
     data: Callable[[], JsonData]
@@ -163,6 +163,10 @@ class Report:
     def page(self) -> FirstPage:
         """The first page, which is built on first use."""
         return self.make_page()
+
+    def overviews(self) -> list[Table]:
+        """Return the table of the total's metrics, if there is a score."""
+        return [self.overview()] if self.overview else []
 
     def non_empty_tables(self, *keys: str) -> list[Table]:
         """Return the tables with these keys that exist and have rows."""

@@ -23,7 +23,7 @@ from cpcer_desktop.scoring.result import SentenceScores, SpeakerPair
 _KIND_NAMES = {key: detector.label for key, detector in DETECTORS.items()} | {"term": Message("Term")}
 
 
-class ErrorRow(NamedTuple):
+class FindingRow(NamedTuple):
     """One row of the error list. `is_new` is `None` if there was no earlier round."""
 
     name: str
@@ -36,12 +36,12 @@ class ErrorRow(NamedTuple):
     speakers: tuple[SpeakerPair, ...] = ()
 
 
-def error_rows(file_result: FileResult) -> list[ErrorRow]:
+def finding_rows(file_result: FileResult) -> list[FindingRow]:
     """Return a row for each of a file's findings, with its verdict and note."""
     name, is_judged, summary = file_result.job.name, bool(file_result.job.decisions), file_result.summary
     sentences, speakers = (summary.sentences, summary.speakers) if summary else (None, ())
     return [
-        ErrorRow(
+        FindingRow(
             name,
             finding,
             *finding.shown,
@@ -63,9 +63,9 @@ def _sentence_id(error: Finding, sentences: SentenceScores) -> str:
 def errors_table(totals: Totals, with_text: bool = True) -> Table:
     """Return the error list, which a transcriber receives and can send back with verdicts."""
 
-    def rows() -> Iterator[ErrorRow]:
+    def rows() -> Iterator[FindingRow]:
         for file_result in totals.outcomes:
-            yield from error_rows(file_result)
+            yield from finding_rows(file_result)
 
     metadata = totals.about
     ref, hyp = metadata.side_name("ref"), metadata.side_name("hyp")
@@ -124,12 +124,12 @@ def fixed_errors_table(totals: Totals) -> Table:
             fixed = set(inspection.changes[-1].fixed)
             errors = [error for error in inspection.rounds[-2].findings if error.id in fixed]
             speakers = inspection.rounds[-2].analysis.score.speakers
-            rows += [ErrorRow(file_result.job.name, error, *error.shown, speakers=speakers) for error in errors]
+            rows += [FindingRow(file_result.job.name, error, *error.shown, speakers=speakers) for error in errors]
     columns = errors_table(totals).with_only_columns("name", "time", "speaker", "ref", "hyp", "kind").columns
     return Table("fixed", tr("Errors that were fixed"), columns, lambda: rows)
 
 
-def _speaker_text(row: ErrorRow) -> str | None:
+def _speaker_text(row: FindingRow) -> str | None:
     error = row.finding
     if error.has_wrong_speaker(row.speakers):
         receiver = wording.hyp_speaker_name(error.hypothesis_speaker, row.speakers)
@@ -139,7 +139,7 @@ def _speaker_text(row: ErrorRow) -> str | None:
     return error.spoken_by(row.speakers) or error.hypothesis_speaker
 
 
-def _kind_formatter() -> Callable[[ErrorRow], str]:
+def _kind_formatter() -> Callable[[FindingRow], str]:
     names = {key: str(name) for key, name in _KIND_NAMES.items()}
     return lambda row: (
         " · ".join(map(names.__getitem__, flags)) if (flags := row.finding.flags) else names[row.finding.kind]

@@ -36,7 +36,7 @@ def totals_page(totals: Totals, title: str) -> FirstPage:
     rules = totals.rules
     conclusion, reasons = statements.acceptance_statement(totals)
     figures = _limit_figures(totals_figures(totals))
-    facts = _non_empty_facts(
+    facts = non_empty_facts(
         ("origin", tr("Made from"), origin_text(totals)),
         ("rule", tr("Rule"), " · ".join(wording.acceptance_rule_texts(rules)) or tr("No limit was set")),
         ("counting", tr("Scoring rules"), _counting_text(rules)),
@@ -54,9 +54,15 @@ def totals_page(totals: Totals, title: str) -> FirstPage:
         wording.problem_text(notice) for notice in totals.notices if notice.code == "threshold_high"
     ]
     tables = [table for table in (_groups_worst_first(totals), _worst_files_table(totals)) if not table.is_empty]
-    signature = _signature(totals.about)
     return FirstPage(
-        title, conclusion, [*reasons, *high_threshold_notices], figures, facts, tables, meanings, signature
+        title,
+        conclusion,
+        [*reasons, *high_threshold_notices],
+        figures,
+        facts,
+        tables,
+        meanings,
+        signature(totals.about),
     )
 
 
@@ -65,7 +71,7 @@ def ranking_page(ranking: Ranking) -> FirstPage:
     totals = ranking.systems[0].totals
     rules, (checked, *cautions) = totals.rules, engine_comparison.scope_lines(ranking)
     left_out = len({item.outcome.job.name for item in ranking.left_out})
-    facts = _non_empty_facts(
+    facts = non_empty_facts(
         ("origin", tr("Made from"), origin_text(totals, ["ref"])),
         ("counting", tr("Scoring rules"), _counting_text(rules)),
         ("checked", tr("Checked"), f"{checked} {wording.length_text(totals.total.cp.length, rules.settings)}"),
@@ -91,11 +97,11 @@ def ranking_page(ranking: Ranking) -> FirstPage:
     ]
     conclusion, tables = engine_comparison.recommendation(ranking), [table for table in tables if not table.is_empty]
     return FirstPage(
-        tr("Engine comparison"), conclusion, cautions, [], facts, tables, meanings, _signature(totals.about)
+        tr("Engine comparison"), conclusion, cautions, [], facts, tables, meanings, signature(totals.about)
     )
 
 
-def _non_empty_facts(*facts: tuple[str, str, str]) -> list[Fact]:
+def non_empty_facts(*facts: tuple[str, str, str]) -> list[Fact]:
     return [Fact(*fact) for fact in facts if fact[2]]
 
 
@@ -116,8 +122,8 @@ def _metric_explanations(rules: Rules, keys: Iterable[str]) -> list[Fact]:
     return meanings
 
 
-def _signature(metadata: ReportMetadata) -> list[Fact]:
-    return _non_empty_facts(
+def signature(metadata: ReportMetadata) -> list[Fact]:
+    return non_empty_facts(
         ("comment", tr("Reviewer’s comment"), wording.printable(" ".join(metadata.comment.split()))),
         ("reviewer", tr("Reviewer"), wording.printable(metadata.reviewer)),
         ("date", tr("Date"), date.today().isoformat()),

@@ -51,7 +51,11 @@ def write_html(report: Report, path: Path, progress: ProgressCallback) -> None:
     named = ranking_metric([system.totals for system in subject.systems] if isinstance(subject, Ranking) else [subject])
     metric = (named if is_ranking or report.rules.judge == "cp" else METRICS["plain"]).label(report.rules.settings)
     is_pair = not isinstance(subject, Ranking) and subject.is_of_pair
-    tables = report.tables_except("inputs", *_IN_SECTIONS, *_AFTER_SECTIONS, *["files"] * is_pair)
+    is_check = not isinstance(subject, Ranking) and subject.is_check
+    in_sections = () if is_check else _IN_SECTIONS
+    tables = report.tables_except("inputs", *in_sections, *_AFTER_SECTIONS, *["files"] * is_pair)
+    overviews = [table.for_display().without_blank_columns() for table in report.overviews()]
+    tables = [table.without_blank_columns() for table in tables] if is_check else tables
     metadata = (subject.systems[0].totals if isinstance(subject, Ranking) else subject).about
     sides = {side: metadata.side_name(side) for side in SIDES}
     parts = _template("report.html").generate(
@@ -71,7 +75,7 @@ def write_html(report: Report, path: Path, progress: ProgressCallback) -> None:
         ticks=axis_ticks(subject) if isinstance(subject, Ranking) else None,
         histogram=None if isinstance(subject, Ranking) or files < 2 else histogram(subject),
         histogram_labels=histogram_labels,
-        tables=[report.overview().for_display().without_blank_columns(), *map(Table.for_display, tables)],
+        tables=[*overviews, *map(Table.for_display, tables)],
         last_tables=map(Table.for_display, report.non_empty_tables(*_AFTER_SECTIONS)),
         inputs=report.tables["inputs"](),
         sections=_sections(report, progress),

@@ -16,7 +16,7 @@ from cpcer_desktop.project.short_paths import short_paths
 from cpcer_desktop.project.totals import GroupTotal, Totals, frequent_errors
 from cpcer_desktop.reports import engine_comparison, statements, wording
 from cpcer_desktop.reports.content import JsonData, ReportOptions
-from cpcer_desktop.reports.finding_tables import ErrorRow, error_rows
+from cpcer_desktop.reports.finding_tables import FindingRow, finding_rows
 from cpcer_desktop.reports.metrics import METRICS, REVIEWED, VARIANTS, MetricValues, counts_data, metric_values
 from cpcer_desktop.review.analysis import ErrorBreakdown
 from cpcer_desktop.review.differences import WordChange, edit_kind_of
@@ -54,7 +54,7 @@ def encode_json(data: JsonData) -> Iterator[str]:
     yield "\n}\n"
 
 
-def _header_data(rules: Rules, metadata: ReportMetadata | None = None, with_text: bool = True) -> JsonData:
+def header_data(rules: Rules, metadata: ReportMetadata | None = None, with_text: bool = True) -> JsonData:
     settings: JsonData = {}
     for option in stated_options(rules):
         value = option.get(rules)
@@ -101,7 +101,7 @@ def _score_fields(item: FileResult | Totals, rules: Rules) -> JsonData:
     return data
 
 
-def _problem_data(problem: Notice | InputError) -> JsonData:
+def problem_data(problem: Notice | InputError) -> JsonData:
     return {"code": problem.code, "side": problem.side, "line": problem.line, "message": str(problem.text)}
 
 
@@ -110,7 +110,7 @@ def _change_data(change: WordChange, count: int, context: str) -> JsonData:
     return {"kind": kind, "reference": change[0], "hypothesis": change[1], "count": count, "context": context}
 
 
-def _error_data(row: ErrorRow, with_text: bool) -> JsonData:
+def _error_data(row: FindingRow, with_text: bool) -> JsonData:
     error, (verdict, note, *_) = row.finding, row.decision
     words = (row.reference, row.hypothesis) if with_text else (None, None)
     data: JsonData = {"id": error.id, "kind": error.kind, "reference": words[0], "hypothesis": words[1]}
@@ -134,7 +134,7 @@ def _pair_data(file_result: FileResult, summary: ScoreSummary, options: ReportOp
             {"reference": pair.reference, "hypothesis": pair.hypothesis} | counts_data(pair.counts)
             for pair in summary.speakers
         ],
-        "notices": [_problem_data(notice) for notice in file_result.notices],
+        "notices": [problem_data(notice) for notice in file_result.notices],
         "misattributed": [
             {
                 "text": span.text if options.with_text else None,
@@ -159,11 +159,11 @@ def _pair_data(file_result: FileResult, summary: ScoreSummary, options: ReportOp
     if options.with_errors:
         if summary.sentences:
             data["sentences"] = [{"id": sentence.id} | counts_data(sentence.counts) for sentence in summary.sentences]
-        data["error_list"] = [_error_data(row, options.with_text) for row in error_rows(file_result)]
+        data["error_list"] = [_error_data(row, options.with_text) for row in finding_rows(file_result)]
     return data
 
 
-def _paths(outcomes: Iterable[FileResult]) -> dict[Path, str]:
+def reported_paths(outcomes: Iterable[FileResult]) -> dict[Path, str]:
     return short_paths(file_result.job.sides for file_result in outcomes)
 
 
@@ -228,16 +228,16 @@ def _group_and_acceptance_fields(totals: Totals) -> JsonData:
 def score_data(totals: Totals, options: ReportOptions) -> JsonData:
     """Return the JSON data of one scored pair."""
     (file_result,), (summary,) = totals.outcomes, totals.summaries
-    data = _header_data(totals.rules, totals.about, options.with_text)
-    data |= _file_fields(file_result, _paths([file_result])) | _pair_data(file_result, summary, options)
-    data["notices"] += map(_problem_data, totals.notices)
+    data = header_data(totals.rules, totals.about, options.with_text)
+    data |= _file_fields(file_result, reported_paths([file_result])) | _pair_data(file_result, summary, options)
+    data["notices"] += map(problem_data, totals.notices)
     long = {key: iter(data.pop(key)) for key in ("sentences", "error_list") if key in data}
     return data | _group_and_acceptance_fields(totals) | long
 
 
 def batch_data(totals: Totals, options: ReportOptions) -> JsonData:
     """Return the JSON data of a delivery. Its `pairs` are an iterator, which `encode_json` streams."""
-    data = _header_data(totals.rules, totals.about, options.with_text) | {
+    data = header_data(totals.rules, totals.about, options.with_text) | {
         "total": _score_fields(totals, totals.rules),
         "mean": {"plain": totals.mean_plain, "cp": totals.mean_cp},
         "coverage": {
@@ -248,7 +248,7 @@ def batch_data(totals: Totals, options: ReportOptions) -> JsonData:
             "over_threshold": totals.over_threshold,
             "message": statements.coverage_text(totals),
         },
-        "notices": [_problem_data(notice) for notice in totals.notices],
+        "notices": [problem_data(notice) for notice in totals.notices],
     }
     if totals.rules.settings.excerpt:
         # Excerpts are not a random sample, so they give no interval.
@@ -261,7 +261,7 @@ def batch_data(totals: Totals, options: ReportOptions) -> JsonData:
             | {"pairs": [totals.outcomes[index].job.name for index, _ in error.files]}
             for error in frequent_errors(totals, REPORTED_ERRORS)
         ]
-    paths = _paths(totals.outcomes)
+    paths = reported_paths(totals.outcomes)
     pairs = (_file_result_data(file_result, totals, options, paths) for file_result in totals.outcomes)
     return data | _group_and_acceptance_fields(totals) | {"pairs": pairs}
 
@@ -271,15 +271,15 @@ def comparison_data(ranking: Ranking, options: ReportOptions) -> JsonData:
     first = ranking.systems[0].totals
     best, second = (system.name for system in ranking.systems[:2])
     outcomes = [file_result for system in ranking.systems for file_result in system.totals.outcomes]
-    paths = _paths([*outcomes, *(item.outcome for item in ranking.left_out)])
-    return _header_data(first.rules, first.about, options.with_text) | {
+    paths = reported_paths([*outcomes, *(item.outcome for item in ranking.left_out)])
+    return header_data(first.rules, first.about, options.with_text) | {
         "recordings": ranking.recordings,
         "references": ranking.references,
         "units": len(ranking.units),
         "too_few": ranking.has_too_few,
         "bootstrap": {"seed": SEED, "resamples": ranking.resamples},
         "message": engine_comparison.recommendation(ranking).text,
-        "notices": [_problem_data(notice) for notice in first.remarks],
+        "notices": [problem_data(notice) for notice in first.remarks],
         "systems": [
             {"name": system.name, "total": _score_fields(system.totals, first.rules), "interval": system.interval}
             | _engine_fields(system.totals, paths)
@@ -317,7 +317,7 @@ def _engine_fields(totals: Totals, paths: dict[Path, str]) -> JsonData:
         {"name": file_result.job.name, "pairing": file_result.job.basis}
         | _file_fields(file_result, paths)
         | _score_fields(file_result, totals.rules)
-        | {"notices": [_problem_data(notice) for notice in file_result.notices]}
+        | {"notices": [problem_data(notice) for notice in file_result.notices]}
         for file_result in totals.outcomes
     ]
     groups = {"groups": [_group_data(group, totals.rules) for group in totals.groups]} if totals.grouping else {}
@@ -327,11 +327,11 @@ def _engine_fields(totals: Totals, paths: dict[Path, str]) -> JsonData:
 def document_data(document: Document, notices: Iterable[Notice], rules: Rules) -> JsonData:
     """Return the JSON data that shows how a file was read."""
     keys = "speaker", "start", "end", "text", "line", "id"
-    return _header_data(rules) | {
+    return header_data(rules) | {
         "format": document.format,
         "encoding": document.encoding,
         "container": document.container,
-        "notices": [_problem_data(notice) for notice in notices],
+        "notices": [problem_data(notice) for notice in notices],
         "omitted": [{"line": item.line, "reason": str(item.reason), "text": item.text} for item in document.omitted],
         "recordings": [
             {

@@ -1,5 +1,6 @@
-"""Remove from results all that quotes a transcript: words, notes, terms, messages and doubtful labels."""
+"""Remove from results what a report must not show: hints, or all that quotes a transcript."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
@@ -9,6 +10,7 @@ from cpcer_desktop.project.ranking import Ranking
 from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.review.analysis import ErrorBreakdown
 from cpcer_desktop.review.findings import Finding
+from cpcer_desktop.review.identity import build_findings_index
 from cpcer_desktop.review.terms import TermCounts
 from cpcer_desktop.scoring.problems import InputError, Notice
 
@@ -29,6 +31,24 @@ def redact_ranking(ranking: Ranking) -> Ranking:
         ranking,
         systems=tuple(replace(system, totals=redact_totals(system.totals)) for system in ranking.systems),
         left_out=tuple(replace(item, outcome=_redact_file_result(item.outcome)) for item in ranking.left_out),
+    )
+
+
+def without_hints(totals: Totals) -> Totals:
+    """Return the totals as a transcriber gets them. A hint is only a guess, meant for whoever listens."""
+    return replace(totals, outcomes=list(map(_without_hints, totals.outcomes)))
+
+
+def _without_hints(file_result: FileResult) -> FileResult:
+    findings = file_result.findings if file_result.summary is None else []
+    if len(kept := [finding for finding in findings if finding.severity != "hint"]) == len(findings):
+        return file_result
+    return replace(
+        file_result,
+        packed_findings=pack(kept),
+        index=build_findings_index(kept),
+        open_findings={key: count for key, count in file_result.open_findings.items() if key[1] != "hint"},
+        verdicts=Counter(verdict for finding in kept if (verdict := file_result.decision(finding.id).verdict)),
     )
 
 
@@ -103,6 +123,7 @@ def _redact_finding(finding: Finding, rename: Callable[[str | None], str | None]
         reference_speaker=rename(finding.reference_speaker),
         hypothesis_speaker=rename(finding.hypothesis_speaker),
         message=finding.message and finding.message.redacted(),
+        excerpt="",
         suggestion=None,
         suggested_speaker=None,
     )

@@ -11,7 +11,15 @@ from cpcer_desktop.project.file_result import FileResult
 from cpcer_desktop.project.ranking import Ranking
 from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.project.totals import Totals
-from cpcer_desktop.reports import engine_comparison, finding_tables, json_data, score_tables, statements, wording
+from cpcer_desktop.reports import (
+    check_report,
+    engine_comparison,
+    finding_tables,
+    json_data,
+    score_tables,
+    statements,
+    wording,
+)
 from cpcer_desktop.reports.content import (
     DEFAULT_REPORT_OPTIONS,
     GENERATOR,
@@ -23,11 +31,11 @@ from cpcer_desktop.reports.content import (
     listed_files,
     partial_list_notice,
 )
-from cpcer_desktop.reports.finding_tables import error_rows, errors_table, fixed_errors_table
+from cpcer_desktop.reports.finding_tables import errors_table, finding_rows, fixed_errors_table
 from cpcer_desktop.reports.first_page import ranking_page, totals_page
 from cpcer_desktop.reports.html_parts import alignment_html
 from cpcer_desktop.reports.metrics import figure_line, headline_figures, metric_values
-from cpcer_desktop.reports.redaction import redact_ranking, redact_totals
+from cpcer_desktop.reports.redaction import redact_ranking, redact_totals, without_hints
 from cpcer_desktop.reports.table import Table
 from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.scoring.result import Score
@@ -42,6 +50,8 @@ def pair_report(totals: Totals, options: ReportOptions = DEFAULT_REPORT_OPTIONS,
     (file_result,) = totals.outcomes
     if file_result.error:
         raise file_result.error
+    if totals.is_check:
+        return _check_report(totals, options, file_result.job.name)
     score_of = cache(lambda: score or inspect_again(file_result).score)
     report = _totals_report(totals, options, file_result.job.name, lambda _: score_of(), json_data.score_data)
     is_test_set = totals.rules.settings.by_utterance and not options.with_errors
@@ -51,9 +61,12 @@ def pair_report(totals: Totals, options: ReportOptions = DEFAULT_REPORT_OPTIONS,
 def delivery_report(
     totals: Totals, options: ReportOptions = DEFAULT_REPORT_OPTIONS, group: str | None = None
 ) -> Report:
-    """Return the report of a delivery. `group` adds a group's name to the title."""
-    title = tr("Transcript quality report")
-    title = title if group is None else f"{title}: {wording.group_name(group)}"
+    """Return the report of a delivery. One for a `group` goes to its transcriber, and so has no hints."""
+    title = tr("Transcript check report") if totals.is_check else tr("Transcript quality report")
+    if group is not None:
+        title, totals = f"{title}: {wording.group_name(group)}", without_hints(totals)
+    if totals.is_check:
+        return _check_report(totals, options, title)
     return _totals_report(totals, options, title, _score_again, json_data.batch_data)
 
 
@@ -143,6 +156,29 @@ def _totals_report(
     )
 
 
+def _check_report(totals: Totals, options: ReportOptions, title: str) -> Report:
+    totals = totals if options.with_text else redact_totals(totals)
+    makers: dict[str, Callable[[Totals], Table]] = {
+        "kinds": check_report.kinds_table,
+        "groups": check_report.groups_table,
+        "files": check_report.files_table,
+        "errors": partial(check_report.findings_table, with_text=options.with_text),
+        "notices": finding_tables.notices_table,
+        "inputs": lambda subject: score_tables.inputs_table(subject.outcomes, subject.about),
+    }
+    version, settings, *_, made = _provenance_facts(totals.rules, with_text=False)
+    return Report(
+        subject=totals,
+        rules=totals.rules,
+        make_page=partial(check_report.check_page, totals, wording.printable(title)),
+        provenance=[version, settings._replace(text=wording.check_rules_text(totals.rules) or wording.DASH), made],
+        overview=None,
+        tables={key: partial(make, totals) for key, make in makers.items()},
+        csv_table_key="errors",
+        data=partial(check_report.check_data, totals, options),
+    )
+
+
 def _provenance_facts(rules: Rules, with_text: bool) -> list[Fact]:
     """Return the version, the settings and the time of the report.
 
@@ -160,7 +196,7 @@ def _file_sections(totals: Totals, with_text: bool, score_of: score_tables.Score
     errors = errors_table(totals, with_text).for_display().without_columns("name")
     alignments = _render_alignments(file_results, score_of) if with_text else [""] * len(file_results)
     for number, (file_result, alignment) in enumerate(zip(file_results, alignments, strict=True)):
-        rows = error_rows(file_result)
+        rows = finding_rows(file_result)
         lines = [figure_line(figure) for figure in headline_figures(metric_values(file_result), totals.rules)[:2]]
         lines += filter(None, [statements.verdicts_text(file_result.verdicts, file_result.finding_count)])
         table = replace(errors, items=rows.copy).without_blank_columns()

@@ -67,10 +67,15 @@ def passing_status(result: Result | None) -> Status:
     return _status(result or "scored")
 
 
+def checks_passed_status(result: Result | None) -> Status:
+    """Return the status of files that no check fails. It is not called a pass, since nobody has measured them."""
+    return Status(result or "pass", tr("Checks passed"), "good")
+
+
 def file_status(file_result: FileResult) -> Status:
     """Return the status of a file's result."""
     if file_result.status == "checked" and file_result.result != "fail":
-        return Status(file_result.result or "pass", tr("Checks passed"), "good")
+        return checks_passed_status(file_result.result)
     if file_result.is_inspected:
         status = passing_status(file_result.result)
         if not file_result.counted_as_empty:
@@ -109,7 +114,7 @@ def pairing_remarks(file_result: FileResult, metadata: ReportMetadata) -> list[s
     """Return a file's error or any doubt about its pairing, without its notices."""
     if file_result.error:
         return [wording.problem_text(file_result.error, metadata)]
-    if file_result.job.basis == "conflict":
+    if file_result.job.basis == "conflict" and not file_result.is_inspected:
         return [tr("Several files have this name. Choose the partner or remove the others.")]
     if not file_result.job.is_doubtful:
         return []

@@ -29,6 +29,7 @@ KIND_NAMES = {
 }
 _DEFAULT_METADATA = ReportMetadata()
 _ALWAYS_NAMED = ("unit", "normalization")
+_SCORING_SECTIONS = ("tokens", "notation", "scope", "timing")
 _LIMITS = ("threshold", "min_accuracy", "judge", "decide_by", "fail_on")
 _QUOTED_CHARACTERS = 14
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -206,6 +207,13 @@ def rules_text(rules: Rules) -> str:
     """Return the scoring options and the acceptance rule as one line."""
     text = " · ".join([*scoring_option_texts(rules), *acceptance_rule_texts(rules)])
     return f"{printable(rules.name)}: {text}" if rules.name else text
+
+
+def check_rules_text(rules: Rules) -> str:
+    """Return the rules of a check as one line. The options that only affect a score are left out."""
+    options = [option for option in OPTIONS.values() if option.section not in _SCORING_SECTIONS]
+    parts = [_option_text(option, rules) for option in options if option.is_set(rules)]
+    return " · ".join(filter(None, [printable(rules.name), *parts]))
 
 
 def document_format_text(document: Document) -> str:

@@ -155,7 +155,7 @@ def _write_summary(sheet: Worksheet, report: Report) -> None:
     if report.partial_list_warning:
         line((report.partial_list_warning, XlsxStyle(font_color=_TONE_COLOURS["warning"])))
     facts(page.facts)
-    for table in (report.overview(), *page.tables):
+    for table in (*report.overviews(), *page.tables):
         line()
         items = list(table.items())
         line((title_with_row_count(table, len(items)), _BOLD))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
 from cpcer_desktop.i18n import Message
@@ -10,7 +11,7 @@ from cpcer_desktop.review.analysis import Analysis
 from cpcer_desktop.review.findings import Severity, TextRange
 from cpcer_desktop.review.guideline import Guideline, Violation
 from cpcer_desktop.review.guideline_checks import find_violations
-from cpcer_desktop.review.personal_data import PersonalDataPart, find_in_utterances
+from cpcer_desktop.review.personal_data import PersonalDataPart, find_in_utterances, mask_spans
 from cpcer_desktop.review.verdicts import Verdict
 from cpcer_desktop.scoring.settings import Settings
 from cpcer_desktop.scoring.transcript import Transcript, Utterance
@@ -67,6 +68,14 @@ class DetectorContext:
         return find_violations(
             self.transcript, guideline, self.settings.dual_order if self.guideline else "any", self.personal_data
         )
+
+    @cached_property
+    def masked_texts(self) -> list[str]:
+        """Return each utterance's text with its personal data masked. The offsets stay the same."""
+        texts = [utterance.text for utterance in self.transcript.utterances]
+        for _, index, start, end in chain.from_iterable(self.personal_data):
+            texts[index] = mask_spans(texts[index], [(start, end)])
+        return texts
 
 
 Found = TypeVar("Found", covariant=True)

@@ -40,7 +40,8 @@ class Finding(NamedTuple):
     `tokens` that each side quotes and the `edit_count`. A side without words has the line and speaker of the place
     where they would stand.
 
-    A finding that comes from a check has a `place` and a `message`. Its `suggestion` would replace the text there.
+    A finding that comes from a check has a `place` and a `message`. Its `suggestion` would replace the text there,
+    and its `excerpt` quotes the words round it, with personal data masked.
     """
 
     id: str
@@ -64,6 +65,7 @@ class Finding(NamedTuple):
     flags: tuple[FindingFlag, ...] = ()
     place: TextRange | None = None
     message: Message | None = None
+    excerpt: str = ""
     suggestion: str | None = None
     suggested_speaker: str | None = None
     rank: int | None = None

@@ -12,7 +12,7 @@ from cpcer_desktop.review import identity
 from cpcer_desktop.review.analysis import Analysis
 from cpcer_desktop.review.detection import Detection, DetectorContext
 from cpcer_desktop.review.detectors import CHECKS, COMPARISONS
-from cpcer_desktop.review.differences import Difference
+from cpcer_desktop.review.differences import Difference, shortened
 from cpcer_desktop.review.finding_ids import identify_detections, identify_differences
 from cpcer_desktop.review.findings import Finding, FindingFlag, TextRange
 from cpcer_desktop.review.timeline import TimeBasis, TranscriptTimes
@@ -22,6 +22,7 @@ from cpcer_desktop.scoring.result import Score
 from cpcer_desktop.scoring.tokens import Span
 from cpcer_desktop.scoring.transcript import Transcript, Utterance
 
+_EXCERPT_REACH = 20
 _span = attrgetter("span")
 
 
@@ -152,12 +153,18 @@ def _check(context: DetectorContext) -> list[Finding]:
                 tokens=((span[0][0], span[1][0]), (span[0][1], span[1][1])),
                 place=place,
                 message=detection.message,
+                excerpt=_excerpt(context.masked_texts[place.utterance], place) if place else "",
                 suggestion=detection.suggestion,
                 suggested_speaker=detection.suggested_speaker,
                 rank=detection.rank,
             )
         )
     return sorted(findings, key=_span)
+
+
+def _excerpt(text: str, place: TextRange) -> str:
+    start, end = max(place.start - _EXCERPT_REACH, 0), place.end + _EXCERPT_REACH
+    return "…" * (start > 0) + shortened(" ".join(text[start:end].split())) + "…" * (end < len(text))
 
 
 def _times_of(detection: Detection, utterance: Utterance | None) -> tuple[float | None, float | None, TimeBasis | None]:

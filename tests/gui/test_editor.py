@@ -88,7 +88,10 @@ def test_what_is_not_speech_is_shaded_also_while_typing(editor):
     editor.highlighter.set_highlights(text, RoleSpans(read_text(text)), {"민수": 0})
 
     def shaded():
-        return [(editor.text()[a:b].strip(), role) for a, b, role in editor.highlighter.non_speech_spans(0, len(editor.text()))]
+        return [
+            (editor.text()[a:b].strip(), role)
+            for a, b, role in editor.highlighter.non_speech_spans(0, len(editor.text()))
+        ]
 
     before = shaded()
     assert {("1", "unread"), ("민수", "speaker"), ("<i>", "unread"), ("</i>", "unread")} <= set(before)
