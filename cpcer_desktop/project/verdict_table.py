@@ -12,20 +12,26 @@ from cpcer_desktop.project.base import Project
 from cpcer_desktop.project.file_names import file_display_name, name_key
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.user_tables import FileName, NameIndex, tables_in, unescape_formula
+from cpcer_desktop.review import identity
 from cpcer_desktop.review.verdicts import NO_DECISION, VERDICTS, Decision, Verdict
-from cpcer_desktop.scoring.problems import InputError, Notice
+from cpcer_desktop.scoring.problems import SIDE_NAMES, SIDES, InputError, Notice, first_few
 
 COLUMN_NAMES = {"id": Message("ID"), "verdict": Message("Verdict"), "note": Message("Memo"), "name": Message("Name")}
 _OTHER_NAMES = {"파일": "name", "파일명": "name", "파일이름": "name", "file": "name", "메모": "note", "판정": "verdict"}
+_LINE_KEYS = "reference_line", "hypothesis_line"
 
 
 class VerdictRow(NamedTuple):
-    """One row of a verdict table: its line, the file that it names, a finding's id and the decision."""
+    """One row of a verdict table: its line, the file that it names, a finding's id and the decision.
+
+    `anchor` says on which lines of the transcripts the finding stood, as far as the table tells.
+    """
 
     line: int
     name: str
-    error_id: str
+    finding_id: str
     decision: Decision
+    anchor: str = ""
 
 
 def read_verdicts(path: Path) -> list[VerdictRow]:
@@ -38,6 +44,11 @@ def verdicts_in(path: Path) -> list[VerdictRow]:
     columns = _OTHER_NAMES | {
         name_key(text): key for key, name in COLUMN_NAMES.items() for text in (key, *in_every_language(name))
     }
+    for key, side in zip(_LINE_KEYS, SIDES, strict=True):
+        titles = in_every_language(Message("Line ({side})", side=SIDE_NAMES[side]))
+        columns |= dict.fromkeys(map(name_key, [key, f"{side}_line", *titles]), key)
+    columns |= dict.fromkeys(map(name_key, in_every_language(Message("Line"))), _LINE_KEYS[1])
+    line_titles = tuple(name_key(title)[:-1] for title in in_every_language(Message("Line ({side})", side="")))
     verdicts = {
         name_key(text): key
         for key, verdict in VERDICTS.items()
@@ -45,7 +56,13 @@ def verdicts_in(path: Path) -> list[VerdictRow]:
     }
 
     def keys(header: list[str]) -> list[str | None]:
-        return [columns.get(name_key(cell)) for cell in header]
+        found = [columns.get(name_key(cell)) for cell in header]
+        # The user may have named the sides, but the reference's line always comes first.
+        lines = [index for index, cell in enumerate(header) if name_key(cell).startswith(line_titles)]
+        if len(lines) == len(_LINE_KEYS):
+            for index, key in zip(lines, _LINE_KEYS, strict=True):
+                found[index] = found[index] or key
+        return found
 
     tables = list(tables_in(read_table_rows(path), lambda cells: {"id", "verdict"} <= set(keys(cells))))
     try:
@@ -71,13 +88,19 @@ def _parse_row(line: int, cells: dict[str, str], verdicts: dict[str, Verdict]) -
     if written and not cells["id"]:
         raise InputError("no_id", Message("This row has a verdict but no id."), line)
     decision = Decision(verdicts.get(name_key(written)), unescape_formula(cells.get("note", "")))
-    return VerdictRow(line, unescape_formula(cells.get("name", "")), name_key(cells["id"]), decision)
+    anchor = identity.line_anchor(*(_line_number(cells.get(key, "")) for key in _LINE_KEYS))
+    return VerdictRow(line, unescape_formula(cells.get("name", "")), name_key(cells["id"]), decision, anchor)
+
+
+def _line_number(cell: str) -> int | None:
+    digits = cell.replace(",", "").removesuffix(".0")
+    return int(digits) if digits.isdecimal() and len(digits) < 10 else None
 
 
 def _without_repeats(rows: list[VerdictRow]) -> list[VerdictRow]:
     first: dict[tuple[str, str], VerdictRow] = {}
     for row in rows:
-        if (other := first.setdefault((name_key(row.name), row.error_id), row)).decision != row.decision:
+        if (other := first.setdefault((name_key(row.name), row.finding_id), row)).decision != row.decision:
             text = Message("This row and row {other} judge one error differently. Keep one.", other=other.line)
             raise InputError("two_verdicts", text, row.line)
     return list(first.values())
@@ -86,7 +109,7 @@ def _without_repeats(rows: list[VerdictRow]) -> list[VerdictRow]:
 def apply_verdicts(project: Project, rows: Sequence[VerdictRow]) -> list[VerdictRow]:
     """Apply the rows as one undo step, and return those that name none of the project's files.
 
-    A verdict whose id matches no finding is kept but not used.
+    A verdict whose id matches no finding, or perhaps another copy of its line, is reported and not used.
     """
     pairs = [pair for pair in project.pairs if pair.job().can_inspect]
     by_name: defaultdict[str, list[VerdictRow]] = defaultdict(list)
@@ -98,20 +121,30 @@ def apply_verdicts(project: Project, rows: Sequence[VerdictRow]) -> list[Verdict
     pair_by_name = _pairs_by_name(project.pairs, [name for name in by_name if name])
     if len(pairs) == 1:
         pair_by_name[""] = pairs[0]
-    strays = []
+    strays: list[VerdictRow] = []
+    uncertain: list[VerdictRow] = []
     with project.history.step():
         for name, name_rows in by_name.items():
             pair = pair_by_name.get(name)
             if pair is None or not pair.job().can_inspect:
                 strays += name_rows
                 continue
-            for row in name_rows:
-                # An empty cell takes nothing away.
-                new, old = row.decision, pair.decision(row.error_id)
-                pair.set_decision(row.error_id, Decision(new.verdict or old.verdict, new.note or old.note))
+            uncertain += _apply_to_pair(pair, name_rows)
         others = [remark for remark in project.shared.remarks if remark.code != "verdict_unmatched"]
-        project.set_remarks(*others, *([_stray_notice(strays)] if strays else []))
+        others += [_stray_notice(strays)] if strays else []
+        project.set_remarks(*others, *([_uncertain_notice(uncertain)] if uncertain else []))
     return strays
+
+
+def _apply_to_pair(pair: Pair, rows: Sequence[VerdictRow]) -> list[VerdictRow]:
+    """Apply the rows, and return the uncertain ones. Without a result, scoring the pair will find those."""
+    index = (pair.result and pair.result.index) or ""
+    uncertain = identity.uncertain_ids(index, {row.finding_id: Decision(anchors=row.anchor) for row in rows})
+    for row in rows:
+        if row.finding_id not in uncertain:
+            new, old = row.decision, pair.decision(row.finding_id)  # An empty cell takes nothing away.
+            pair.set_decision(row.finding_id, Decision(new.verdict or old.verdict, new.note or old.note, row.anchor))
+    return [row for row in rows if row.finding_id in uncertain]
 
 
 def _pairs_by_name(pairs: Sequence[Pair], names: Sequence[str]) -> dict[str, Pair]:
@@ -155,5 +188,14 @@ def _stray_notice(rows: Sequence[VerdictRow]) -> Notice:
         "Verdicts for files that are not here, such as “{name}”, were not used: {count:,}",
         name=rows[0].name,
         count=len(rows),
+    )
+    return Notice("verdict_unmatched", text, rows[0].line)
+
+
+def _uncertain_notice(rows: Sequence[VerdictRow]) -> Notice:
+    text = Message(
+        "Verdicts on repeated lines that have moved since the list was made were not used ({count:,}): {ids}",
+        count=len(rows),
+        ids=first_few([row.finding_id for row in rows]),
     )
     return Notice("verdict_unmatched", text, rows[0].line)

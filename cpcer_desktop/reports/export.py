@@ -176,7 +176,7 @@ def check_verdicts_kept(report: Report, path: Path) -> None:
         has_list = "errors" in report.tables and (suffix == ".xlsx" or report.csv_table_key == "errors")
         listed = report.tables["errors"]().items() if rows and has_list else ()
         kept = {(name_key(wording.printable(row.name)), row.finding.id): row.decision for row in listed}
-        if all(_is_kept(row.decision, kept.get((name_key(row.name), row.error_id), NO_DECISION)) for row in rows):
+        if all(_is_kept(row.decision, kept.get((name_key(row.name), row.finding_id), NO_DECISION)) for row in rows):
             return
     text = Message(
         "“{name}” holds verdicts or notes that would be lost. Read them in first, or choose another name.",

@@ -158,9 +158,13 @@ _SPARE = "+"
 
 
 class _Entry(NamedTuple):
-    """An error as the index or a decision describes it. Decisions of release 1.1.0 have only anchors."""
+    """A finding as the index or a decision describes it.
+
+    A decision of release 1.1.0 has only anchors, and one from a verdict table has at most the `lines` of both sides.
+    """
 
     anchors: list[str]
+    lines: tuple[str, str]
     likeness: str
     context: str
 
@@ -175,7 +179,7 @@ def _index_digest(text: str) -> str:
 
 
 def build_findings_index(errors: Sequence[Finding]) -> str:
-    """A line for each: its id, its likeness, its anchors, and after an @ its likeness with its context.
+    """Return a line for each finding: its id, likeness and anchors, its lines after #, and its context after @.
 
     An anchor is a checksum of the error with the letters round it in one transcript, if no other error has the same.
     It finds the error again when an edit of the other transcript has changed its id.
@@ -193,9 +197,37 @@ def build_findings_index(errors: Sequence[Finding]) -> str:
     uses = Counter(anchor for error_anchors in anchors for anchor in error_anchors)
     unique = (" ".join([anchor for anchor in checksums if uses[anchor] == 1]) for checksums in anchors)
     return "".join(
-        f"\n{error.id} {likeness} {checksums} @{likeness},{error.context}"
+        f"\n{error.id} {likeness} {checksums}"
+        f"{line_anchor(error.reference_line, error.hypothesis_line)} @{likeness},{error.context}"
         for error, likeness, checksums in zip(errors, likenesses, unique, strict=True)
     )
+
+
+def line_anchor(reference_line: int | None, hypothesis_line: int | None) -> str:
+    """Return the anchor that says on which lines a finding stood. It is all that a verdict table knows of the place."""
+    return f" #{reference_line or ''}:{hypothesis_line or ''}"
+
+
+def uncertain_ids(index: str, decisions: Decisions) -> set[str]:
+    """Return the ids that an index has, but perhaps for another copy of a line than these decisions are about."""
+    entries = _entries(index)
+    return {id_ for id_ in decisions.keys() & entries if not _fits_lines(_entry(decisions[id_].anchors), id_, entries)}
+
+
+def _fits_lines(judged: _Entry, finding_id: str, entries: Mapping[str, _Entry]) -> bool:
+    """Return whether the lines at which a finding was judged, if they are known, confirm that it has this id still.
+
+    The id of a repeated finding passes to another copy when the reference loses one and gains another. So it must be
+    on the same lines, or else be the only such finding on the same line of the hypothesis.
+    """
+    present = entries[finding_id]
+    agree = [then in ("", now) for then, now in zip(judged.lines, present.lines, strict=True)]
+    if all(agree) or not is_repeated(present.context):
+        return True
+    rivals = [
+        entry for entry in entries.values() if (entry.likeness, entry.lines[1]) == (present.likeness, judged.lines[1])
+    ]
+    return agree[1] and len(rivals) == 1
 
 
 def indexed_ids(index: str) -> list[str]:
@@ -233,7 +265,7 @@ def _spare_key(error_id: str, taken: Container[str]) -> str:
 
 def _match_index(index: str, decisions: Decisions) -> dict[str, str]:
     """Map the ids of the present errors to the keys of their decisions. An uncertain match is left out."""
-    entries = {id_: _entry(anchors) for id_, _, anchors in (line.split(" ", 2) for line in index.splitlines() if line)}
+    entries = _entries(index)
     anchored = {anchor: id_ for id_, entry in entries.items() for anchor in entry.anchors}
     found, lost = {}, {}
     for key in sorted(decisions):
@@ -244,7 +276,8 @@ def _match_index(index: str, decisions: Decisions) -> dict[str, str]:
         elif judged.context:
             is_found = is_same_place(judged.context, entries[id_].context, has_same_id=True)
         else:
-            is_found = not (candidates and id_ not in candidates and is_repeated(entries[id_].context))
+            has_moved = candidates and id_ not in candidates and is_repeated(entries[id_].context)
+            is_found = not has_moved and _fits_lines(judged, id_, entries)
         if is_found:
             found[id_] = key
         else:
@@ -255,7 +288,13 @@ def _match_index(index: str, decisions: Decisions) -> dict[str, str]:
 def _entry(anchors: str) -> _Entry:
     checksums, _, place = anchors.partition("@")
     likeness, _, context = place.partition(",")
-    return _Entry(checksums.split(), likeness, context)
+    checksums, _, lines = checksums.partition("#")
+    reference_line, _, hypothesis_line = lines.strip().partition(":")
+    return _Entry(checksums.split(), (reference_line, hypothesis_line), likeness, context)
+
+
+def _entries(index: str) -> dict[str, _Entry]:
+    return {id_: _entry(anchors) for id_, _, anchors in (line.split(" ", 2) for line in index.splitlines() if line)}
 
 
 def _found_again(entries: Mapping[str, _Entry], lost: Mapping[str, tuple[_Entry, set[str]]]) -> dict[str, str]:

@@ -1,15 +1,19 @@
 """A verdict stays with the error that it was given to, or is set aside."""
 
+import csv
 import random
 import shutil
 
 import pytest
 
 from cpcer_desktop.formats import Source
+from cpcer_desktop.i18n import set_language
 from cpcer_desktop.project.batch_scoring import inspect_job
 from cpcer_desktop.project.pair_side import PairSide
 from cpcer_desktop.project.storage.work_file import read_project
-from cpcer_desktop.project.verdict_table import apply_verdicts, read_verdicts
+from cpcer_desktop.project.verdict_table import COLUMN_NAMES, apply_verdicts, read_verdicts
+from cpcer_desktop.reports.content import ReportOptions
+from cpcer_desktop.reports.export import export_report
 from tests.helpers import DATA
 from tests.project.helpers import pair_of, rescore
 
@@ -103,3 +107,44 @@ def test_verdicts_on_repeated_lines_survive_a_line_added_to_both_sides():
     pair.edit("ref", f"{OTHERS[2]}\n{reference}")
     pair.edit("hyp", f"{OTHERS[2]}\n{hypothesis}")
     assert verdicts(pair) == ["accept", "hold"]
+
+
+def exported_table(pair, path, verdict="accept"):
+    """Export the error list, and type a verdict into its first row."""
+    rescore(pair)
+    export_report(pair.totals(), path, ReportOptions(with_errors=True))
+    header, first, *rest = csv.reader(path.read_text(encoding="utf-8-sig").splitlines())
+    first[header.index(str(COLUMN_NAMES["verdict"]))] = verdict
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, first, *rest])
+    return read_verdicts(path)
+
+
+@pytest.mark.parametrize("is_scored", [False, True])
+@pytest.mark.parametrize("language", ["en", "ko"])
+@pytest.mark.parametrize("names", [{}, {"reference_name": "갑", "hypothesis_name": "을"}])
+@pytest.mark.parametrize("hyp_places", [(0, 2), (2, 5), (0, 2, 5)])
+def test_a_table_gives_no_verdict_to_another_copy_of_its_line(tmp_path, is_scored, language, names, hyp_places):
+    pair = pair_of(call({0: RIGHT, 2: RIGHT}), call({0: WRONG, 2: WRONG}))
+    pair.set_metadata(**names)
+    set_language(language)
+    rows = exported_table(pair, tmp_path / "list.csv")
+    later = pair_of(call({2: RIGHT, 5: RIGHT}), call(dict.fromkeys(hyp_places, WRONG)))
+    assert rows[0].finding_id in [error.id for error in inspect_job(later.job()).errors]
+    if is_scored:
+        rescore(later)
+    apply_verdicts(later, rows)
+    assert not any(verdicts(later))
+    assert is_reported(later) or [notice.code for notice in later.totals().notices] == ["verdict_unmatched"]
+
+
+@pytest.mark.parametrize("is_scored", [False, True])
+@pytest.mark.parametrize("added", ["", "A: 여보세요 거기 고객 센터죠\n"])
+def test_a_table_keeps_its_verdict_while_the_hypothesis_line_is_the_same(tmp_path, is_scored, added):
+    reference, hypothesis = call({0: RIGHT, 2: RIGHT}), call({0: WRONG, 2: WRONG})
+    rows = exported_table(pair_of(reference, hypothesis), tmp_path / "list.csv")
+    later = pair_of(added + reference, hypothesis)
+    if is_scored:
+        rescore(later)
+    apply_verdicts(later, rows)
+    assert (verdicts(later)[-2:], is_reported(later)) == (["accept", None], False)
