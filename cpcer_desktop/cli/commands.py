@@ -180,7 +180,7 @@ def _declare_sample_flags(command: argparse.ArgumentParser) -> None:
 
 def _declare_check_flags(command: argparse.ArgumentParser) -> None:
     command.add_argument("hypothesis", type=Path, metavar="HYP", help=tr("a transcript, or a folder of them"))
-    flags.add_rule_flags(command, ["no_speakers", "fail_on"], has_sides=False)
+    flags.add_rule_flags(command, ["no_speakers", "fail_on", "guideline", "dual_order"], has_sides=False)
     flags.add_read_flags(command, has_sides=False)
     flags.add_review_flags(command, "verdicts", "group_by", "labels")
     flags.add_metadata_flags(command, has_sides=False)

@@ -100,7 +100,9 @@ class Pair(Project):
     @property
     def name(self) -> str:
         if self.match:
-            return self.match.name
+            # Files of one name that are checked on their own need no partner, so their suffixes tell them apart.
+            item = self.match.hypothesis if self.match.basis == "conflict" and not self.expects_reference else None
+            return self.match.name + (item.path.suffix if item else "")
         return next((file_display_name(side.path) for side in (self.ref, self.hyp) if side.path), tr("Typed text"))
 
     @property

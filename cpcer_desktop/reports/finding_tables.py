@@ -16,6 +16,7 @@ from cpcer_desktop.reports.table import PLAIN_STYLE, CellStyle, Column, Table, m
 from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.differences import edit_kind_of, shortened
 from cpcer_desktop.review.findings import Finding
+from cpcer_desktop.review.personal_data import mask_personal_data, mask_spans
 from cpcer_desktop.review.verdicts import NO_DECISION, VERDICT_NAMES, VERDICTS, Decision
 from cpcer_desktop.review.wrong_speakers import merge_by_turn
 from cpcer_desktop.scoring.result import SentenceScores, SpeakerPair
@@ -50,8 +51,23 @@ def finding_rows(file_result: FileResult) -> list[FindingRow]:
             finding.id in file_result.new if file_result.job.earlier else None,
             speakers,
         )
-        for finding in file_result.findings
+        for finding in map(_masked, file_result.findings)
     ]
+
+
+def _masked(finding: Finding) -> Finding:
+    """Return the finding of a check without the personal data that it quotes."""
+    if finding.message is None:
+        return finding
+    words, speaker = finding.hypothesis, finding.hypothesis_speaker
+    return finding._replace(
+        hypothesis=mask_spans(words, [(0, len(words))])
+        if DETECTORS[finding.kind].is_private
+        else mask_personal_data(words),
+        hypothesis_speaker=speaker and mask_personal_data(speaker),
+        message=finding.message.with_quotations(mask_personal_data),
+        suggested_speaker=finding.suggested_speaker and mask_personal_data(finding.suggested_speaker),
+    )
 
 
 def _sentence_id(error: Finding, sentences: SentenceScores) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 
@@ -11,6 +12,7 @@ from cpcer_desktop.project.options import OPTIONS, Option
 from cpcer_desktop.project.rules import ReportMetadata, Rules, format_percent
 from cpcer_desktop.review.aligned_text import FORGIVEN, WRONG_SPEAKER
 from cpcer_desktop.review.differences import WordChange
+from cpcer_desktop.review.guideline import Guideline
 from cpcer_desktop.review.wrong_speakers import Misattribution, merge_by_turn
 from cpcer_desktop.scoring.alignment import DELETION, INSERTION, SUBSTITUTION
 from cpcer_desktop.scoring.counts import Counts
@@ -212,6 +214,8 @@ def rules_text(rules: Rules) -> str:
 def check_rules_text(rules: Rules) -> str:
     """Return the rules of a check as one line. The options that only affect a score are left out."""
     options = [option for option in OPTIONS.values() if option.section not in _SCORING_SECTIONS]
+    if rules.guideline.preset == "none":  # A check then goes by the general guideline, and leaves the lists aside.
+        rules = replace(rules, guideline=Guideline(preset="general"))
     parts = [_option_text(option, rules) for option in options if option.is_set(rules)]
     return " · ".join(filter(None, [printable(rules.name), *parts]))
 

@@ -153,7 +153,7 @@ def _check(context: DetectorContext) -> list[Finding]:
                 tokens=((span[0][0], span[1][0]), (span[0][1], span[1][1])),
                 place=place,
                 message=detection.message,
-                excerpt=_excerpt(context.masked_texts[place.utterance], place) if place else "",
+                excerpt=_excerpt(context.masked_texts[place.utterance], place) if place and not detection.turn else "",
                 suggestion=detection.suggestion,
                 suggested_speaker=detection.suggested_speaker,
                 rank=detection.rank,

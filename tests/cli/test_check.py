@@ -96,9 +96,10 @@ def test_reports_quote_the_text_unless_told_not_to(cpcer, folder, tmp_path, suff
 
 
 def test_the_words_round_a_finding_hide_personal_data(cpcer, tmp_path):
-    write_files(tmp_path, {"a.txt": "고객: 제 번호는 010-2345-6789 (웃음"})
+    write_files(tmp_path, {"a.txt": "고객: 제 번호는 010-2345-6789 (웃음\n010-2345-6789: 네 (웃음\n고객: 네"})
     run = cpcer("check", tmp_path / "a.txt")
-    assert "(웃음" in run.out and "6789" not in run.out
+    assert (run.status, "(웃음" in run.out) == (1, True)
+    assert "6789" not in run.out + cpcer("check", tmp_path / "a.txt", "--json").out
 
 
 def test_an_unreadable_file_fails_and_alone_checks_nothing(cpcer, folder):
