@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cpcer_desktop.formats.parse_context import FOOTER, HEADER, NOTE, Line, ParseContext
-from cpcer_desktop.formats.plain_text import add_typed_lines, report_unlabelled_text
+from cpcer_desktop.formats.plain_text import add_typed_lines, report_unlabelled_text, without_links
 from cpcer_desktop.formats.speaker_labels import has_speaker_label, has_turns, parse_lines
 from cpcer_desktop.formats.speaker_names import could_be_name, is_likely_a_person, is_numbered_speaker
 from cpcer_desktop.formats.times import CLOCK, parse_time
@@ -93,12 +93,11 @@ def find_headings(lines: Sequence[Line]) -> list[TurnHeading]:
 
 def add_headed_turns(context: ParseContext, lines: Sequence[Line], headings: list[TurnHeading]) -> None:
     """Add the speech under each heading as a turn. Text above the first heading has no speaker."""
-    if above := list(lines[: headings[0].position]):
-        context.add_lines(above)
-        report_unlabelled_text(context, above[0].number)
+    context.add_lines(above := without_links(context, lines[: headings[0].position]))
+    report_unlabelled_text(context, above)
     for heading, end in zip(headings, [*(heading.position for heading in headings[1:]), len(lines)], strict=True):
         label = lines[heading.position].part(0, len(heading.name))
-        speech = lines[heading.position + 1 : end]
+        speech = without_links(context, lines[heading.position + 1 : end])
         context.add_lines(speech, heading.name, heading.start, label=label, times=[heading.time])
 
 
@@ -168,7 +167,7 @@ def _add_export_body(context: ParseContext, lines: list[Line]) -> None:
     ):
         add_typed_lines(context, lines)
     else:
-        for line in lines:
+        for line in without_links(context, lines):
             context.add_lines([line])
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cpcer_desktop.i18n import Message
-from cpcer_desktop.scoring.problems import InputError, Notice
-from cpcer_desktop.scoring.transcript import Spans, Transcript
+from cpcer_desktop.scoring.problems import MAX_FILE_BYTES, MEGABYTE, InputError, Notice
+from cpcer_desktop.scoring.transcript import Spans, Transcript, Utterance
 
 AUDIO_SUFFIXES = (
     *(".wav", ".flac", ".aif", ".aiff", ".mp3", ".m4a", ".wma", ".ogg", ".oga", ".opus", ".aac", ".amr", ".sph"),
@@ -114,6 +114,16 @@ class Document:
             )
             raise InputError("several_recordings", message)
         return self.recordings[0]
+
+
+def all_utterances(document: Document) -> list[Utterance]:
+    """Return the utterances of all of a document's recordings."""
+    return [utterance for recording in document.recordings for utterance in recording.utterances]
+
+
+def file_too_large_error() -> InputError:
+    message = Message("This file is larger than the limit of {limit} MB. Split it.", limit=MAX_FILE_BYTES // MEGABYTE)
+    return InputError("file_too_large", message)
 
 
 class AmbiguousColumnsError(InputError):

@@ -2,16 +2,28 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from cpcer_desktop.formats.document import DEFAULT_OPTIONS, Document, ReadOptions, Source, is_audio
+from cpcer_desktop.formats.document import (
+    DEFAULT_OPTIONS,
+    Document,
+    ReadOptions,
+    Source,
+    all_utterances,
+    file_too_large_error,
+    is_audio,
+)
+from cpcer_desktop.formats.json_files.json_parser import is_json
 from cpcer_desktop.formats.json_files.vendors import inline_side_texts
-from cpcer_desktop.formats.registry import MIN_OVERSIZE_BYTES, read_source, refuse_oversize_file
+from cpcer_desktop.formats.registry import read_source, read_text
 from cpcer_desktop.formats.signatures import xml_root_name
-from cpcer_desktop.formats.text_encoding import clean_text, decode, first_broken_byte, not_text_error
+from cpcer_desktop.formats.size_limit import TextReader, could_exceed_limit, refuse_oversize_stream
+from cpcer_desktop.formats.text_encoding import clean_text, decode, exact_codec, first_broken_byte, not_text_error
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.problems import MAX_FILE_BYTES, MEGABYTE, InputError, Notice
 
@@ -26,9 +38,24 @@ _AUDIO_MESSAGE = Message(
 )
 _REFUSED_SIGNATURES = (
     (
+        "image",
+        rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|BM....\0\0\0\0|II\*\0|MM\0\*|RIFF....WEBP|\0...ftyp(?:hei[cx]|mif1|avif)",
+        Message("This is an image, and text in pictures is not read. Open the original document, or type the text."),
+    ),
+    (
+        "archive",
+        rb"\x1f\x8b\x08|7z\xbc\xaf|Rar!\x1a|ALZ\x01|EGGA\0|BZh\d1AY|\xfd7zXZ",
+        Message("This is a compressed archive. Unpack it and open the transcripts in it."),
+    ),
+    (
+        "not_a_transcript",
+        rb"MZ[\x90Px]\0|\x7fELF|L\0\0\0\x01\x14\x02\0",
+        Message("This is a program or a shortcut. Open the transcript's own file instead."),
+    ),
+    (
         "audio",
         rb"(?s)RIFF....(?:WAVE|AVI )|ID3[\x02-\x04]|fLaC[\0\x80]|OggS\0|"
-        rb"\0...ftyp|\x1aE\xdf\xa3|#!AMR|\xff[\xfb\xf3\xf1]",
+        rb"\0...ftyp|\x1aE\xdf\xa3|#!AMR|FORM....AIF|0&\xb2u\x8ef|NIST_1A\n|\xff[\xfb\xf3\xf1]",
         _AUDIO_MESSAGE,
     ),
     (
@@ -44,7 +71,7 @@ _REFUSED_SIGNATURES = (
 )
 _PDF_SIGNATURE = b"%PDF-"
 _DOCUMENT_SIGNATURES = (_PDF_SIGNATURE, b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0")
-_SIGNATURE_BYTES = 32
+_SIGNATURE_BYTES, _HEAD_BYTES = 32, 16_384
 
 
 def read_file(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Document:
@@ -57,12 +84,18 @@ def load_source(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Sou
     import hashlib
 
     path = path if isinstance(path, Path) else Path(path)
-    data = _read_bytes(path, lambda file, size: refuse_oversize_file(file, size, options))
+    read_sample = partial(read_text, options=options)
+    data = _read_bytes(path, partial(_refuse_oversize_file, options.encoding, read_sample))
     folder, sha256 = path.absolute().parent, hashlib.sha256(data).hexdigest()
     if data.startswith(_DOCUMENT_SIGNATURES):
-        source = _extract_document(data)
+        source = _extract_document(data, read_sample)
         return replace(source, text=clean_text(source.text), folder=folder, sha256=sha256)
-    text, encoding, notices = _decode_with_notices(data, options.encoding)
+    try:
+        text, encoding, notices = _decode_with_notices(data, options.encoding)
+    except InputError:
+        if options.encoding or not (text := _json_with_whole_speech(data)):
+            raise
+        encoding, notices = "utf_8", ()
     if xml_root_name(text) == "HWPML":
         from cpcer_desktop.formats.office import office_xml
 
@@ -78,14 +111,38 @@ def load_source(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Sou
     return Source(text, encoding, None, folder, sha256, notices, data=data, side_files=tuple(side_file_bytes))
 
 
-def _extract_document(data: bytes) -> Source:
+def _extract_document(data: bytes, read_sample: TextReader) -> Source:
     if data.startswith(_PDF_SIGNATURE):
         from cpcer_desktop.formats.pdf.pdf_text import extract_pdf_text
 
         return extract_pdf_text(data)
     from cpcer_desktop.formats.office import containers
 
-    return containers.extract_office_text(data)
+    return containers.extract_office_text(data, read_sample)
+
+
+def _refuse_oversize_file(encoding: str | None, read_sample: TextReader, file: BinaryIO, size: int) -> None:
+    file.seek(0)
+    head = file.read(_HEAD_BYTES)
+    end = max(head.rfind(b"\n"), head.rfind(b" "))
+    try:
+        codec = exact_codec(decode(head[: end - end % 2 if b"\0" in head else end], encoding)[1], head)
+    except InputError:
+        return
+    refuse_oversize_stream(file, size, lambda sample: sample.decode(codec, "ignore"), read_sample)
+
+
+def _json_with_whole_speech(data: bytes) -> str:
+    """Return the text of UTF-8 JSON whose broken bytes are all outside the speech, or else an empty string.
+
+    whisper.cpp's list of tokens cuts the bytes of a Hangul letter apart, although its text is whole.
+    """
+    text = clean_text(data.decode(errors="surrogateescape"))
+    with suppress(InputError):
+        utterances = all_utterances(read_text(text)) if is_json(text) else []
+        if utterances and not any("\ufffd" in f"{utterance.speaker}{utterance.text}" for utterance in utterances):
+            return text
+    return ""
 
 
 def _decode_with_notices(data: bytes, encoding: str | None) -> tuple[str, str, tuple[Notice, ...]]:
@@ -110,7 +167,12 @@ def _read_bytes(path: Path, check: Callable[[BinaryIO, int], None] | None = None
             signature = file.read(_SIGNATURE_BYTES)
             _refuse_by_kind(path, signature)
             size = path.stat().st_size
-            if check and MIN_OVERSIZE_BYTES < size <= MAX_FILE_BYTES and not signature.startswith(_DOCUMENT_SIGNATURES):
+            if (
+                check
+                and could_exceed_limit(size)
+                and size <= MAX_FILE_BYTES
+                and not signature.startswith(_DOCUMENT_SIGNATURES)
+            ):
                 check(file, size)
                 file.seek(len(signature))
             data = b"" if size > MAX_FILE_BYTES else signature + _read_to_limit(file)
@@ -126,10 +188,7 @@ def _read_bytes(path: Path, check: Callable[[BinaryIO, int], None] | None = None
         message = Message("“{name}” could not be opened: {reason}", name=path.name, reason=reason)
         raise InputError("unreadable_file", message) from None
     if len(data) > MAX_FILE_BYTES or (signature and not data):
-        message = Message(
-            "This file is larger than the limit of {limit} MB. Split it.", limit=MAX_FILE_BYTES // MEGABYTE
-        )
-        raise InputError("file_too_large", message)
+        raise file_too_large_error()
     return data
 
 

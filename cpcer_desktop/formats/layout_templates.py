@@ -400,7 +400,7 @@ def read_by_template(context: ParseContext, template: str) -> None:
         context.omit_title(matcher.lines_above)
     elif matcher.lines_above:
         context.add_lines(matcher.lines_above)
-        report_unlabelled_text(context, matcher.lines_above[0].number)
+        report_unlabelled_text(context, matcher.lines_above)
     if matcher.rejected_label:
         report_label_as_speech(context, matcher.rejected_label.text, matcher.rejected_label.number)
     if stray := _first_mistyped_label(matcher.turns):

@@ -255,7 +255,7 @@ def _shorten_two_syllable_names(labels: list[MinutesLabel | None], lines: list[L
         if not label.is_glued or label.person in people or not is_short:
             return label
         place = label.place.part(0, len(label.place.text) - 1)
-        speech = line.tail(place.column - line.column + len(place.text))
+        speech = line.tail(line.text.index(place.text) + len(place.text))
         return label._replace(written=label.written[:-1], person=label.person[:-1], place=place, speech=speech)
 
     return [label and shortened(label, line) for label, line in zip(labels, lines, strict=True)]
@@ -421,7 +421,7 @@ _MAX_REFERENCE_LINES = 60
 
 
 def _all_labels(context: ParseContext) -> list[MinutesLabel]:
-    has_circles = any(circle in context.text for circle in "○◯〇")
+    has_circles = any(circle in context.text for circle in (*"○◯〇", "&#"))
     return list(filter(None, find_labels(context.lines))) if has_circles else []
 
 

@@ -3,7 +3,9 @@
 The module also joins single words into turns, for formats that list one word at a time.
 """
 
+import html
 import re
+import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -105,9 +107,15 @@ WRAPPED_WORDS = Message(
 _WHISPER_MARKER = regex(r"\s?\[(?:SPEAKER_TURN|BLANK_AUDIO)\]")
 _INVISIBLE = str.maketrans("\xa0", " ", "\u200b\u200e\u200f\u2060")
 _WORD = regex(r"\S+")
+_CHARACTER_REFERENCE = regex(r"&#(?:[2-9]\d\d|1[7-9]\d|[1-9]\d{3,6}|[xX][1-9a-fA-F][\da-fA-F]{2,5});")
+"""Matches references beyond ASCII, so that decoding them makes no markup."""
 _OPENING_LINES = 12
 _WORD_SEARCH_CHARACTERS = 400
 _MAX_CHARACTERS_PER_OFFSET = 1000
+
+
+def _referenced_character(reference: re.Match[str]) -> str:
+    return unicodedata.normalize("NFC", html.unescape(reference[0]))
 
 
 @lru_cache(maxsize=1024)
@@ -150,8 +158,14 @@ class ParseContext:
 
     @cached_property
     def lines(self) -> list[Line]:
-        """The non-blank lines. A gap in their numbers stands for a blank line."""
-        return numbered_lines(self.text.split("\n"))
+        """The non-blank lines. A gap in their numbers stands for a blank line.
+
+        한글 saves a character that CP949 lacks as a reference such as `&#9711;`, which is decoded here.
+        """
+        lines = numbered_lines(self.text.split("\n"))
+        if "&#" not in self.text:
+            return lines
+        return [decoded for line in lines if (decoded := line.sub(_CHARACTER_REFERENCE, _referenced_character)).text]
 
     @property
     def opening_lines(self) -> list[Line]:

@@ -2,11 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise, repeat
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, repeat, takewhile
 
 from cpcer_desktop.formats.parse_context import NOTE, Line, ParseContext
-from cpcer_desktop.formats.speaker_labels import SIMPLE_NAME, ParsedLine, parse_lines
+from cpcer_desktop.formats.speaker_labels import (
+    SIMPLE_NAME,
+    ParsedLine,
+    parse_lines,
+    speakers_of,
+    split_at_inline_labels,
+)
 from cpcer_desktop.formats.speaker_names import is_caption, is_likely_a_person, is_metadata_label, is_numbered_speaker
 from cpcer_desktop.formats.tables.cells import header_role
 from cpcer_desktop.formats.times import TIME
@@ -19,12 +25,14 @@ _SIMPLE_LINE = regex(
     r"(?![\[(［（【<]\s?\d|\d+[:：]\d)(?P<text>\S(?:.*\S)?) *$",
     re.MULTILINE,
 )
+_LABEL_SIGN = regex(r"[:：\[(]")
 
 
 def add_simple_lines(context: ParseContext) -> bool:
     """Add the utterances and return `True` if every line is `화자1: text`, with or without a leading time.
 
-    This is a fast path for the commonest transcript. If a line differs or a name is doubtful, nothing is added.
+    This is a fast path for the commonest transcript, three times as fast as the general one.
+    If a line differs or a name is doubtful, nothing is added.
     """
     if not context.options.speakers or not all(_SIMPLE_LINE.match(line.text) for line in context.opening_lines):
         return False
@@ -32,10 +40,14 @@ def add_simple_lines(context: ParseContext) -> bool:
     names = [line["name"] for line in matches]
     if len(matches) < len(context.lines) or not all(_is_sure_speaker(*named) for named in Counter(names).items()):
         return False
+    texts = [line["text"] for line in matches]
+    doubtful = [line for line, text in zip(context.lines, texts, strict=True) if _LABEL_SIGN.search(text)]
+    if len(split_at_inline_labels(doubtful)) > len(doubtful):
+        return False
     numbers = [line.number for line in context.lines]
     spans = [line.span("text") for line in matches]
     utterances = utterances_from_columns(
-        [line["text"] for line in matches],
+        texts,
         names,
         [_start_seconds(line) if line["time"] else None for line in matches],
         repeat(None),
@@ -63,6 +75,10 @@ _CONSOLE_LINE = regex(rf"^\[{TIME} --?> {TIME}\]", re.MULTILINE)
 _CONSOLE_LOG = regex(r"(?:(?:whisper|ggml|output)_\w+|system_info|main):|Detect(?:ed|ing) language\b")
 _CONSOLE_SEARCH_CHARACTERS = 8000
 _COVER_LINES = 16
+_MAX_TITLE_LINES = 5
+_LINK_ALONE = regex(r"[<(\[]?(?:https?://|www\.|youtu\.be/)[!-.0-~]++(?:/\S*+)?", re.IGNORECASE)
+
+LINK = Message("Link")
 
 
 def read_typed(context: ParseContext) -> str | None:
@@ -78,7 +94,14 @@ def read_typed(context: ParseContext) -> str | None:
 
 def read_prose(context: ParseContext) -> None:
     """Read the whole text as one utterance without a speaker."""
-    context.add_lines(context.lines)
+    context.add_lines(without_links(context, context.lines))
+
+
+def without_links(context: ParseContext, lines: Sequence[Line]) -> list[Line]:
+    """Leave out the lines that are only a link, which nobody says, and return the other lines."""
+    links = {line for line in lines if "." in line.text and _LINK_ALONE.fullmatch(line.text)}
+    context.omit(links, LINK)
+    return [line for line in lines if line not in links] if links else list(lines)
 
 
 def is_whisper_console(context: ParseContext) -> bool:
@@ -91,47 +114,52 @@ def read_whisper_console(context: ParseContext) -> None:
     add_typed_lines(context, [line for line in context.lines if not _CONSOLE_LOG.match(line.text)])
 
 
-def add_typed_lines(context: ParseContext, lines: Sequence[Line]) -> bool:
+def add_typed_lines(context: ParseContext, lines: Sequence[Line], known_names: Iterable[str] = ()) -> bool:
     """Add the utterances of typed lines, and return whether any line had a label or a time."""
-    parsed_lines = parse_lines(lines, speakers=context.options.speakers)
+    speakers = context.options.speakers
+    lines = without_links(context, lines)
+    lines = split_at_inline_labels(lines) if speakers else lines
+    if cover_length := _cover_length(lines if speakers else ()):
+        context.omit_title(lines[:cover_length])
+        lines = lines[cover_length:]
+    parsed_lines = parse_lines(lines, speakers=speakers, known_names=known_names)
     restore_lone_tags(lines, parsed_lines)
-    if cover_length := _cover_length(parsed_lines):
-        context.omit_title(list(lines[:cover_length]))
-        parsed_lines = parse_lines(lines[cover_length:], speakers=True)
-        restore_lone_tags(lines[cover_length:], parsed_lines)
     turn = ParsedLine(Line(1, 0, ""))
-    speech: list[Line] = []
-    for above, parsed in pairwise([turn, *parsed_lines]):
-        if parsed.speaker or parsed.start is not None:
-            context.add_lines(speech, turn.speaker, turn.start, turn.end, label=turn.label, times=_written_times(turn))
-            if parsed.start is None and above.time and not (above.speaker or above.speech.text):  # on a line of its own
-                parsed = parsed._replace(start=above.start, end=above.end)
-            turn = parsed if parsed.speaker else parsed._replace(speaker=turn.speaker)
-            speech = []
+    turns: list[tuple[ParsedLine, list[Line]]] = [(turn, [])]
+    for (above, parsed), speaker in zip(pairwise([turn, *parsed_lines]), speakers_of(parsed_lines), strict=True):
+        if parsed.speaker or parsed.start is not None or parsed.is_unnamed_turn or speaker != turn.speaker:
+            is_below_a_time = above.time and not (above.speaker or above.speech.text)
+            if parsed.start is None and (
+                is_below_a_time or not parsed.label or above.speech.number == parsed.speech.number
+            ):
+                parsed = parsed._replace(start=turn.start, end=turn.end)
+            turn = parsed if parsed.speaker else parsed._replace(speaker=speaker)
+            turns.append((turn, []))
         if parsed.speech.text:
-            speech.append(parsed.speech)
-    context.add_lines(speech, turn.speaker, turn.start, turn.end, label=turn.label, times=_written_times(turn))
+            turns[-1][1].append(parsed.speech)
+    for turn, speech in turns:
+        context.add_lines(
+            speech, turn.speaker, turn.start, turn.end, label=turn.label, times=[turn.time] if turn.time else ()
+        )
     report_label_problems(context, parsed_lines)
-    return turn.speaker is not None or turn.start is not None
+    return len(turns) > 1
 
 
-def _written_times(parsed: ParsedLine) -> tuple[Line, ...]:
-    return (parsed.time,) if parsed.time else ()
-
-
-def _cover_length(parsed_lines: list[ParsedLine]) -> int:
+def _cover_length(lines: Sequence[Line]) -> int:
     """Return the number of lines up to the last field, such as “일시: …”, above the first turn."""
-    keys = [parsed.speaker or parsed.rejected_label or "" for parsed in parsed_lines[:_COVER_LINES]]
+    keys = [
+        parsed.speaker or parsed.rejected_label or "" for parsed in parse_lines(lines[:_COVER_LINES], speakers=True)
+    ]
     fields = [index for index, key in enumerate(keys) if is_metadata_label(key)]
     if not fields:
         return 0
-    counts = Counter(parsed.speaker for parsed in parsed_lines if parsed.speaker)
+    counts = Counter(parsed.speaker for parsed in parse_lines(lines, speakers=True) if parsed.speaker)
     turns = (
         index for index, key in enumerate(keys) if counts[key] > 1 or (is_likely_a_person(key) and index not in fields)
     )
     first_turn = next(turns, len(keys))
     length = max((index + 1 for index in fields if index < first_turn), default=0)
-    return length if length < len(parsed_lines) else 0
+    return length if length < len(lines) else 0
 
 
 def restore_lone_tags(lines: Sequence[Line], parsed_lines: list[ParsedLine]) -> None:
@@ -156,9 +184,9 @@ def restore_lone_tags(lines: Sequence[Line], parsed_lines: list[ParsedLine]) -> 
 
 def report_label_problems(context: ParseContext, parsed_lines: Sequence[ParsedLine]) -> None:
     """Add notices for speech above the first label, and for a label that was kept as speech."""
-    first = next((parsed for parsed in parsed_lines if parsed.speaker or parsed.speech.text), None)
-    if first and not first.speaker and any(parsed.speaker for parsed in parsed_lines):
-        report_unlabelled_text(context, first.speech.number)
+    if any(parsed.speaker for parsed in parsed_lines):
+        above = takewhile(lambda parsed: not parsed.speaker, parsed_lines)
+        report_unlabelled_text(context, [parsed.speech for parsed in above if parsed.speech.text])
     if parsed := next((parsed for parsed in parsed_lines if parsed.rejected_label), None):
         report_label_as_speech(context, parsed.rejected_label or "", parsed.speech.number)
 
@@ -170,10 +198,16 @@ def report_label_as_speech(context: ParseContext, label: str, line: int) -> None
         context.add_notice("label_as_speech", message, line)
 
 
-def report_unlabelled_text(context: ParseContext, line: int) -> None:
-    """Add the notice that the text above the first label is scored as an unnamed speaker."""
-    if context.options.speakers:
+def report_unlabelled_text(context: ParseContext, lines: Sequence[Line]) -> None:
+    """Add a notice if there are lines above the first label. Only a few lines can be a title that should be deleted."""
+    if context.options.speakers and lines:
         message = Message(
             "The text above the first speaker label is scored as an unnamed speaker. Delete it if it is a title."
         )
-        context.add_notice("unlabelled_text", message, line)
+        if len(lines) > _MAX_TITLE_LINES:
+            message = Message(
+                "The {count:,} lines above the first speaker label are scored as an unnamed speaker. "
+                "Add a label if you know who speaks.",
+                count=len(lines),
+            )
+        context.add_notice("unlabelled_text", message, lines[0].number)

@@ -1,17 +1,11 @@
-"""List the supported formats, and parse a text with the reader that fits it.
-
-A text that is far beyond the token limit is refused without being read in full: samples from all over it go through the
-ordinary readers, and their words are counted, since no unit has fewer tokens. A text nearer the limit is read whole,
-and refused when its tokens are counted.
-"""
+"""List the supported formats, and parse a text with the reader that fits it."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
-from cpcer_desktop.formats import app_exports, markdown, plain_text
-from cpcer_desktop.formats import minutes as minutes
+from cpcer_desktop.formats import app_exports, markdown, minutes, plain_text
 from cpcer_desktop.formats.document import (
     COLUMN_ROLES,
     DEFAULT_OPTIONS,
@@ -22,7 +16,7 @@ from cpcer_desktop.formats.document import (
 )
 from cpcer_desktop.formats.json_files.json_parser import is_json
 from cpcer_desktop.formats.json_files.vendors import LAYOUTS
-from cpcer_desktop.formats.parse_checks.structure_notice import run_parse_checks
+from cpcer_desktop.formats.parse_checks.structure_notice import UNREAD_STRUCTURE, run_parse_checks
 from cpcer_desktop.formats.parse_context import ParseContext
 from cpcer_desktop.formats.research import chat, id_lists, nist, tiers
 from cpcer_desktop.formats.signatures import (
@@ -32,100 +26,12 @@ from cpcer_desktop.formats.signatures import (
     refuse_unsupported_format,
     xml_root_name,
 )
+from cpcer_desktop.formats.size_limit import refuse_oversize_text
 from cpcer_desktop.formats.subtitles import ass_lrc, sami, srt_vtt
 from cpcer_desktop.formats.tables.table_reader import is_table, read_table, refuse_table_without_speech, resembles_table
-from cpcer_desktop.formats.text_encoding import clean_text, decode, exact_codec
+from cpcer_desktop.formats.text_encoding import clean_text
 from cpcer_desktop.i18n import Message
-from cpcer_desktop.scoring.lazy_regex import regex
-from cpcer_desktop.scoring.problems import MAX_TOKENS, InputError
-
-_TOKEN_LIMIT_MARGIN = 1.25
-MIN_OVERSIZE_BYTES = int(MAX_TOKENS * _TOKEN_LIMIT_MARGIN * 2)
-"""The smallest size that can be far over the limit, since a word and its space take two bytes."""
-
-_SAMPLES, _SAMPLE_SIZE = 32, 16_384
-_GOLDEN_RATIO = 0.6180339887
-_FEW_SEPARATORS = 3
-_BETWEEN_OBJECTS = regex(r"\}\s*,\s*\{")
-_WORD = regex(r"[가-힣A-Za-z0-9]\S*+")
-# In these formats, any part reads like the rest. Others have second languages, layers or appendices.
-_SAMPLEABLE_FORMATS = {
-    *("txt", "prose", "layout", "srt", "vtt", "whisper_console", "headed", "clova_note", "samsung", "teams"),
-    *("table", "stm", "ctm", "trn", "kaldi", "kspon", "json", "jsonl", "seglst", "nemo"),
-}
-
-
-def refuse_oversize_file(file: BinaryIO, size: int, options: ReadOptions) -> None:
-    """Raise `InputError` if samples of an open text file show that it is far over the token limit."""
-
-    def piece(start: int) -> bytes:
-        file.seek(start - start % 2)
-        return file.read(_SAMPLE_SIZE)
-
-    head = piece(0)
-    end = max(head.rfind(b"\n"), head.rfind(b" "))
-    try:
-        encoding = decode(head[: end - end % 2 if b"\0" in head else end], options.encoding)[1]
-    except InputError:
-        return
-    codec = exact_codec(encoding, head)
-    _refuse_if_samples_exceed_limit(size, lambda start: piece(start).decode(codec, "ignore"), options)
-
-
-def refuse_oversize_text(text: str, options: ReadOptions) -> None:
-    """Raise `InputError` if samples of a text show that it is far over the token limit."""
-    if len(text) > MIN_OVERSIZE_BYTES:
-        _refuse_if_samples_exceed_limit(len(text), lambda start: text[start : start + _SAMPLE_SIZE], options)
-
-
-def _refuse_if_samples_exceed_limit(size: int, sample_at: Callable[[int], str], options: ReadOptions) -> None:
-    def sample(share: float) -> str:
-        return sample_at(int(share * (size - _SAMPLE_SIZE))).replace("\r\n", "\n")
-
-    opening, min_words = sample(0), MAX_TOKENS * _TOKEN_LIMIT_MARGIN * _SAMPLE_SIZE / size
-    if len(opening.split()) < min_words:
-        return
-    append_to_opening = _json_sample_joiner(opening) or _text_sample_joiner(opening)
-    opening_words = _count_spoken_words(append_to_opening(""), options)
-    shares = ((number + number * _GOLDEN_RATIO % 1) / _SAMPLES for number in range(_SAMPLES))
-    if not opening_words or any(
-        _count_spoken_words(append_to_opening(sample(share)), options) - opening_words < min_words for share in shares
-    ):
-        return
-    message = Message(
-        "The transcript has more than {limit:,} tokens, the limit for one recording. "
-        "Split it into parts and score them as a batch.",
-        limit=MAX_TOKENS,
-    )
-    raise InputError("too_many_tokens", message)
-
-
-def _text_sample_joiner(opening: str) -> Callable[[str], str]:
-    """Return a function that appends a sample's whole turns, lines or words to those of the opening."""
-    gap = next((gap for gap in ("\n\n", "\n") if opening.count(gap) > _FEW_SEPARATORS), " ")
-    return lambda sample: opening.rpartition(gap)[0] + gap + sample.partition(gap)[2].rpartition(gap)[0]
-
-
-def _json_sample_joiner(opening: str) -> Callable[[str], str] | None:
-    """Return a function that appends a sample's JSON objects to the opening's and closes the list.
-
-    Return `None` unless the opening is a list of flat objects.
-    """
-    if not is_json(opening) or not _BETWEEN_OBJECTS.search(opening):
-        return None
-    head, closing = opening[: opening.rfind("}") + 1], "]" if opening.lstrip("\ufeff \n").startswith("[") else "]}"
-    return lambda sample: head + sample[sample.find("}") + 1 : sample.rfind("}") + 1] + closing
-
-
-def _count_spoken_words(text: str, options: ReadOptions) -> int:
-
-    try:
-        document = read_text(text, options)
-    except InputError:
-        return 0  # Samples of this format do not read on their own.
-    if len(document.recordings) > 1 or document.format not in _SAMPLEABLE_FORMATS:
-        return 0
-    return sum(len(_WORD.findall(utterance.text)) for utterance in document.transcript.utterances)
+from cpcer_desktop.scoring.problems import InputError
 
 
 class Format(NamedTuple):
@@ -235,7 +141,7 @@ _GENERAL_FORMATS = ("txt", "prose", "headed", "markdown", "table", "kaldi", "trn
 
 def read_source(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> Document:
     """Parse a source with the reader that fits it, and run the parse checks on the result."""
-    refuse_oversize_text(source.text, options)
+    refuse_oversize_text(source.text, partial(read_text, options=options))
     text = clean_text(source.text)
     context = ParseContext(source if text == source.text else replace(source, text=text), options)
     _check_options(options)
@@ -294,7 +200,7 @@ def _read_with_known_layout(source: Source, options: ReadOptions, template: str)
 
 
 def _has_unread_structure(document: Document) -> bool:
-    return any(notice.code == "unread_structure" for notice in document.recordings[0].notices)
+    return any(notice.code == UNREAD_STRUCTURE for notice in document.recordings[0].notices)
 
 
 def _report_resembling_format(context: ParseContext) -> None:

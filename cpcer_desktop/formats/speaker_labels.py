@@ -1,8 +1,13 @@
-"""Split a line into its timestamp, its speaker label and its speech."""
+"""Split lines into their timestamps, speaker labels and speech.
+
+A label of a known family, such as `Speaker 1:` or `-(사회자)`, starts a turn wherever it stands. Other words before a
+colon or in brackets are a label only if the whole text gives evidence for it.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from cpcer_desktop.formats.parse_context import Line
@@ -12,13 +17,16 @@ from cpcer_desktop.formats.speaker_names import (
     is_caption,
     is_likely_a_person,
     is_numbered_speaker,
+    is_personal_name,
     is_sound_tag,
+    is_surely_a_person,
     is_topic,
     looks_like_name,
     reads_as_speech,
 )
 from cpcer_desktop.formats.times import CLOCK, RANGE_SEPARATOR, TIME, parse_time_range
 from cpcer_desktop.scoring.lazy_regex import regex
+from cpcer_desktop.scoring.stopwords import ends_a_sentence, is_ordinary_speech
 
 SIMPLE_NAME = r"(?P<name>[^\W\d_](?:[\w ]{0,30}\w)?)"
 
@@ -52,11 +60,28 @@ _NUMBERED_NAME = regex(
 _WORDS = regex(r"[\w ]+")
 _HAS_CLOCK = regex(r"\d[:：]\d")
 _LINK = regex(r"[:：](?://|\\)|(?:(?<=mailto)|(?<=localhost)):|(?:(?<=\.com)|(?<=\.net)|(?<=\.org)|(?<=\.kr)):\d")
-_OPEN_BRACKET = regex(r"[(（<〈][^)）>〉]*+")
+_OPEN_BRACKET = regex(r"[(（<〈\[{“「][^)）>〉\]}”」]*+$")
 _BETWEEN_DIGITS = regex(r"(?<=\d)[:：]\d|(?<=\d\s)[:：]\s?\d")
 _RECORDING_CLOCK = regex(r"00?[:：]")
 _FULL_CLOCK = regex(r"\d\d?[:：]\d\d[:：]\d\d")
 _LABEL_SEARCH_CHARACTERS = 96
+_ROLE_AFTER_DASH = regex(rf"[-–] ?\((?P<name>[^()\d][^():：]{{0,29}})\)(?:{_COLON})?")
+_BARE_DASH = regex(r"[-–](?![-–>\d])\s*+(?=\S)")
+_INTERJECTION = regex(
+    rf"(?<![:/])// ?(?P<name>{NUMBERED_SPEAKER}|[A-Z]{{1,3}}\d\d?|\w[\w ]{{0,20}}?(?= ?:.*(?<!:)//)) ?[:：]"
+)
+_INTERJECTION_END = regex(r"(?<![:/])//")
+_INLINE_LABEL = regex(
+    rf"{_INTERJECTION.pattern}|(?<=[\s.?!])(?<!\d\] )(?:\[{_CLOCKS}\] ?)?"
+    rf"(?:{NUMBERED_SPEAKER}(?: ?\({CLOCK}\))? ?[:：]|\[{NUMBERED_SPEAKER}\]|-\((?P<role>[^()]{{1,30}})\))"
+)
+_INLINE_LABEL_END = regex(r"[:：\]](?<=[\dA-Za-z?) ].)(?!\d)|//|-\(")
+"""Rules out most lines much faster than the pattern for the whole label does."""
+_CODE_TERM = regex(r"[a-z_.-][ -@\[-~]*+")
+_TITLE_LINES = 3
+_LINES_PER_TURN = 4
+"""A text with fewer labels than one in this many lines has long turns, and so a stray colon would take much speech."""
+_MANY_CHANGES = 6
 
 
 class ParsedLine(NamedTuple):
@@ -71,6 +96,9 @@ class ParsedLine(NamedTuple):
     time: Line | None = None
     rejected_label: str | None = None
     """Words that stand where a label would, but were kept as speech."""
+    is_unnamed_turn: bool = False
+    is_interjection: bool = False
+    """Whether the speaker owns only this line, after which the previous speaker goes on."""
 
 
 class _Label(NamedTuple):
@@ -85,6 +113,8 @@ class _Label(NamedTuple):
     from_zero: bool = False
     """Whether the label's time lies in the first minute or hour of a recording."""
     semicolon: bool = False
+    is_known: bool = False
+    """Whether the label belongs to a known family, and so needs no evidence."""
 
 
 def has_speaker_label(line: Line) -> bool:
@@ -101,14 +131,63 @@ def has_turns(lines: Sequence[Line], *, share: float = 0.0) -> bool:
     return len(names) >= share * len(lines) and (len(set(names)) < len(names) or any(map(is_numbered_speaker, names)))
 
 
-def parse_lines(lines: Sequence[Line], *, speakers: bool) -> list[ParsedLine]:
-    """Split each line into times, speaker and speech, using the other lines to settle doubtful labels."""
+def split_at_inline_labels(lines: Iterable[Line]) -> list[Line]:
+    """Return the lines, cut before each label of a known family and after each interjection (`//S01: 네 //`)."""
+    pieces, is_in_interjection = [], False
+    for line in lines:
+        start = 0
+        while is_in_interjection or _INLINE_LABEL_END.search(line.text, start):
+            if is_in_interjection and (end := _INTERJECTION_END.search(line.text, start + 1)):
+                pieces.append(line.part(start, end.end()))
+                start = end.end()
+            elif is_in_interjection and _INTERJECTION.match(line.text, start):
+                break  # It may end in the next line.
+            label = next((m for m in _INLINE_LABEL.finditer(line.text, start) if _starts_a_turn(m, start)), None)
+            if not (is_in_interjection := bool(label and label["name"])) and not label:
+                break
+            if label:
+                pieces.append(line.part(start, label.start()))
+                start = label.start()
+        pieces.append(line.tail(start) if start else line)
+    return [piece for piece in pieces if piece.text]
+
+
+def _starts_a_turn(label: re.Match[str], turn_start: int) -> bool:
+    """Return whether speech precedes a label inside a line, and not only a time, a bullet or more of the name."""
+    if label["name"]:
+        return True
+    if label["role"] and not (is_likely_a_person(label["role"]) or is_surely_a_person(label["role"])):
+        return False
+    before = label.string[turn_start : label.start()].strip()
+    if stamp := _LEADING_STAMP.match(before) or _LEADING_CLOCK.match(before):
+        before = before[stamp.end() :].lstrip()
+    if first := _find_label(before):
+        return first.length < len(before)
+    return any(map(str.isalpha, before)) and (before.count(" ") > 1 or is_ordinary_speech(before) or before[-1] in ".]")
+
+
+def speakers_of(parsed_lines: Iterable[ParsedLine]) -> Iterator[str | None]:
+    """Yield who speaks each line: the speaker of its label, or else the one who has the floor."""
+    floor = None
+    for parsed in parsed_lines:
+        if not parsed.is_interjection and (parsed.speaker or parsed.is_unnamed_turn):
+            floor = parsed.speaker
+        yield parsed.speaker or floor
+
+
+def parse_lines(lines: Sequence[Line], *, speakers: bool, known_names: Iterable[str] = ()) -> list[ParsedLine]:
+    """Split each line into times, speaker and speech, using the other lines to settle doubtful labels.
+
+    The `known_names` are speakers by other evidence, such as their formatting.
+    """
     stamps = _find_timestamps(lines)
     rests = [line.tail(stamp.end()) if stamp else line for line, stamp in zip(lines, stamps, strict=True)]
     labels = _names_after_times(stamps, rests) or [_find_label(rest.text) for rest in rests]
     candidates = [label for label in labels if label]
     speech_labels = _labels_that_are_speech(candidates)
     trusted = _trusted_names(candidates, len(lines)) - speech_labels
+    speech_labels |= _names_without_evidence(rests, labels, trusted).difference(known_names)
+    trusted -= speech_labels
     if not any(stamps):
         labels = _with_times_after_names(labels, rests, trusted)
     are_recording_times = _are_recording_times([stamp["time"] for stamp in stamps if stamp and _is_unbracketed(stamp)])
@@ -123,7 +202,30 @@ def parse_lines(lines: Sequence[Line], *, speakers: bool) -> list[ParsedLine]:
         else:
             parsed = _build_parsed_line(rest, line.part(*stamp.span("time")) if stamp else None, label, speakers)
         parsed_lines.append(parsed._replace(rejected_label=rejected_label) if rejected_label else parsed)
+    if speakers and not {rest.text[:1] for rest in rests}.isdisjoint("-–/"):
+        _mark_dashes_and_interjections(rests, parsed_lines)
     return parsed_lines
+
+
+def _mark_dashes_and_interjections(rests: list[Line], parsed_lines: list[ParsedLine]) -> None:
+    """Mark the interjections and, if a dash opens most labelled turns, the unnamed turns. The list is changed."""
+    labelled = [rest for rest, parsed in zip(rests, parsed_lines, strict=True) if parsed.speaker]
+    dashed = [rest for rest in labelled if rest.text[0] in "-–"]
+    indent = max(rest.column for rest in dashed) + 1 if len(dashed) * 2 > len(labelled) else -1
+    unclosed = None
+    for index, (rest, parsed) in enumerate(zip(rests, parsed_lines, strict=True)):
+        speech, opens = parsed.speech, parsed.speaker and rest.text.startswith("//")
+        is_closed = speech.text.endswith("//")
+        if opens or (unclosed and is_closed and not parsed.speaker):
+            speech = speech.part(0, len(speech.text.removesuffix("//")))
+            parsed = parsed._replace(speech=speech, speaker=parsed.speaker or unclosed, is_interjection=True)
+        elif rest.column <= indent and (dash := _BARE_DASH.match(rest.text)):
+            is_sound = speech.text.endswith((")", "]")) and is_sound_tag(speech.text.strip("-–()[] "))
+            if parsed.speaker:
+                parsed = parsed._replace(is_interjection=is_sound and speech.text[0] in "([")
+            elif not (is_sound and rest.text[dash.end()] in "(["):
+                parsed = parsed._replace(speech=speech.tail(dash.end()), is_unnamed_turn=True)
+        parsed_lines[index], unclosed = parsed, parsed.speaker if opens and not is_closed else None
 
 
 def _find_timestamps(lines: Sequence[Line]) -> list[re.Match[str] | None]:
@@ -181,7 +283,10 @@ def _names_after_times(stamps: list[re.Match[str] | None], rests: list[Line]) ->
         is_likely_a_person(name) or (recur and _WORDS.fullmatch(name) and looks_like_name(name)) for name in names
     ):
         return []
-    return [_Label(rest.text, 0, len(rest.text)) if stamp else None for stamp, rest in zip(stamps, rests, strict=True)]
+    return [
+        _Label(rest.text, 0, len(rest.text), is_known=True) if stamp else None
+        for stamp, rest in zip(stamps, rests, strict=True)
+    ]
 
 
 def _with_times_after_names(labels: list[_Label | None], rests: list[Line], names: set[str]) -> list[_Label | None]:
@@ -225,9 +330,76 @@ def _labels_that_are_speech(labels: list[_Label]) -> set[str]:
         name
         for name, count in counts.items()
         if is_caption(name)
-        or _OPEN_BRACKET.fullmatch(name)
+        or _OPEN_BRACKET.search(name)
         or (count == 1 and (reads_as_speech(name) or (among_turns and is_topic(name))))
     }
+
+
+def _names_without_evidence(rests: list[Line], labels: list[_Label | None], names: set[str]) -> set[str]:
+    """Return those of the names that the text as a whole does not show to be speakers.
+
+    Where most lines have a label, every name is a speaker. Elsewhere a name must be established, or stand among
+    established names and be written like them.
+    """
+    turns = {index: label for index, label in enumerate(labels) if label and label.name in names}
+    if all(map(_is_a_person, names)) or not turns:
+        return set()
+    first = min(turns)
+    opens_text = first <= _TITLE_LINES and not any(_is_spoken(rest.text) for rest in rests[:first])
+    if len(turns) * 2 > len(rests) and (opens_text or len(names) < len(turns)):
+        return set()
+    # Words in lower case are terms such as “append”, unless the first speaker has such a handle too.
+    terms = {name for name in names if _CODE_TERM.fullmatch(name) and not is_numbered_speaker(name)}
+    is_short = len(turns) * 3 > len(rests)
+    if turns[first].name in terms and (not first or (opens_text and is_short)):
+        terms = set()
+    is_sparse = len(turns) * _LINES_PER_TURN < len(rests) - first
+    established = _established_names(rests, turns, terms, is_sparse=is_sparse)
+    if opens_text or (is_short and len(turns) <= _TITLE_LINES):
+        established |= {turns[first].name} - terms
+    if not (anchors := [index for index, label in turns.items() if label.name in established]):
+        return names
+    signs = {_opening_sign(rests[index]) for index in anchors}
+    are_people = all(map(_is_a_person, established))
+
+    def fits_in(index: int, name: str) -> bool:
+        takes_the_rest = are_people and anchors[-1] < index < len(rests) - _LINES_PER_TURN
+        stands_out = index < anchors[0] or takes_the_rest or _opening_sign(rests[index]) not in signs
+        return name not in terms and (not (is_sparse and stands_out) or is_personal_name(name))
+
+    return names - established - {label.name for index, label in turns.items() if fits_in(index, label.name)}
+
+
+def _established_names(rests: list[Line], turns: dict[int, _Label], terms: set[str], *, is_sparse: bool) -> set[str]:
+    """Return the names that are people's, that have a label of a known family, or that take turns."""
+    has_bare_dash = any(rest.text[:1] == "-" and index not in turns for index, rest in enumerate(rests))
+    established = {
+        label.name
+        for index, label in turns.items()
+        if label.is_known
+        or label.time
+        or _is_a_person(label.name)
+        or (has_bare_dash and rests[index].text[: label.start] == "-")
+    }
+    counts = Counter(label.name for label in turns.values())
+    recurring = [label.name for label in turns.values() if counts[label.name] > 1 and label.name not in terms]
+    changes = sum(earlier != later for earlier, later in pairwise(recurring))
+    is_dense = len(turns) * 2 > len(rests) - min(turns)
+    if established or is_dense or changes >= _MANY_CHANGES or (len(recurring) > 2 and not is_sparse):
+        established.update(recurring)
+    return established
+
+
+def _is_a_person(name: str) -> bool:
+    return is_numbered_speaker(name) or (is_surely_a_person(name) and not name.islower())
+
+
+def _is_spoken(line: str) -> bool:
+    return ends_a_sentence(line) or line.count(" ") > _LINES_PER_TURN
+
+
+def _opening_sign(line: Line) -> str:
+    return "" if line.text[0].isalnum() else line.text[0]
 
 
 def _trusted_names(labels: list[_Label], line_count: int) -> set[str]:
@@ -288,9 +460,22 @@ def _label_from_match(match: re.Match[str], time: str | None = None, *, doubtful
     return _Label(name, start, match.end(), match.span(time), doubtful, bool(_RECORDING_CLOCK.match(match[time])))
 
 
+def _known_label(match: re.Match[str]) -> _Label | None:
+    """Return the label of a stenographer's turn or an interjection, unless it is a sound or a remark."""
+    label, has_colon = _label_from_match(match), match[0].endswith((":", "："))
+    has_speech = match.end() < len(match.string) or is_likely_a_person(label.name)
+    if is_sound_tag(label.name) or not (has_colon or (has_speech and looks_like_name(label.name))):
+        return None
+    # With a space after the dash, it may be a remark in a list or a subtitle: “- (작게) 네”.
+    is_known = has_colon or match[0][1] != " " or is_surely_a_person(label.name)
+    return label._replace(is_known=is_known, doubtful=not is_known)
+
+
 def _find_label(text: str) -> _Label | None:
     if match := _SIMPLE_LABEL.match(text):
         return _Label(match["name"], 0, match.end())
+    if match := _ROLE_AFTER_DASH.match(text) or _INTERJECTION.match(text):
+        return _known_label(match)
     if match := _BRACKETED.match(text):
         time = next((group for group in ("time", "before") if match[group]), None)
         return None if is_sound_tag(match["name"].strip()) else _label_from_match(match, time)

@@ -36,7 +36,9 @@ _SURNAMES = (
     "채원천방공현함변염여추도소석선설마길연위표명기반"
 )
 _PERSONAL_NAME = regex(rf"[{_SURNAMES}\u3400-\u9fff]\w\w")
-_ROLE = regex(r"사회자?|진행자|상담[사원]|고객|의사|환자|교사|학생|면접관|지원자|질문자|답변자|위원장|의장")
+_ROLE = regex(
+    r"사회자?|진행자|상담[사원]|고객|의사|환자|교사|학생|면접관|지원자|질문자|답변자|위원장|의장|발표자|강연자|청중"
+)
 _GIVEN_NAME_SYLLABLE = (
     "[민수지영현준서희철은진성호우연윤재승혜경정미주훈아예유하태동상선숙순석원빈규환나린솔찬길춘향용식자옥]"
 )
@@ -56,13 +58,14 @@ _SURELY_A_PERSON = regex(
     rf"(?:{_JOB_TITLE} ?)?(?:{_PERSON.pattern})(?: ?{_JOB_TITLE})?"
     rf"|(?:[{_SURNAMES}](?:\w\w)? ?)?{_JOB_TITLE}|{_JOB_TITLE} [{_SURNAMES}]\w\w"
     rf"|(?:{_ROLE.pattern}|손님|직원|점원|강사|내담자|상담자|피고인?|원고|증인|검사|판사"
-    r"|남자|여자|엄마|아빠|아동|아이|해설|[남여]) ?\d?"
+    r"|질문|답변|플로어|관객|패널|연사|남자|여자|엄마|아빠|아동|아이|해설|[남여]) ?\d?"
     r"|(?i:agent|customer|caller|client|operator|host|guest|moderator|interview(?:er|ee)|doctor|patient"
     r"|teacher|student|user|assistant|narrator)"
 )
 _NOUNS_THAT_LOOK_LIKE_NAMES = (
     "경영 경우 미정 상승 상태 상호 서재 선정 성경 수정 수준 순서 연동 연수 예상 예정 용지 우선 유용 유지 자동 "
-    "자연 자유 자정 자주 재정 정상 정식 정원 정지 주식 주유 지원 진정 하나 현상 현재 호환 환경"
+    "자연 자유 자정 자주 재정 정상 정식 정원 정지 주식 주유 지원 진정 하나 현상 현재 호환 환경 "
+    "주석 상수 수식 정규 동선 수동 재현 자원"
 )
 _HAS_A_PARTICLE = regex(r"\w[이가은을의도에야아님와과로]$|\w\w해$|^\d")
 _PAST_TENSE_SYLLABLES = "".join(map(chr, range(ord("갔"), ord("힣"), 28)))

@@ -1,5 +1,6 @@
 """Parse times in the notations that people and programs write."""
 
+import datetime
 import math
 import unicodedata
 
@@ -16,7 +17,8 @@ TIME = (
 """Matches whatever is clearly a time in brackets. A whole number is not, since `[1]` may be a speaker."""
 RANGE_SEPARATOR = r"\s{0,3}(?:-{1,2}>|[-–—~～→])\s{0,3}"
 
-_CLOCK = regex(rf"(?:\d{{4}}-\d\d-\d\d[ t])?(오[전후])? ?({CLOCK}) ?([ap]m)?")
+_DATE = regex(r"((?:19|20)\d\d)(?:[-./년] ?)?(\d\d?)(?:[-./월] ?)?(\d\d?)[.일]?[ tT_]++")
+_CLOCK = regex(rf"(오[전후])? ?({CLOCK}) ?([ap]m)?z?")
 _SIMPLE_CLOCK = regex(r"(?:(\d\d?):)?(\d\d):(\d\d)(?:[.,](\d{1,3}))?")
 _SIMPLE_NUMBER = regex(_NUMBER)
 _DOTTED = regex(r"0\d?\.[0-5]\d\.[0-5]\d")
@@ -45,7 +47,7 @@ def parse_time(written: str, per_second: int = 1) -> float | None:
     written = unicodedata.normalize("NFKC", written)
     if _DOTTED.fullmatch(written):
         written = written.replace(".", ":")
-    if clock := _CLOCK.fullmatch(written):
+    if clock := _CLOCK.fullmatch(written, date.end() if (date := _DATE.match(written)) else 0):
         return _clock_seconds(clock[2], clock[1] or clock[3])
     if _GROUPED.fullmatch(written):
         written = written.replace(",", "")
@@ -58,6 +60,14 @@ def parse_time(written: str, per_second: int = 1) -> float | None:
         hours, minutes, seconds = (float(part or 0) for part in units.groups())
         return hours * 3600 + minutes * 60 + seconds
     return None
+
+
+def written_date(written: str) -> datetime.date | None:
+    """Return the date in front of a clock time, which `parse_time` ignores, or `None`."""
+    try:
+        return datetime.date(*map(int, date.groups())) if (date := _DATE.match(written)) else None
+    except ValueError:
+        return None
 
 
 def parse_time_range(written: str, per_second: int = 1) -> tuple[float | None, float | None]:

@@ -70,3 +70,12 @@ class Notice:
 
     def __str__(self) -> str:
         return _with_line(self.text, self.line)
+
+
+def too_many_tokens_error(limit: int) -> InputError:
+    message = Message(
+        "The transcript has more than {limit:,} tokens, the limit for one recording. "
+        "Split it into parts and score them as a batch.",
+        limit=limit,
+    )
+    return InputError("too_many_tokens", message)

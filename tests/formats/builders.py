@@ -138,6 +138,19 @@ def hwp_inline(*parts):
     )
 
 
+def hwp_with_controls(*parts):
+    """A paragraph of texts, and of controls given as their character, name, payload and the text inside them."""
+    text, records = "", b""
+    for part in parts:
+        if isinstance(part, str):
+            text += part
+            continue
+        character, name, payload, inside = part
+        text += f"{character}{name[::-1].decode('utf-16-le')}\0\0\0\0{character}"
+        records += _record(71, 1, name[::-1] + payload) + (_hwp_paragraph(inside, 2) if inside else b"")
+    return _hwp_paragraph(text, 0) + records
+
+
 def hwp_memo(text):
     return _record(93, 1, bytes(4)) + _record(72, 1, bytes(16)) + _hwp_paragraph(text, 1)
 

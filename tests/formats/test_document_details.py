@@ -5,13 +5,17 @@ import zipfile
 import zlib
 from datetime import datetime, timedelta
 
+import docx
 import pytest
 from Crypto.Cipher import AES
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 
 from cpcer_desktop.formats import load_source
 from cpcer_desktop.formats.office import hwp
 from tests.formats.builders import (
     hwp_inline,
+    hwp_with_controls,
     hwpx_section,
     write_compound_file,
     write_docx,
@@ -158,3 +162,57 @@ def test_the_notice_of_a_date_reaches_the_transcript(tmp_path):
     assert notices(write_xlsx(tmp_path / "d", s=[*TABLE, ["홍길동", "00:20", datetime(2025, 3, 4)]])) == [
         "speech_as_date"
     ]
+
+
+PROMPT = "여기에 입력"
+COMMAND = f"Clickhere:set:50:Direction:wstring:{len(PROMPT)}:{PROMPT} HelpState:wstring:0:  "
+
+
+@pytest.mark.parametrize(("text", "is_edited", "kept"), [(PROMPT, 0, ""), (PROMPT, 1, PROMPT), ("네", 0, "네")])
+@pytest.mark.parametrize("kind", ["hwp", "hwpx"])
+def test_the_prompt_of_an_unfilled_field_is_left_out(tmp_path, kind, text, is_edited, kept):
+    if kind == "hwp":
+        field = struct.pack("<IBH", is_edited << 15, 0, len(COMMAND)) + COMMAND.encode("utf-16-le")
+        paragraph = hwp_with_controls("갑: 앞", ("\x03", b"%clk", field, None), text, "\x04" + "\0" * 6 + "\x04뒤")
+        path = write_hwp(tmp_path / "a", [], last_records=paragraph)
+    else:
+        begin = (
+            f'<hp:ctrl><hp:fieldBegin type="CLICK_HERE" dirty="{is_edited}"><hp:parameters>'
+            f'<hp:stringParam name="Command">{COMMAND}</hp:stringParam></hp:parameters></hp:fieldBegin></hp:ctrl>'
+        )
+        runs = f"<hp:t>갑: 앞</hp:t>{begin}<hp:t>{text}</hp:t><hp:ctrl><hp:fieldEnd/></hp:ctrl><hp:t>뒤</hp:t>"
+        path = write_zip(
+            tmp_path / "a", {"Contents/section0.xml": hwpx_section(f"<hp:p><hp:run>{runs}</hp:run></hp:p>")}
+        )
+    assert turns(path) == [("갑", None, f"앞{kept}뒤")]
+    assert (PROMPT in [omission.text for omission in read(path).omitted]) == (not kept)
+
+
+@pytest.mark.parametrize(
+    ("before", "box", "after", "is_inline", "expected"),
+    [
+        ("", "오", "늘 회의", 0, "오늘 회의"),
+        ("오늘 ", "주간", " 회의", 1, "오늘 주간 회의"),
+        ("", "갑: 하나", "을: 둘", 0, "갑: 하나\n을: 둘"),
+        ("갑: 오늘 ", "을: 둘", "회의", 0, "갑: 오늘 회의\n을: 둘"),
+        ("갑: 하나", "을: 둘", "갑: 셋", 1, "갑: 하나\n을: 둘\n갑: 셋"),
+    ],
+)
+def test_a_text_box_or_drop_cap_keeps_the_letters_in_order(tmp_path, before, box, after, is_inline, expected):
+    paragraph = hwp_with_controls(before, ("\x0b", b"gso ", struct.pack("<I", is_inline), box), after)
+    assert load_source(write_hwp(tmp_path / "a", [], last_records=paragraph)).text.strip() == expected
+    shape = (
+        f"<hp:rect><hp:drawText><hp:subList><hp:p><hp:run><hp:t>{box}</hp:t></hp:run></hp:p></hp:subList></hp:drawText>"
+        f'<hp:pos treatAsChar="{is_inline}"/></hp:rect>'
+    )
+    section = hwpx_section(f"<hp:p><hp:run><hp:t>{before}</hp:t>{shape}<hp:t>{after}</hp:t></hp:run></hp:p>")
+    assert load_source(write_zip(tmp_path / "b", {"Contents/section0.xml": section})).text == expected
+
+
+def test_a_drop_cap_in_word_is_part_of_its_word(tmp_path):
+    document = docx.Document()
+    frame = parse_xml(f'<w:framePr {nsdecls("w")} w:dropCap="drop"/>')
+    document.add_paragraph("민")._p.get_or_add_pPr().append(frame)
+    document.add_paragraph("수: 하나")
+    document.save(tmp_path / "a")
+    assert turns(tmp_path / "a") == [("민수", None, "하나")]

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from cpcer_desktop.formats import ReadOptions, Source, encode_like_source, load_source, registry
+from cpcer_desktop.formats import ReadOptions, Source, encode_like_source, load_source, size_limit
 from cpcer_desktop.formats.user_files import read_rows
 from cpcer_desktop.scoring.problems import InputError
+from tests.formats.builders import write_docx, write_hwpx, write_xlsx
 from tests.formats.helpers import notices, refusal, turns
 
 LINES = "갑: \uf9e1 선생님\xa0오셨어요\r\n을: 네\xa0맞아요\n갑: 끝\r\n"
@@ -80,10 +81,8 @@ def test_side_files_are_part_of_the_hash(tmp_path):
 
 @pytest.fixture
 def low_limit(monkeypatch):
-    monkeypatch.setattr(registry, "MAX_TOKENS", 50_000)
-    monkeypatch.setattr(registry, "MIN_OVERSIZE_BYTES", 200_000)
-    monkeypatch.setattr("cpcer_desktop.formats.file_loader.MIN_OVERSIZE_BYTES", 200_000)
-    monkeypatch.setattr(registry, "_SAMPLE_SIZE", 2048)
+    monkeypatch.setattr(size_limit, "MAX_TOKENS", 50_000)
+    monkeypatch.setattr(size_limit, "_SAMPLE_SIZE", 2048)
 
 
 @pytest.mark.usefixtures("low_limit")
@@ -146,3 +145,52 @@ def test_each_sheet_counts_its_own_rows(tmp_path):
 def test_a_users_table_copied_with_its_code_fence(tmp_path):
     (path := tmp_path / "terms.csv").write_text("```csv\n용어,설명\n가람,회사\n```\n", "utf-8")
     assert read_rows(path) == {None: [(2, ["용어", "설명"]), (3, ["가람", "회사"])]}
+
+
+@pytest.mark.parametrize("write", [write_docx, write_hwpx, lambda path, blocks: write_xlsx(path, 회의=blocks[0])])
+@pytest.mark.parametrize(("turn_count", "is_refused"), [(240, False), (400, True)])
+def test_a_document_over_the_limit_is_refused_unread(tmp_path, monkeypatch, write, turn_count, is_refused):
+    monkeypatch.setattr(size_limit, "MAX_TOKENS", 5000)
+    monkeypatch.setattr(size_limit, "_SAMPLE_SIZE", 3000)
+    speech = [f"{number}번 " + "네 " * 19 for number in range(turn_count)]
+    table = [["화자", "내용"], *([f"화자{number % 2}", text] for number, text in enumerate(speech))]
+    path = write(tmp_path / "a", [f"화자1: {text}" for text in speech] if write is write_docx else [table])
+    if is_refused:
+        assert refusal(path).code == "too_many_tokens"
+    else:
+        assert len(turns(path)) == turn_count
+
+
+@pytest.mark.parametrize(
+    ("code", "data"),
+    [
+        ("image", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"),
+        ("image", b"\xff\xd8\xff\xe0\0\x10JFIF\0"),
+        ("image", b"GIF89a\1\0\1\0"),
+        ("image", b"BM6\0\1\0\0\0\0\0006\0"),
+        ("image", b"II*\0\x08\0\0\0"),
+        ("image", b"RIFF\x24\0\0\0WEBPVP8 "),
+        ("image", b"\0\0\0\x18ftypheic\0\0\0\0"),
+        ("archive", b"\x1f\x8b\x08\0\0\0\0\0"),
+        ("archive", b"7z\xbc\xaf\x27\x1c\0\4"),
+        ("not_a_transcript", b"MZ\x90\0\3\0\0\0"),
+    ],
+)
+def test_a_wrong_file_gets_advice_for_its_kind(tmp_path, code, data):
+    error = refusal(saved(tmp_path, data))
+    assert (error.code, "UTF-8" in str(error)) == (code, False)
+
+
+@pytest.mark.parametrize("text", ["BMW를 샀어요", "MZ세대 이야기", "EGGA: 네"])
+def test_speech_that_starts_like_a_signature(tmp_path, text):
+    assert load_source(saved(tmp_path, text.encode())).text == text
+
+
+def test_broken_bytes_outside_the_speech_of_json(tmp_path):
+    tokens = b",".join(b'{"text": "%c"}' % byte for byte in "오늘 회의".encode())
+    data = b'{"transcription": [{"offsets": {"from": 0, "to": 900}, "text": " %s", "tokens": [%s]}]}'
+    path = saved(tmp_path, data % ("오늘 회의".encode(), tokens))
+    assert (turns(path), notices(path)) == ([(None, 0, "오늘 회의")], [])
+    source = load_source(path)
+    assert encode_like_source(source, source.text.replace("회의", "미팅")) == data % ("오늘 미팅".encode(), tokens)
+    assert refusal(saved(tmp_path, data % ("오늘 회의".encode()[:-1], tokens))).code == "not_text"

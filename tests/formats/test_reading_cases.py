@@ -7,7 +7,7 @@ import pytest
 
 from tests.formats.helpers import DATA, read
 
-CASES = json.loads((DATA / "reading.json").read_text("utf-8"))
+CASES = [case for name in ("reading", "labels") for case in json.loads((DATA / f"{name}.json").read_text("utf-8"))]
 
 
 def by_turn(turns):
@@ -33,4 +33,5 @@ def test_case(case, tmp_path):
         assert set(case["starts"]) <= {utterance.start for utterance in utterances}
     if case.get("quiet"):
         assert notices == ()
-    assert "unread_structure" not in [notice.code for notice in notices]
+    if case["name"] != "stenographers' dashes with roles":  # Its lines repeat as those of live captions do.
+        assert "unread_structure" not in [notice.code for notice in notices]

@@ -9,7 +9,7 @@ import json
 import math
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache, reduce
 from itertools import accumulate, count, repeat
 from operator import add, sub, truediv
@@ -31,6 +31,7 @@ _OPENING = regex(
 )
 _MEMBER_LINE = regex(r'^[ \t\[{]*+"\w++" ?: ?[\["{\d]', re.MULTILINE)
 _SEARCH_CHARACTERS = 1000
+_KEY_SEPARATOR = regex(r"(?<!\d)[_ ]|[_ ](?!\d)")
 _INDEXES = ("0", "1", "2")
 
 
@@ -46,8 +47,11 @@ def is_json(text: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def normalize_key(key: str) -> str:
-    """Return a key in lower case without separators, so that start_time and StartTime are equal."""
-    return key.replace("_", "").replace(" ", "").lower()
+    """Return a key in lower case without separators, so that start_time and StartTime are equal.
+
+    A separator between digits stays, because the clips 1_11 and 11_1 differ.
+    """
+    return _KEY_SEPARATOR.sub("", key).lower()
 
 
 @lru_cache(maxsize=256)
@@ -82,7 +86,22 @@ def lookup_list(value: Any, paths: str) -> list[Any]:
 
 
 MEMBER_PREFIX = "_"
-"""The prefix of the key that holds a member's number. Normalized keys contain no underscore."""
+"""The prefix of the key that holds a member's number. No normalized key starts with an underscore."""
+
+
+def inherit(items: list[Any], owner: Any, key: str) -> list[Any]:
+    """Copy the owner's value for a key, and that value's position, to the items that have none."""
+    if isinstance(owner, dict) and owner.get(key) is not None:
+        for item in items:
+            if isinstance(item, dict) and item.get(key) is None:
+                item.update({name: owner[name] for name in (key, MEMBER_PREFIX + key) if name in owner})
+    return items
+
+
+def letters_of(values: Iterable[Any]) -> str:
+    """Return the letters and digits of all the values in lower case, by which copies of speech are compared."""
+    return "".join(filter(str.isalnum, "".join(str(value or "") for value in values))).lower()
+
 
 _PLAIN_STRING = '"[^"]*+"'
 _LAST_KEY = regex(rf"({JSON_STRING})\s*+:\s*+\Z", re.DOTALL)

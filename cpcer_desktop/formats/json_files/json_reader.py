@@ -196,8 +196,15 @@ def read_json(context: ParseContext) -> str:
     key = GENERIC_LAYOUT_KEY
     for response in responses:
         key = response.layout.key
+        context.columns = response.columns
+        if notice := response.notice:
+            context.add_notice(notice.code, notice.text)
         for role, name in context.options.columns:
-            if getattr(response.layout, role) != name and not name.isdecimal():
+            if (
+                getattr(response.layout, role) != name
+                and not name.isdecimal()
+                and not (role == "text" and (response.columns or "." in name))
+            ):
                 message = Message("This JSON has no key “{name}”, so the usual one was read.", name=name)
                 context.add_notice("unknown_key", message)
         ItemReader(context, parsed, response).read()
@@ -231,9 +238,9 @@ class ItemReader:
     """
 
     def __init__(self, context: ParseContext, parsed: ParsedJson, response: JsonResponse) -> None:
-        self.reading = context
+        self.context = context
         self.parsed = parsed
-        self.file, self.layout, self.items, self.recording = response
+        self.file, self.layout, self.items, self.recording, *_ = response
         self.per_second = self.layout.per_second
         texts, self.lines, places = self._texts()
         speakers, labels = self.items.column(speaker_paths(self.layout.speaker), scalars=True)
@@ -263,7 +270,7 @@ class ItemReader:
         recordings = self._names(self.layout.recording)
         channels = self._names(self.layout.channel)
         if len(set(channels) - {None}) > 1:
-            utterances, kept = label_by_channel(self.reading, utterances, channels)
+            utterances, kept = label_by_channel(self.context, utterances, channels)
             recordings = list(compress(recordings, kept))
         grouped: dict[str | None, list[Utterance]] = {}
         if len(set(recordings)) < 2:
@@ -273,14 +280,14 @@ class ItemReader:
                 grouped.setdefault(recording, []).append(utterance)
         for recording, members in grouped.items():
             grouped[recording] = list(join_words(members)) if self.layout.words else members
-            self.reading.extend(grouped[recording], recording or self.recording)
-        self.reading.report_missing_speakers([utterance for members in grouped.values() for utterance in members])
+            self.context.extend(grouped[recording], recording or self.recording)
+        self.context.report_missing_speakers([utterance for members in grouped.values() for utterance in members])
 
     def _names(self, paths: str) -> list[str | None]:
         return json_parser.trimmed_texts(self.items.column(paths, scalars=True)[0])
 
     def _line(self, item: JsonObject) -> int:
-        return self.reading.line_and_column(self.parsed.position(item))[0]
+        return self.context.line_and_column(self.parsed.position(item))[0]
 
     def _texts(self) -> tuple[list[str], list[int], list[Places]]:
         """Return the items' texts, lines and places, after reporting and removing the items without speech."""
@@ -296,7 +303,7 @@ class ItemReader:
             texts, members = list(compress(item_texts, kept)), list(compress(members, kept))
             self.items = JsonItems(list(compress(nodes, kept)))
         texts, lines, places = json_parser.texts_with_places(
-            self.reading, self.parsed, texts, members, self.layout.padding
+            self.context, self.parsed, texts, members, self.layout.padding
         )
         for index, item in enumerate(self.items.nodes if joined else ()):
             if words := joined.get(id(item)):
@@ -312,9 +319,9 @@ class ItemReader:
             joined[id(item)], text = words, words.text
         if text is None:
             message = Message("Some entries have no text and were passed over. The first is here.")
-            self.reading.add_notice("missing_text", message, self._line(item))
+            self.context.add_notice("missing_text", message, self._line(item))
         elif item.get(IS_MARKER):
-            self.reading.omit([Line(self._line(item), 0, text.strip())], MARKER)
+            self.context.omit([Line(self._line(item), 0, text.strip())], MARKER)
             return None
         return text
 
@@ -324,7 +331,7 @@ class ItemReader:
             WORD_TEXT
         )
         texts = [text or "" for text in json_parser.scalar_texts(written)]
-        words = zip(*json_parser.texts_with_places(self.reading, self.parsed, texts, members), strict=True)
+        words = zip(*json_parser.texts_with_places(self.context, self.parsed, texts, members), strict=True)
         parts = [Utterance(text, line=line, places=places) for text, line, places in words if text]
         return concatenate(parts) if parts else None
 
@@ -342,7 +349,7 @@ class ItemReader:
         if converted.count(None) > written.count(None):
             for value, time, line in zip(written, converted, self.lines, strict=True):
                 if time is None and value not in (None, ""):
-                    self.reading.report_unreadable_time(json_parser.scalar_text(value) or "…", line)
+                    self.context.report_unreadable_time(json_parser.scalar_text(value) or "…", line)
         return converted
 
     def _infer_unit(self, starts: list[Any], ends: list[Any], texts: list[str]) -> None:
@@ -363,7 +370,7 @@ class ItemReader:
             self.per_second = _MILLISECONDS
             if not has_ends:
                 text = Message("The times have no unit. By the pace of the speech they were read as milliseconds.")
-                self.reading.add_notice("milliseconds_guessed", text, self.lines[0])
+                self.context.add_notice("milliseconds_guessed", text, self.lines[0])
 
     def _word_times(self, texts: list[str], starts: list[float | None]) -> list[tuple[WordTime, ...]]:
         lists = self.items.values(self.layout.word_list)
@@ -383,7 +390,7 @@ class ItemReader:
             return [None] * len(self.lines)
         if self.layout.text.startswith("text") and {"text", "predtext"} <= self.items.keys:
             message = Message("“text” was read. To score “pred_text” instead, choose it as the text column.")
-            self.reading.add_notice("other_text_field", message, self.lines[0])
+            self.context.add_notice("other_text_field", message, self.lines[0])
         return [*clip_ids_with_offsets(self._names(self.layout.id), self._names("offset"))]
 
 

@@ -13,14 +13,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
-from cpcer_desktop.formats.document import ReadOptions
+from cpcer_desktop.formats.document import ReadOptions, file_too_large_error
 from cpcer_desktop.formats.json_files.json_parser import (
     MEMBER_PREFIX,
     JsonItems,
     JsonObject,
     ParsedJson,
+    inherit,
     is_json,
     json_seconds,
+    letters_of,
     lookup,
     lookup_list,
     scalar_text,
@@ -28,7 +30,7 @@ from cpcer_desktop.formats.json_files.json_parser import (
 from cpcer_desktop.formats.research.id_lists import clip_ids
 from cpcer_desktop.formats.text_encoding import compose_unicode
 from cpcer_desktop.i18n import Message
-from cpcer_desktop.scoring.problems import MAX_FILE_BYTES, MEGABYTE, InputError
+from cpcer_desktop.scoring.problems import MAX_FILE_BYTES, InputError, Notice, first_few
 
 JOINS_PREVIOUS = "joinsprevious"
 IS_MARKER = "ismarker"
@@ -44,14 +46,6 @@ def _objects(items: list[Any]) -> list[JsonObject]:
 def _set_on_items(items: list[Any], **shared: Any) -> list[Any]:
     for item in _objects(items):
         item.update(shared)
-    return items
-
-
-def _inherit(items: list[Any], owner: Any, key: str) -> list[Any]:
-    """Copy the owner's value for a key, and that value's position, to the items that have none."""
-    if isinstance(owner, dict) and owner.get(key) is not None:
-        lacking = [item for item in _objects(items) if item.get(key) is None]
-        _set_on_items(lacking, **{name: owner[name] for name in (key, MEMBER_PREFIX + key) if name in owner})
     return items
 
 
@@ -104,7 +98,7 @@ def gather_aws(file: Any, items: list[Any]) -> list[Any]:
         if item.get("type") == "punctuation":
             item[JOINS_PREVIOUS] = True
         elif labels:
-            _inherit([item], labels.get(json_seconds(item.get("starttime"))), "speakerlabel")
+            inherit([item], labels.get(json_seconds(item.get("starttime"))), "speakerlabel")
     return items
 
 
@@ -114,7 +108,7 @@ def gather_aws_channels(file: Any, channels: list[Any]) -> list[Any]:
 
 
 def _channel_items(channels: list[Any]) -> list[Any]:
-    return [item for channel in channels for item in _inherit(lookup_list(channel, "items"), channel, "channellabel")]
+    return [item for channel in channels for item in inherit(lookup_list(channel, "items"), channel, "channellabel")]
 
 
 def gather_google(_file: Any, results: list[Any]) -> list[Any]:
@@ -173,7 +167,7 @@ def _repeats_earlier_words(words: list[JsonObject], alternative: Any, earlier: l
 
 
 def _letters(items: list[Any]) -> str:
-    return "".join(filter(str.isalnum, "".join(str(lookup(item, "word|transcript") or "") for item in items))).lower()
+    return letters_of(lookup(item, "word|transcript") for item in items)
 
 
 def gather_elevenlabs(_file: Any, words: list[Any]) -> list[Any]:
@@ -223,9 +217,9 @@ def gather_monologues(_file: Any, turns: list[Any]) -> list[Any]:
             kind = str(word.get("type")).lower()
             word[JOINS_PREVIOUS] = kind.startswith("punct") and word is not entries[0]
             word[IS_MARKER] = kind == "tag" or (kind == "unknown" and str(word.get("value")).startswith("<"))
-        _inherit(entries[:1], turn, "start")
-        _inherit(entries[-1:], turn, "end")
-        words += _inherit(entries, turn, "speaker") or ([turn] if turn.get("text") else [])
+        inherit(entries[:1], turn, "start")
+        inherit(entries[-1:], turn, "end")
+        words += inherit(entries, turn, "speaker") or ([turn] if turn.get("text") else [])
     return words
 
 
@@ -332,6 +326,9 @@ LAYOUTS = (
     JsonLayout("azure", Message("Azure Speech"), "recognizedPhrases", text="nBest.0.display|nBest.0.lexical",
            start="offsetInTicks|offset", duration="durationInTicks|duration", per_second=_TICKS,
            word_list="nBest.0.displayWords|nBest.0.words"),
+    JsonLayout("azure", Message("Azure Speech"), "rows", item_needs="RecognitionStatus",
+           text="DisplayText|NBest.0.Display", speaker="SpeakerId", start="Offset", duration="Duration",
+           per_second=_TICKS, word_list="NBest.0.DisplayWords|NBest.0.Words"),
     JsonLayout("azure_fast", Message("Azure fast transcription"), "phrases", needs="combinedPhrases",
            start="offsetMilliseconds|offsetInMs|offset", duration="durationMilliseconds|durationInMs|duration",
            per_second=_MILLISECONDS),
@@ -364,6 +361,8 @@ _UNFINISHED_STATUSES = (
     *("transcribing", "running", "requested", "started"),
 )
 _GOOGLE_BILL = "totalBilledTime|metadata.totalBilledDuration|response.totalBilledTime"
+_ERROR = "error.message|error.code|error|err_msg"
+_MAX_FILES_NAMED = 5
 _GOOGLE_FILE = "inlineResult.transcript|transcript"
 
 
@@ -374,6 +373,9 @@ class JsonResponse(NamedTuple):
     layout: JsonLayout
     items: JsonItems
     recording: str | None
+    columns: tuple[str, ...] = ()
+    """The places that could hold the speech, if the user had to choose."""
+    notice: Notice | None = None
 
 
 def top_level_rows(parsed: ParsedJson) -> list[Any]:
@@ -383,24 +385,68 @@ def top_level_rows(parsed: ParsedJson) -> list[Any]:
 
 def find_responses(parsed: ParsedJson, options: ReadOptions) -> Iterator[JsonResponse]:
     """Yield each response in a JSON file, with the layout that fits it and the items that hold its speech."""
-    for file, recording in _split_responses(parsed):
-        layout, items = _choose_layout(file, options.format)
-        if layout.gather:
-            items = _as_items(layout.gather(file, items.nodes))
+    for file, recording, notice in _split_responses(parsed):
+        response = None
+        if known := _choose_layout(file, options.format):
+            layout, items = known
+            response = JsonResponse(
+                file, layout, _as_items(layout.gather(file, items.nodes)) if layout.gather else items, None
+            )
+        if not response or _may_have_other_speech(response, options):
+            response = _search_for_speech(parsed, file, options) or response
+        if not response:
+            raise no_speech_error()
         # A choice of columns selects JSON keys too. It may be meant for a table on the other side, so missing keys are
         # ignored.
-        chosen: dict[str, Any] = {role: key for role, key in options.columns if not key or items.has(key)}
-        yield JsonResponse(file, replace(layout, **chosen) if chosen else layout, items, recording)
+        chosen: dict[str, Any] = {role: key for role, key in options.columns if not key or response.items.has(key)}
+        layout = replace(response.layout, **chosen) if chosen else response.layout
+        yield response._replace(layout=layout, recording=recording, notice=notice or response.notice)
 
 
-def _split_responses(parsed: ParsedJson) -> list[tuple[JsonObject, str | None]]:
+def _may_have_other_speech(response: JsonResponse, options: ReadOptions) -> bool:
+    """Return whether the generic layout found no text, or only a whole text that an unknown list may have as turns."""
+    layout, items = response.layout, response.items
+    if layout.key != GENERIC_LAYOUT_KEY or items.has(dict(options.columns).get("text", "")):
+        return False
+    is_whole_text = len(items.nodes) == 1 and items.nodes[0] is response.file
+    return (is_whole_text and not lookup(response.file, "words")) or not items.has(f"{layout.text}|words")
+
+
+def _search_for_speech(parsed: ParsedJson, file: JsonObject, options: ReadOptions) -> JsonResponse | None:
+    """Return the speech of a file that has no known layout, or `None` if none is found."""
+    from cpcer_desktop.formats.json_files import speech_search
+
+    layout, choice = LAYOUTS[-1], dict(options.columns).get("text")
+    keys = speech_search.SpeechKeys(layout.speaker, f"{layout.start}|{LAYOUTS[-2].start}", layout.recording)
+    if not (found := speech_search.find_speech_lists(parsed, file.get("rows", file), keys)):
+        return None
+    if not choice and len(found) > 1 and lookup(file, "text"):
+        return None  # No list is a copy of the whole text, so that is the speech.
+    speech = speech_search.choose_speech_list(found, choice)
+    layout = replace(
+        LAYOUTS[-2] if speech.items.has(LAYOUTS[-2].start) else layout,
+        text=speech.text_key,
+        words=speech.text_key == "word",
+        all_words="",
+        id=speech_search.CLIP_KEY if speech_search.CLIP_KEY in speech.items.keys else "",
+    )
+    message = Message(
+        "No key is named like speech, so “{name}” was taken for it. Check this in “View as read”.", name=speech.name
+    )
+    notice = None if speech.is_named or choice else Notice("columns_guessed", message)
+    return JsonResponse(
+        file, layout, speech.items, None, tuple(other.name for other in found if len(found) > 1), notice
+    )
+
+
+def _split_responses(parsed: ParsedJson) -> list[tuple[JsonObject, str | None, Notice | None]]:
     rows = top_level_rows(parsed)
     if len(rows) == 1 and isinstance(rows[0], dict) and (rows[0] is parsed.values[0] or _is_whole_response(rows[0])):
         _refuse_failed_or_unfinished_job(rows[0])
-        return _google_files(parsed, rows[0]) or [(rows[0], _recording_of(rows[0]))]
+        return _google_files(parsed, rows[0]) or [(rows[0], _recording_of(rows[0]), None)]
     if rows and all(_recording_of(row) and lookup_list(row, LAYOUTS[-1].items) for row in rows):
-        return [(row, _recording_of(row)) for row in rows]
-    return [({"rows": rows}, None)]
+        return [(row, _recording_of(row), None) for row in rows]
+    return [({"rows": rows}, None, None)]
 
 
 def _recording_of(row: Any) -> str | None:
@@ -414,26 +460,38 @@ def _is_whole_response(row: JsonObject) -> bool:
     ) or (isinstance(row.get("results"), dict))
 
 
-def _google_files(parsed: ParsedJson, file: JsonObject) -> list[tuple[JsonObject, str | None]]:
-    """Return the responses in a Google Speech-to-Text v2 batch, which keys each by its audio's address."""
+def _google_files(parsed: ParsedJson, file: JsonObject) -> list[tuple[JsonObject, str | None, Notice | None]]:
+    """Return the responses in a Google Speech-to-Text v2 batch, which keys each by its audio's address.
+
+    A file that failed is named in a notice and has no recording, unless all failed.
+    """
     results = lookup(file, "results|response.results")
     addresses = parsed.written_keys(results) if isinstance(results, dict) else {}
     if not addresses or not all("://" in address for address in addresses.values()):
         return []
-    responses: list[tuple[JsonObject, str | None]] = []
-    for key, id in zip(addresses, clip_ids(list(map(compose_unicode, addresses.values()))), strict=True):
-        _refuse_failed_or_unfinished_job(results[key])
+    ids = dict(zip(addresses, clip_ids(list(map(compose_unicode, addresses.values()))), strict=True))
+    failed = [key for key in ids if lookup(results[key], _ERROR)]
+    if len(failed) == len(ids):
+        _refuse_failed_or_unfinished_job(results[failed[0]])
+    message = Message(
+        "The service reports that these files of the batch failed, so they have no result: {names}",
+        names=first_few([ids[key] for key in failed], _MAX_FILES_NAMED),
+    )
+    responses: list[tuple[JsonObject, str | None, Notice | None]] = []
+    for key in (key for key in ids if key not in failed):
         if not isinstance(response := lookup(results[key], _GOOGLE_FILE), dict):
             message = Message("This JSON only says where the result was stored. Download that file and open it.")
             raise InputError("result_elsewhere", message)
-        responses.append(({"totalbilledtime": 0} | response, id))
+        responses.append(
+            ({"totalbilledtime": 0} | response, ids[key], Notice("failed_files", message) if failed else None)
+        )
     return responses
 
 
 def _refuse_failed_or_unfinished_job(file: Any) -> None:
     status = lookup(file, "status|result|TranscriptionJob.TranscriptionJobStatus")
     status = status if isinstance(status, str) and len(status.split()) == 1 else ""
-    error = lookup(file, "error.message|error.code|error|err_msg")
+    error = lookup(file, _ERROR)
     if error or any(word in status.lower() for word in _FAILED_STATUSES):
         message = Message(
             "The service reports that this job failed ({reason}). Run the recognition again.",
@@ -449,7 +507,7 @@ def _refuse_failed_or_unfinished_job(file: Any) -> None:
         raise InputError("job_unfinished", message)
 
 
-def _choose_layout(file: JsonObject, wanted: str | None) -> tuple[JsonLayout, JsonItems]:
+def _choose_layout(file: JsonObject, wanted: str | None) -> tuple[JsonLayout, JsonItems] | None:
     forced = [layout for layout in LAYOUTS if layout.key == wanted != GENERIC_LAYOUT_KEY]
     empty = None
     looked_at: dict[int, JsonItems] = {}
@@ -465,14 +523,14 @@ def _choose_layout(file: JsonObject, wanted: str | None) -> tuple[JsonLayout, Js
                 return layout, items if len(items.nodes) == len(nodes) else _as_items(nodes)
         elif not empty or layout.key in (GENERIC_LAYOUT_KEY, "google"):
             empty = layout
-    if lookup(file, "text") or (isinstance(lookup(file, "text|words"), str) and not empty):
+    if lookup(file, "text|RecognitionStatus") or (isinstance(lookup(file, "text|words"), str) and not empty):
         return _choose_layout({"rows": [file]}, None)
-    if not empty and lookup(file, _GOOGLE_BILL) is not None and not lookup(file, "results|response.results"):
+    if not file or (
+        not empty and lookup(file, _GOOGLE_BILL) is not None and not lookup(file, "results|response.results")
+    ):
         # The service recognized no speech.
         empty = next(layout for layout in LAYOUTS if layout.key == "google")
-    if empty:
-        return empty, JsonItems([])
-    raise no_speech_error()
+    return (empty, JsonItems([])) if empty else None
 
 
 def _as_items(nodes: list[Any], *, strict: bool = True) -> JsonItems:
@@ -524,11 +582,7 @@ def inline_side_texts(text: str, folder: Path, read: Callable[[Path], str]) -> s
             if (speech := _read_side_file(folder, path, read)) is None:
                 raise missing_text_file_error(path, text.count("\n", 0, parsed.starts[member]) + 1)
             if (size := size + len(speech)) > MAX_FILE_BYTES:
-                limit = MAX_FILE_BYTES // MEGABYTE
-                raise InputError(
-                    "file_too_large",
-                    Message("This file is larger than the limit of {limit} MB. Split it.", limit=limit),
-                )
+                raise file_too_large_error()
             written = json.dumps(speech.strip(), ensure_ascii=False)
             if (empty := turn.get(f"{MEMBER_PREFIX}text")) is None:
                 start = end = parsed.ends[member]

@@ -1,5 +1,6 @@
 """Lay out a document's paragraphs and tables as plain text, and word the errors for unreadable documents."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -73,6 +74,53 @@ PAGE_FOOTER = Message("Page footer")
 FOOTNOTE = Message("Footnote or endnote")
 RUBY = Message("Ruby text")
 COMMENT = Message("Comment")
+PLACEHOLDER = Message("Placeholder text")
+
+_FIELD_PROMPT = re.compile(r"Direction:wstring:(\d+):")
+
+
+def field_prompt(command: str) -> str | None:
+    """Return the prompt in the command of a 누름틀 field, which 한글 stores as its text until it is filled in."""
+    prompt = _FIELD_PROMPT.search(command)
+    return command[prompt.end() : prompt.end() + int(prompt[1])] if prompt else None
+
+
+class AnchoredObject(NamedTuple):
+    """A table or a text box at its place in a paragraph."""
+
+    blocks: list[Block]
+    is_floating: bool = False
+
+
+def paragraph_blocks(parts: Iterable[str | AnchoredObject]) -> list[Block]:
+    """Return a paragraph's text and the objects that are anchored in it, in reading order.
+
+    A drop cap, or a box with a few words that is set like a character, is part of the line. A floating object in the
+    middle of the text follows the paragraph, so that it does not cut a sentence.
+    """
+    blocks: list[Block] = []
+    floating: list[Block] = []
+    text = ""
+    for part in parts:
+        if isinstance(part, str):
+            text += part
+        elif (words := _words_in_line(part)) is not None:
+            text += words
+        elif part.is_floating and text.strip():
+            floating += part.blocks
+        else:
+            blocks += [text, *part.blocks] if text else part.blocks
+            text = ""
+    return [*blocks, text, *floating] if text or not blocks else [*blocks, *floating]
+
+
+def _words_in_line(anchored: AnchoredObject) -> str | None:
+    text, *others = anchored.blocks
+    if others or not isinstance(text, str):
+        return None
+    if len(text.strip()) <= 1:
+        return text.strip()
+    return None if anchored.is_floating or has_speaker_label(Line(1, 0, text.strip())) else text
 
 
 def document_source(container: str, body: Iterable[Block], omitted_parts: Iterable[OmittedPart]) -> Source:

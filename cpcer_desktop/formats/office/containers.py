@@ -8,23 +8,30 @@ from zipfile import ZipFile
 
 from cpcer_desktop.formats.document import Source
 from cpcer_desktop.formats.office import blocks, hwp, office_xml
-from cpcer_desktop.formats.office.blocks import document_source
 from cpcer_desktop.formats.office.hwp import read_sections
+from cpcer_desktop.formats.size_limit import TextReader, could_exceed_limit, refuse_oversize_stream
 from cpcer_desktop.formats.xml_tree import parse_element_tree
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.problems import MAX_UNPACKED_BYTES, InputError, Notice
 
 _HWPX_SECTION = re.compile(r"Contents/section(\d+)\.xml", re.IGNORECASE)
+_BODY_PART = re.compile(r"word/document\d*\.xml|Contents/section\d+\.xml|xl/worksheets/\w+\.xml")
+_ROUGH_TEXT = re.compile(
+    r"<(?:\w+:)?t(?: [^<>]*+)?>(?P<text>[^<]*+)|t=\"s\"[^<>]*+><v>(?P<shared>\d++)<|<v>(?P<value>[^<]*+)"
+    r"|(?P<cell>(?:</\w+:p>)?</(?:\w+:tc|c)>|</hp:p></hp:subList>)|(?P<line></(?:\w+:p|\w+:tr|row)>|<\w+:(?:br|lineBreak)/>)"
+)
+_SHARED_STRING = re.compile(rb"<si>(.*?)</si>|<si/>", re.DOTALL)
+_UNREAD_TEXT = (b"vanish", b"deleteBegin")
 _ZIP_ENCRYPTED = 1
 _HWP_FLAGS = slice(36, 40)
 _HWP_PROTECTED = 1 << 1 | 1 << 4 | 1 << 8 | 1 << 10  # password, DRM, certificate, certificate DRM
 _HWP_TRACKS_CHANGES = 1 << 14
 
 
-def extract_office_text(data: bytes) -> Source:
+def extract_office_text(data: bytes, read_sample: TextReader) -> Source:
     """Return the text of a Word, 한글 or Excel file. Raises `InputError` if it cannot be read."""
     try:
-        source = _from_zip(data) if data.startswith(b"PK") else _from_compound_file(data)
+        source = _from_zip(data, read_sample) if data.startswith(b"PK") else _from_compound_file(data)
     except InputError:
         raise
     except Exception as error:  # On broken input the libraries raise anything from KeyError to zlib.error.
@@ -34,7 +41,7 @@ def extract_office_text(data: bytes) -> Source:
     return source
 
 
-def _from_zip(data: bytes) -> Source:
+def _from_zip(data: bytes, read_sample: TextReader) -> Source:
     with ZipFile(BytesIO(data)) as archive:
         names = set(archive.namelist())
         if any(entry.flag_bits & _ZIP_ENCRYPTED for entry in archive.infolist()):
@@ -42,6 +49,7 @@ def _from_zip(data: bytes) -> Source:
         # zipfile never unpacks more than an entry declares.
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise blocks.unpacked_too_large_error()
+        _refuse_oversize_part(archive, read_sample)
         if any(name.startswith("word/") for name in names):
             return office_xml.read_docx(archive)
         if "xl/workbook.xml" in names:
@@ -57,6 +65,37 @@ def _from_zip(data: bytes) -> Source:
     )
 
 
+def _refuse_oversize_part(archive: ZipFile, read_sample: TextReader) -> None:
+    """Raise `InputError` if the text in samples of the largest body or sheet shows that it is over the token limit."""
+    parts = [entry for entry in archive.infolist() if _BODY_PART.fullmatch(entry.filename)]
+    part = max(parts, key=lambda entry: entry.file_size, default=None)
+    if not part or not could_exceed_limit(part.file_size):
+        return
+    shared: list[bytes] = []
+    if part.filename.startswith("xl/"):
+        if len(parts) > 1 and b"idden" in archive.read("xl/workbook.xml"):
+            return  # The largest sheet may be a hidden one, which is not read.
+        if "xl/sharedStrings.xml" in archive.NameToInfo:
+            shared = _SHARED_STRING.findall(archive.read("xl/sharedStrings.xml"))
+
+    def piece(match: re.Match[str]) -> str:
+        if match["shared"]:
+            return rough_text(shared[int(match["shared"])])
+        return match["text"] or match["value"] or ("\t" if match["cell"] else "\n" if match["line"] else "")
+
+    def rough_text(xml: bytes) -> str:
+        if any(sign in xml for sign in _UNREAD_TEXT):
+            return ""
+        return (
+            "".join(map(piece, _ROUGH_TEXT.finditer(xml.decode(errors="ignore"))))
+            .replace("\t\t", "\t")
+            .replace("\t\n", "\n")
+        )
+
+    with archive.open(part) as stream:
+        refuse_oversize_stream(stream, part.file_size, rough_text, read_sample)
+
+
 def _from_hwpx(archive: ZipFile) -> Source:
     names = archive.namelist()
     if "META-INF/manifest.xml" in names and b"encryption-data" in archive.read("META-INF/manifest.xml"):
@@ -66,7 +105,7 @@ def _from_hwpx(archive: ZipFile) -> Source:
         raise blocks.damaged_document_error()
     body = Element("body")
     body.extend([parse_element_tree(archive.read(name)) for _, name in sections])
-    return document_source("hwpx", office_xml.read_blocks(body), office_xml.read_omitted_parts(body))
+    return office_xml.read_hancom_body("hwpx", body)
 
 
 def _from_compound_file(data: bytes) -> Source:

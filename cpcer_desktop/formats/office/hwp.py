@@ -3,13 +3,20 @@
 import re
 import struct
 import zlib
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cpcer_desktop.formats.document import Source
 from cpcer_desktop.formats.office import blocks
-from cpcer_desktop.formats.office.blocks import Block, CellsByColumn, DocumentTable, OmittedPart, blocks_text
+from cpcer_desktop.formats.office.blocks import (
+    AnchoredObject,
+    Block,
+    CellsByColumn,
+    DocumentTable,
+    OmittedPart,
+    blocks_text,
+)
 from cpcer_desktop.formats.parse_context import PAGE_HEADER
 from cpcer_desktop.scoring.problems import MAX_UNPACKED_BYTES
 
@@ -109,10 +116,14 @@ _OMITTED_CONTROLS = {
     b"tcmt": blocks.COMMENT,
 }
 _NOT_BODY_TEXT = {*_OMITTED_CONTROLS, b"secd"}  # section settings
-_CONTROL = re.compile(r"[\x01-\x09\x0b\x0c\x0e-\x17].{7}|[\x00-\x1f]", re.DOTALL)
+_CONTROL = re.compile(r"([\x01-\x09\x0b\x0c\x0e-\x17].{7}|[\x00-\x1f])", re.DOTALL)
 _CHARACTERS = {"\t": "\t", "\n": "\n", "\x18": "-", "\x1e": " ", "\x1f": " "}
 _LENGTH_BITS = 0x7FFFFFFF
 _PARA_HEADER, _PARA_TEXT, _CTRL_HEADER, _LIST_HEADER, _TABLE, _MEMO_LIST = 66, 67, 71, 72, 77, 93
+_CLICK_HERE, _FIELD_END = b"%clk", "\x04"  # 누름틀
+_FIELD_WAS_EDITED, _TREATED_AS_CHARACTER = 1 << 15, 1
+_EXTENDED_CONTROLS = "\x01\x02\x03\x0b\x0c\x0e\x0f\x10\x11\x12\x15\x16\x17"
+"""The control characters that each have a control record below their paragraph."""
 _RUBY, _OVERLAPPING = b"tdut", b"tcps"  # 덧말 and 글자 겹치기, whose text is in their controls
 
 
@@ -138,6 +149,10 @@ def _omitted_parts(records: list[HwpRecord]) -> Iterator[OmittedPart]:
             yield reason, list(_blocks(record.children))
         elif _control_id(record) == _RUBY:
             yield blocks.RUBY, [_control_strings(record, 2)[1]]
+        elif record.tag == _PARA_HEADER and any(_control_id(child) == _CLICK_HERE for child in record.children):
+            prompts: list[str] = []
+            _paragraph_parts(record, prompts)
+            yield blocks.PLACEHOLDER, [*prompts]
         yield from _omitted_parts(record.children)
 
 
@@ -146,29 +161,55 @@ def _blocks(records: list[HwpRecord]) -> Iterator[Block]:
         if record.tag == _MEMO_LIST:  # reviewers' memos follow the body
             return
         if record.tag == _PARA_HEADER:
-            yield _paragraph_text(record)
-        if _control_id(record) == b"tbl ":
+            yield from blocks.paragraph_blocks(_paragraph_parts(record, []))
+        elif _control_id(record) == b"tbl ":
             yield from _table_blocks(record.children)
         elif _control_id(record) not in _NOT_BODY_TEXT:
             yield from _blocks(record.children)
 
 
-def _paragraph_text(paragraph: HwpRecord) -> str:
+def _paragraph_parts(paragraph: HwpRecord, prompts: list[str]) -> list[str | AnchoredObject]:
+    """Return a paragraph's text and objects in order. The prompts of unfilled fields go to `prompts` instead."""
     data = b"".join(child.payload for child in paragraph.children if child.tag == _PARA_TEXT)
     units = struct.unpack(f"<{len(data) // 2}H", data)
     if int.from_bytes(paragraph.payload[:4], "little") & _LENGTH_BITS > max(len(units), 1):
         raise ValueError("a paragraph is cut short")
-    held = (
-        _control_strings(child, 1)[0] for child in paragraph.children if _control_id(child) in (_RUBY, _OVERLAPPING)
-    )
+    controls = deque(child for child in paragraph.children if child.tag == _CTRL_HEADER)
+    first, *pieces = _CONTROL.split("".join(map(chr, units)))
+    parts: list[str | AnchoredObject] = [_join_surrogates(first)]
+    for code, text, next_code in zip(
+        pieces[::2], map(_join_surrogates, pieces[1::2]), [*pieces[2::2], ""], strict=False
+    ):
+        if code[0] not in _EXTENDED_CONTROLS or not controls:
+            parts += _CHARACTERS.get(code[0], ""), text
+        elif next_code[:1] == _FIELD_END and text.strip() == _unfilled_prompt(controls[0]):
+            controls.popleft()
+            prompts.append(text)
+        else:
+            parts += _control_content(controls.popleft()), text
+    return [*parts, *map(_control_content, controls)]
 
-    def written(control: re.Match[str]) -> str:
-        if control[0][1:3].encode("utf-16-le", "surrogatepass")[::-1] in (_RUBY, _OVERLAPPING):
-            return next(held, "")
-        return _CHARACTERS.get(control[0][0], "")
 
-    text = _CONTROL.sub(written, "".join(map(chr, units)))
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+def _join_surrogates(units: str) -> str:
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _unfilled_prompt(control: HwpRecord) -> str | None:
+    if _control_id(control) != _CLICK_HERE or _attributes(control) & _FIELD_WAS_EDITED:
+        return None
+    prompt = blocks.field_prompt(control.payload[11:].decode("utf-16-le", "replace"))
+    return prompt and prompt.strip()
+
+
+def _attributes(control: HwpRecord) -> int:
+    return int.from_bytes(control.payload[4:8], "little")
+
+
+def _control_content(control: HwpRecord) -> str | AnchoredObject:
+    if _control_id(control) in (_RUBY, _OVERLAPPING):
+        return _control_strings(control, 1)[0]
+    content = list(_blocks([control]))
+    return AnchoredObject(content, not _attributes(control) & _TREATED_AS_CHARACTER) if content else ""
 
 
 def _control_strings(control: HwpRecord, count: int) -> list[str]:

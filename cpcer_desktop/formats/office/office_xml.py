@@ -9,14 +9,17 @@ from zipfile import ZipFile
 
 from cpcer_desktop.formats.document import Source
 from cpcer_desktop.formats.office import blocks as layout
-from cpcer_desktop.formats.office import blocks as refusals
 from cpcer_desktop.formats.office.blocks import (
+    PLACEHOLDER,
+    AnchoredObject,
     Block,
     CellsByColumn,
     DocumentTable,
     OmittedPart,
     blocks_text,
     document_source,
+    field_prompt,
+    paragraph_blocks,
 )
 from cpcer_desktop.formats.parse_context import PAGE_HEADER
 from cpcer_desktop.formats.xml_tree import parse_element_tree
@@ -91,12 +94,22 @@ def _integer_attribute(parent: Element, name: str, key: str) -> int | None:
 
 
 def _joins_next_paragraph(paragraph: Element) -> bool:
-    """Return whether a paragraph's end mark is deleted, moved or hidden, so that Word joins it to the next."""
+    """Return whether a paragraph's end mark is deleted, moved or hidden, or the paragraph is a drop cap."""
+    if find_attribute(find_child(find_child(paragraph, "pPr"), "framePr"), "dropCap") in ("drop", "margin"):
+        return True
     end_properties = find_child(find_child(paragraph, "pPr"), "rPr")
     removals = (find_child(end_properties, name) for name in ("del", "moveFrom", "vanish"))
     return any(
         element is not None and find_attribute(element, "val") not in ("0", "false", "off") for element in removals
     )
+
+
+def _floats(element: Element) -> bool:
+    """Return whether an element is a drawing or a table that is placed on the page and not in the line."""
+    if local_name(element) == "anchor" or "position:absolute" in element.get("style", ""):
+        return True
+    position = find_child(element, "pos")
+    return position is not None and position.get("treatAsChar") in ("0", "false")
 
 
 class _BlockCollector:
@@ -106,45 +119,47 @@ class _BlockCollector:
         self.deleting = False
 
     def blocks(self, parent: Element) -> list[Block]:
-        anchored: list[Block] = []
-        text: list[str] = []
-        self._walk(parent, text, anchored)
-        return anchored or ["".join(text)]
+        parts: list[str | AnchoredObject] = []
+        self._walk(parent, parts, is_floating=False)
+        anchored = [block for part in parts if isinstance(part, AnchoredObject) for block in part.blocks]
+        return anchored or paragraph_blocks(parts)
 
-    def _walk(self, parent: Element, text: list[str], anchored: list[Block]) -> None:
-        """Collect a paragraph's text in `text`, and the paragraphs and tables inside it in `anchored`."""
+    def _walk(self, parent: Element, parts: list[str | AnchoredObject], *, is_floating: bool) -> None:
+        """Collect the text inside an element, and each table and each run of paragraphs as an object."""
         is_text = local_name(parent) in _TEXT_ELEMENTS
         if is_text and not self.deleting:
-            text.append(parent.get("composeText") or parent.text or "")
+            parts.append(parent.get("composeText") or parent.text or "")
+        paragraphs: list[Block] = []
         runs_on = False
         for inner in parent:
             name = local_name(inner)
             if name == "p":
-                blocks = self._paragraph(inner)
-                if runs_on and isinstance(anchored[-1], str) and isinstance(blocks[0], str):
-                    anchored[-1] += blocks[0]
-                    del blocks[0]
-                anchored += blocks
+                inside: list[str | AnchoredObject] = []
+                self._walk(inner, inside, is_floating=False)
+                blocks = paragraph_blocks(inside)
+                if not paragraphs:
+                    parts.append(AnchoredObject(paragraphs, is_floating))
+                elif runs_on and isinstance(paragraphs[-1], str) and isinstance(blocks[0], str):
+                    blocks[0] = f"{paragraphs.pop()}{blocks[0]}"
+                paragraphs += blocks
                 runs_on = _joins_next_paragraph(inner) or self.deleting
             elif name == "tbl":
-                anchored += [
+                captions = [
                     block for caption in nearest_descendants(inner, "caption") for block in self.blocks(caption)
                 ]
-                anchored.append(DocumentTable([self._row(row) for row in nearest_descendants(inner, "tr")]))
+                table = DocumentTable([self._row(row) for row in nearest_descendants(inner, "tr")])
+                parts.append(AnchoredObject([*captions, table], is_floating or _floats(inner)))
+                paragraphs = []
             elif name in _CHARACTERS:
-                text.append(_CHARACTERS[name])
+                parts.append(_CHARACTERS[name])
             elif name in ("deleteBegin", "deleteEnd"):
                 self.deleting = name == "deleteBegin"
             elif name not in _NOT_BODY_TEXT:
-                self._walk(inner, text, anchored)
+                count = len(parts)
+                self._walk(inner, parts, is_floating=is_floating or (name not in ("r", "t") and _floats(inner)))
+                paragraphs = paragraphs if len(parts) == count else []
             if is_text and not self.deleting:
-                text.append(inner.tail or "")
-
-    def _paragraph(self, paragraph: Element) -> list[Block]:
-        text: list[str] = []
-        anchored: list[Block] = []
-        self._walk(paragraph, text, anchored)
-        return ["".join(text), *anchored] if any(text) or not anchored else anchored
+                parts.append(inner.tail or "")
 
     def _row(self, row: Element) -> CellsByColumn:
         cells = {}
@@ -159,7 +174,6 @@ class _BlockCollector:
 
 
 HIDDEN = Message("Hidden text")
-PLACEHOLDER = Message("Placeholder text")
 
 _OMITTED_PART_NAME = re.compile(r"word/(?:header|footer|footnotes|endnotes|comments)\d*\.xml")
 
@@ -240,6 +254,28 @@ def _clear_runs(runs: list[Element]) -> str:
     return text
 
 
+def read_hancom_body(container: str, body: Element) -> Source:
+    """Return the text of an HWPX or HWPML body, without the prompts of 누름틀 fields that were not filled in."""
+    omitted_parts: list[OmittedPart] = []
+    prompt = None
+    texts: list[Element] = []
+    for element in body.iter():
+        if (name := local_name(element)) == "fieldBegin":
+            parameters = {inner.get("name"): inner.text or "" for inner in element.iter()}
+            command = element.get("Command") or element.get("command") or parameters.get("Command", "")
+            is_filled = element.get("dirty", element.get("Dirty")) in ("1", "true")
+            prompt, texts = None if is_filled else parameters.get("Direction") or field_prompt(command), []
+        elif name == "t" and prompt:
+            texts.append(element)
+        elif name == "fieldEnd" and prompt:
+            if "".join(text.text or "" for text in texts).strip() == prompt.strip():
+                omitted_parts.append((PLACEHOLDER, [prompt]))
+                for text in texts:
+                    text.text = ""
+            prompt = None
+    return document_source(container, read_blocks(body), [*omitted_parts, *read_omitted_parts(body)])
+
+
 _HWPML_TO_HWPX_TAGS = {
     "P": "p",
     "CHAR": "t",
@@ -247,6 +283,8 @@ _HWPML_TO_HWPX_TAGS = {
     "ROW": "tr",
     "CELL": "tc",
     "SECDEF": "secPr",
+    "FIELDBEGIN": "fieldBegin",
+    "FIELDEND": "fieldEnd",
     **{name.upper(): name for name in ("tab", "lineBreak", "nbSpace", "fwSpace", "caption", "mainText", "subText")},
     **{name.upper(): name for name in ("header", "footer", "footNote", "endNote", "hiddenComment", "compose")},
     **dict.fromkeys(("HYPHEN", "HYPEN"), "hyphen"),  # The specification has the second spelling.
@@ -258,12 +296,12 @@ def read_hwpml(text: str) -> Source:
     try:
         body = parse_element_tree(text.lstrip()).find("BODY")
         if body is None:
-            raise refusals.damaged_document_error()
+            raise layout.damaged_document_error()
         for element in body.iter():
             element.tag = _HWPML_TO_HWPX_TAGS.get(element.tag, element.tag)
-        source = document_source("hwpml", read_blocks(body), read_omitted_parts(body))
+        source = read_hancom_body("hwpml", body)
     except (ExpatError, RecursionError, ValueError) as error:
-        raise refusals.damaged_document_error() from error
+        raise layout.damaged_document_error() from error
     if not source.text.strip():
-        raise refusals.no_text_error()
+        raise layout.no_text_error()
     return source

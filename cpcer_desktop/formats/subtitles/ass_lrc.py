@@ -5,13 +5,21 @@ from itertools import accumulate
 
 from cpcer_desktop.formats.parse_context import HEADER, NOTE, Line, ParseContext
 from cpcer_desktop.formats.plain_text import report_label_as_speech
-from cpcer_desktop.formats.subtitles.cues import INLINE_TIME, Cue, InlineStamp, add_cues, inline_stamps, no_cues_error
+from cpcer_desktop.formats.subtitles.cues import (
+    INLINE_TIME,
+    NEGATIVE_TIME,
+    REPEAT,
+    Cue,
+    InlineStamp,
+    add_cues,
+    inline_stamps,
+    merge_frames,
+    no_cues_error,
+)
 from cpcer_desktop.formats.times import CLOCK, parse_time
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import InputError
-
-REPEAT = Message("The same subtitle on another layer")
 
 _ASS_SIGNATURE = regex(rf"\[(?:Script Info|Events|V4\+? Styles)\]$|Dialogue:[^,]{{1,12}},\s?{CLOCK},", re.IGNORECASE)
 _SECTION = regex(r"\[([A-Za-z][\w +]{1,30})\]")
@@ -51,7 +59,7 @@ def read_ass(context: ParseContext) -> None:
         elif in_events and not (entry or section):
             raise _broken_line_error(line, fields)
         context.omit([line], NOTE if in_events and kind not in ("format", None) else HEADER)
-    add_cues(context, cues, marked_up=False)
+    add_cues(context, merge_frames(context, cues), marked_up=False)
 
 
 def _broken_line_error(line: Line, fields: list[str]) -> InputError:
@@ -69,7 +77,10 @@ def _ass_cue(context: ParseContext, line: Line, fields: list[str]) -> Cue:
     }
     if not values.keys() >= {"start", "end", "text"}:
         raise _broken_line_error(line, fields)
-    start, end = parse_time(values["start"].text), parse_time(values["end"].text)
+    start, end = (
+        0.0 if NEGATIVE_TIME.fullmatch(values[name].text) else parse_time(values[name].text)
+        for name in ("start", "end")
+    )
     if start is None or end is None:
         raise _broken_line_error(line, fields)
     text, voice = values["text"], values.get("name")

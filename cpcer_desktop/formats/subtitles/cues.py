@@ -4,15 +4,17 @@ import html
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import groupby, islice, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
-from cpcer_desktop.formats.parse_context import HEADER, NOTE, Line, ParseContext
-from cpcer_desktop.formats.plain_text import report_label_problems, restore_lone_tags
-from cpcer_desktop.formats.speaker_labels import ParsedLine, parse_lines
-from cpcer_desktop.formats.speaker_names import is_surely_a_person
+from cpcer_desktop.formats.parse_context import HEADER, MARKER, NOTE, Line, ParseContext
+from cpcer_desktop.formats.plain_text import report_label_problems, restore_lone_tags, without_links
+from cpcer_desktop.formats.speaker_labels import ParsedLine, parse_lines, speakers_of, split_at_inline_labels
+from cpcer_desktop.formats.speaker_names import is_numbered_speaker, is_surely_a_person
 from cpcer_desktop.formats.text_encoding import compose_unicode
-from cpcer_desktop.formats.times import CLOCK, parse_time
+from cpcer_desktop.formats.times import CLOCK, RANGE_SEPARATOR, parse_time
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import InputError
@@ -66,8 +68,11 @@ def _source_offset(utterance: Utterance, offset: int) -> int:
     return min(place.start + offset - place.offset, place.end - 1)
 
 
+NEGATIVE_TIME = regex(r"(?=[\d:.,]*+-\d)-?\d{1,3}(?::-?\d\d?){1,2}[.,]-?\d{1,3}")
+"""Matches the time of a cue that was shifted to before the recording's start. It counts as zero."""
+_CUE_TIME = f"({CLOCK}|{NEGATIVE_TIME.pattern})"
 TIMING = regex(
-    rf"({CLOCK})\s*+(?:(?:-{{1,3}}|[–—]) ?>|→|(?<=\.\d{{3}}),)\s*+({CLOCK})"
+    rf"{_CUE_TIME}\s*+(?:(?:-{{1,3}}|[–—]) ?>|→|(?<=\.\d{{3}}),)\s*+{_CUE_TIME}"
     r"(?:\s++(?:align|position|line|size|vertical|region|[XY][12]):\S++)*+$"
 )
 TAG = regex(
@@ -102,6 +107,25 @@ class Cue(NamedTuple):
 
 def no_cues_error(line: int | None = None) -> InputError:
     return InputError("no_cues", Message("No subtitle times were found. Choose another format."), line)
+
+
+def choose_language(context: ParseContext, names: Sequence[str], matching: Sequence[str]) -> str:
+    """Return the first of the languages that match the user's choice or, without a choice, the default.
+
+    Raises `InputError` if none matches, and adds a notice if the user has not chosen.
+    """
+    wanted, known = context.options.subtitle_language, ", ".join(names)
+    if not matching:
+        message = Message("There is no subtitle language “{name}”. Choose from: {known}", name=wanted, known=known)
+        raise InputError("unknown_language", message)
+    if not wanted:
+        message = Message(
+            "These subtitles have several languages ({known}). Only {name} is scored; another can be chosen.",
+            known=known,
+            name=matching[0],
+        )
+        context.add_notice("subtitle_languages", message)
+    return matching[0]
 
 
 def decode_entities(text: str) -> str:
@@ -185,39 +209,108 @@ def split_cues(context: ParseContext, *, vtt: bool) -> list[Cue]:
 _VOICE = regex(r"<v(?:\.[^\s<>]*+)?\s([^<>]*+)>", re.IGNORECASE)
 _LINES_PER_DOUBTFUL_LABEL = 4
 _LINES_PER_CAPTION = 20
+_LEADING_TIME = regex(rf"[\[(]?({CLOCK})(?:{RANGE_SEPARATOR}{CLOCK})?(?:[\])]|$)")
+_CREDIT = regex(
+    r"자막|번역|싱크|제작|배포|블로그|\b(?:sub(?:title)?s?|sync(?:ed)?|caption(?:s|ed)|translat\w+)\b", re.IGNORECASE
+)
+_FRAME_SECONDS, _MIN_SECONDS_PER_CHARACTER = 0.15, 0.03
+
+REPEAT = Message("A copy of the subtitle before it")
+
+
+def merge_frames(context: ParseContext, cues: list[Cue]) -> list[Cue]:
+    """Merge the frames of a fading subtitle: cues that repeat its text at once, and too briefly to be said again."""
+
+    def shown(cue: Cue) -> tuple[str | None, str]:
+        return cue.voice and cue.voice.text, strip_markup(" ".join(line.text for line in cue.lines))
+
+    def is_frame(cue: Cue) -> bool:
+        longest = max(_FRAME_SECONDS, len(shown(cue)[1]) * _MIN_SECONDS_PER_CHARACTER)
+        return cue.end is not None and cue.end - cue.start <= longest
+
+    merged = cues[:1]
+    for before, cue in pairwise(cues):
+        follows = before.end is not None and abs(cue.start - before.end) < _FRAME_SECONDS
+        if follows and shown(before) == shown(cue) and (is_frame(before) or is_frame(cue)):
+            context.omit(map(without_markup, cue.lines), REPEAT)
+            merged[-1] = merged[-1]._replace(end=cue.end)
+        else:
+            merged.append(cue)
+    return merged
 
 
 def add_cues(context: ParseContext, cues: list[Cue], *, marked_up: bool = True) -> None:
     """Add the cues' speech. The speaker is given by a voice tag or a label, or else is whoever spoke before."""
-    voiced = [list(_split_voices(cue)) if marked_up else [(cue.voice, line) for line in cue.lines] for cue in cues]
-    labels = iter(_parse_cue_lines(context, [line for pieces in voiced for voice, line in pieces if voice is None]))
-    speaker = None
-    all_parsed_lines: list[ParsedLine] = []
-    for cue, pieces in zip(cues, voiced, strict=True):
-        parsed_lines = [
-            next(labels) if voice is None else ParsedLine(line, voice.text, label=voice) for voice, line in pieces
-        ]
-        restore_lone_tags([line for _, line in pieces], parsed_lines)
-        speech: list[Line] = []
-        label = None
-        for parsed in parsed_lines:
-            if parsed.speaker and parsed.speaker != speaker:
-                _add_speech(context, cue, speech, speaker, label)
-                speaker, speech, label = parsed.speaker, [], None
-            if label is None and not speech:
-                label = parsed.label
-            elif parsed.label and parsed.label != label:
-                context.record_spans(label=parsed.label)
-            speech.append(parsed.speech)
-        _add_speech(context, cue, speech, speaker, label)
-        all_parsed_lines += parsed_lines
-    report_label_problems(context, all_parsed_lines)
-
-
-def _add_speech(context: ParseContext, cue: Cue, speech: list[Line], speaker: str | None, label: Line | None) -> None:
-    if speech:
-        utterance = context.make_utterance(speech, speaker, cue.start, cue.end, label=label, times=cue.times)
+    runs = [
+        (number, voice, spoken)
+        for number, cue in enumerate(cues)
+        for voice, lines in (_split_voices(cue) if marked_up else [(cue.voice, cue.lines)])
+        if (spoken := spoken_lines(context, cue, voice, lines))
+    ]
+    if context.options.speakers:
+        runs = [(number, voice, split_at_inline_labels(lines)) for number, voice, lines in runs]
+    labels = iter(_parse_cue_lines(context, [line for _, voice, lines in runs if voice is None for line in lines]))
+    numbers: list[int] = []
+    parsed_lines: list[ParsedLine] = []
+    for number, voice, lines in runs:
+        parsed_run = _parse_voiced_lines(context, voice, lines) if voice else list(islice(labels, len(lines)))
+        if not voice:
+            restore_lone_tags(lines, parsed_run)
+        parsed_lines += parsed_run
+        numbers += [number] * len(parsed_run)
+    lines_with_speakers = zip(numbers, speakers_of(parsed_lines), parsed_lines, strict=True)
+    for (number, speaker), group in groupby(lines_with_speakers, itemgetter(0, 1)):
+        cue, (first, *others) = cues[number], map(itemgetter(2), group)
+        for parsed in others:
+            context.record_spans(label=parsed.label)
+        speech = [first.speech, *(parsed.speech for parsed in others)]
+        utterance = context.make_utterance(speech, speaker, cue.start, cue.end, label=first.label, times=cue.times)
         context.add(with_word_times(utterance, cue.stamps))
+    report_label_problems(context, parsed_lines)
+
+
+def spoken_lines(context: ParseContext, cue: Cue, voice: Line | None, lines: list[Line]) -> list[Line]:
+    """Return a cue's lines without what nobody says: links, a credit beside a link, and its own speaker or time."""
+    if len(spoken := without_links(context, lines)) < len(lines) and any(_CREDIT.search(line.text) for line in spoken):
+        context.omit(spoken, NOTE)
+        return []
+    for index, line in enumerate(spoken):
+        rest = line
+        while length := _repeated_field_length(rest.text, cue, voice if context.options.speakers else None):
+            rest = rest.tail(length)
+        if rest is not line:
+            context.omit([line.part(0, len(line.text) - len(rest.text))], MARKER)
+            spoken[index] = rest
+    return [line for line in spoken if line.text]
+
+
+def _repeated_field_length(text: str, cue: Cue, voice: Line | None) -> int:
+    """Return the length of the cue's own time or speaker label at the start of its text, or 0."""
+    if (time := _LEADING_TIME.match(text)) and abs((parse_time(time[1]) or 0) - cue.start) <= 1:
+        return time.end()
+    if not voice or not voice.text or voice.text not in text:
+        return 0
+    if text == voice.text and (is_numbered_speaker(text) or text[-1].isdigit()):
+        return len(text)
+    labels = (f"{voice.text}:", f"{voice.text} :", f"{voice.text}：", f"[{voice.text}]:", f"[{voice.text}]")
+    return next((len(label) for label in labels if text.startswith(label)), 0)
+
+
+def _parse_voiced_lines(context: ParseContext, voice: Line, lines: list[Line]) -> list[ParsedLine]:
+    """Give lines to their voice, except from a label that was cut off the middle of a line or opens an interjection."""
+    parsed_lines = [ParsedLine(line) for line in lines]
+    inline = [
+        line.text.startswith("//") or line.text.endswith("//") or (index > 0 and lines[index - 1].number == line.number)
+        for index, line in enumerate(lines)
+    ]
+    if any(inline):
+        candidates = parse_lines(lines, speakers=context.options.speakers)
+        parsed_lines = [
+            candidates[index] if is_inline else parsed_lines[index] for index, is_inline in enumerate(inline)
+        ]
+    if parsed_lines[0].speaker:
+        return [ParsedLine(lines[0].part(0, 0), voice.text, label=voice), *parsed_lines]
+    return [ParsedLine(lines[0], voice.text, label=voice), *parsed_lines[1:]]
 
 
 def _parse_cue_lines(context: ParseContext, lines: list[Line]) -> list[ParsedLine]:
@@ -246,14 +339,14 @@ def _parse_cue_lines(context: ParseContext, lines: list[Line]) -> list[ParsedLin
     return parsed_lines
 
 
-def _split_voices(cue: Cue) -> Iterator[tuple[Line | None, Line]]:
-    """Yield the cue's lines without markup, split at voice tags, each with its voice."""
-    voice = cue.voice
+def _split_voices(cue: Cue) -> list[tuple[Line | None, list[Line]]]:
+    """Return each voice of a cue with its lines, which are split at voice tags and have no markup."""
+    runs: list[tuple[Line | None, list[Line]]] = [(cue.voice, [])]
     for line in cue.lines:
         start = 0
-        for tag in [*_VOICE.finditer(line.text), None]:
-            piece = line.part(start, tag.start() if tag else len(line.text)) if tag or start else line
-            if (piece := without_markup(piece)).text:
-                yield voice, piece
-            if tag:
-                voice, start = without_markup(line.part(*tag.span(1))), tag.end()
+        for tag in _VOICE.finditer(line.text):
+            runs[-1][1].append(without_markup(line.part(start, tag.start())))
+            runs.append((without_markup(line.part(*tag.span(1))), []))
+            start = tag.end()
+        runs[-1][1].append(without_markup(line.tail(start) if start else line))
+    return runs

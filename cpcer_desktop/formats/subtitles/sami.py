@@ -5,7 +5,15 @@ from itertools import pairwise
 
 from cpcer_desktop.formats.parse_context import FOOTER, Line, ParseContext
 from cpcer_desktop.formats.speaker_labels import has_turns
-from cpcer_desktop.formats.subtitles.cues import Cue, add_cues, no_cues_error, without_markup
+from cpcer_desktop.formats.subtitles.cues import (
+    Cue,
+    add_cues,
+    choose_language,
+    merge_frames,
+    no_cues_error,
+    spoken_lines,
+    without_markup,
+)
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import InputError
@@ -44,12 +52,14 @@ def read_sami(context: ParseContext) -> None:
         for cue, following in pairwise([*captions, captions[-1]])
         if cue.lines
     ]
+    cues = merge_frames(context, cues)
     # Labels are no part of SAMI, and a credit such as “자막: 홍길동” must not become one.
     if not any(cue.voice for cue in cues) and has_turns([line for cue in cues for line in cue.lines], share=0.2):
         add_cues(context, cues, marked_up=False)
         return
     for cue in cues:
-        context.add_lines(cue.lines, cue.voice and cue.voice.text, cue.start, cue.end, label=cue.voice, times=cue.times)
+        lines = spoken_lines(context, cue, cue.voice, cue.lines)
+        context.add_lines(lines, cue.voice and cue.voice.text, cue.start, cue.end, label=cue.voice, times=cue.times)
     context.report_missing_speakers([context.make_utterance(cue.lines, cue.voice and cue.voice.text) for cue in cues])
 
 
@@ -80,7 +90,11 @@ def _parse_tracks(context: ParseContext) -> Tracks:
         if time and tag == "P" and _SOURCE.search(tag_match["attributes"]) and len(lines) < 2:
             voices[name] = lines[0].sub(_NAME_DECORATION, "") if lines else None  # It stays on screen until the next.
         elif time and (written or tag == "P"):
-            cues, start, voice = tracks.setdefault(name, []), int(time.text) / 1000, voices.get(name, voices.get(""))
+            cues, start, voice = (
+                tracks.setdefault(name, []),
+                max(int(time.text), 0) / 1000,
+                voices.get(name, voices.get("")),
+            )
             if not cues or (cues[-1].start, cues[-1].voice) != (start, voice):
                 cues.append(Cue(time, start, None, [], voice, (time,)))
             cues[-1].lines.extend(lines)
@@ -115,21 +129,10 @@ def _choose_track(context: ParseContext, tracks: Tracks) -> str:
 
     if wanted := (context.options.subtitle_language or "").upper():
         matching = [name for name in names if wanted in (name, declared.get(name))] or in_language(wanted)
-        if len(matching) != 1:
-            message = Message(
-                "There is no subtitle language “{name}”. Choose from: {known}", name=wanted, known=", ".join(names)
-            )
-            raise InputError("unknown_language", message)
-        return matching[0]
+        return choose_language(context, names, matching if len(matching) == 1 else ())
     korean = [name for name in names if _is_in_hangul(tracks[name])]
-    chosen = [*(name for name in in_language("KO") if name in korean or not korean), *korean, *names][0]
-    message = Message(
-        "These subtitles have several languages ({known}). Only {name} is scored; another can be chosen.",
-        known=", ".join(names),
-        name=chosen,
-    )
-    context.add_notice("subtitle_languages", message)
-    return chosen
+    declared_korean = [name for name in in_language("KO") if name in korean or not korean]
+    return choose_language(context, names, declared_korean or korean or names)
 
 
 def _is_in_hangul(cues: list[Cue]) -> bool:

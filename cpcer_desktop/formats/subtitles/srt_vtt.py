@@ -10,6 +10,7 @@ from cpcer_desktop.formats.subtitles.cues import (
     add_cues,
     has_markup,
     inline_stamps,
+    merge_frames,
     split_cues,
     strip_markup,
     with_word_times,
@@ -63,9 +64,11 @@ def _add_timed_cues(context: ParseContext, cues: list[Cue]) -> None:
             context.add_empty_turn(Utterance("", None, cue.start, cue.end, cue.timing.number))
     if "</" in context.text and HIGHLIGHT.search(context.text):
         cues = _merge_highlights(cues)
+    if marked_up := has_markup(context.text):  # Without markup nothing fades, and a copy is an engine's loop.
+        cues = merge_frames(context, cues)
     if INLINE_TIME.search(context.text):
         cues = [cue._replace(stamps=inline_stamps(context, cue.lines, cue.start)) for cue in cues]
-    add_cues(context, cues, marked_up=has_markup(context.text))
+    add_cues(context, cues, marked_up=marked_up)
 
 
 def _merge_highlights(cues: list[Cue]) -> list[Cue]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cpcer_desktop.formats.parse_context import NOTE, Line, ParseContext
 from cpcer_desktop.formats.signatures import TTML_ROOT
-from cpcer_desktop.formats.subtitles.cues import Cue, add_cues
+from cpcer_desktop.formats.subtitles.cues import Cue, add_cues, choose_language, merge_frames
 from cpcer_desktop.formats.times import parse_time
 from cpcer_desktop.formats.xml_tree import (
     XmlNode,
@@ -22,7 +22,6 @@ from cpcer_desktop.formats.xml_tree import (
 )
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
-from cpcer_desktop.scoring.problems import InputError
 
 _OFFSET = regex(r"(?a)(\d{1,18}(?:\.\d{1,18})?)(h|ms|m|s|f|t)")
 _WITH_FRAMES = regex(r"(?a)(\d{1,3}:\d\d:\d\d)[:;](\d{1,3})(?:\.\d+)?")
@@ -42,10 +41,10 @@ class _Scope(NamedTuple):
 def read_ttml(context: ParseContext) -> None:
     """Read the cues of one language from a TTML file."""
     root = parse_xml(context, TTML_ROOT)
-    walker = _CueCollector(context, root)
+    collector = _CueCollector(context, root)
     scope = _Scope(language=root.attributes.get("lang", ""))
-    cues = [cue for body in root.find("body") for cue in walker.cues(body, walker.scope(body, scope, None))]
-    add_cues(context, _select_language(context, cues), marked_up=False)
+    cues = [cue for body in root.find("body") for cue in collector.cues(body, collector.scope(body, scope, None))]
+    add_cues(context, merge_frames(context, _select_language(context, cues)), marked_up=False)
 
 
 def _select_language(context: ParseContext, cues: list[tuple[str, Cue]]) -> list[Cue]:
@@ -58,21 +57,11 @@ def _select_language(context: ParseContext, cues: list[tuple[str, Cue]]) -> list
     if sum(count > 1 for count in shown.values()) * 2 <= len(shown):
         return [cue for _, cue in cues]
     context.subtitle_languages = languages
-    wanted, known = context.options.subtitle_language, ", ".join(languages)
+    wanted = context.options.subtitle_language
     matching = [name for name in sorted(languages) if name.lower().startswith((wanted or "ko").lower())]
-    if wanted and not matching:
-        message = Message("There is no subtitle language “{name}”. Choose from: {known}", name=wanted, known=known)
-        raise InputError("unknown_language", message)
-    chosen = (matching or languages)[0]
+    chosen = choose_language(context, languages, matching if wanted else matching or languages)
     others = (line for language, cue in cues if language != chosen for line in cue.lines)
     context.omit(others, Message("Another language"))
-    if not wanted:
-        message = Message(
-            "These subtitles have several languages ({known}). Only {name} is scored; another can be chosen.",
-            known=known,
-            name=chosen,
-        )
-        context.add_notice("subtitle_languages", message)
     return [cue for language, cue in cues if language == chosen]
 
 
@@ -80,7 +69,7 @@ class _CueCollector:
     """Walks a TTML tree, and resolves the times, speaker and language of each paragraph."""
 
     def __init__(self, context: ParseContext, root: XmlNode) -> None:
-        self._reading = context
+        self._context = context
         self._units = _seconds_by_unit(root.attributes)
         self._ruby_styles = {
             style.attributes.get("id") for style in root.find("style") if style.attributes.get("ruby") in _RUBY_READINGS
@@ -114,7 +103,7 @@ class _CueCollector:
             base = 0
         start = base if begin is None else round((base or 0) + begin, 6)
         ends = [(since or 0) + length for since, length in ((base, end), (start, duration)) if length is not None]
-        voice = written_attribute(self._reading, node, "agent")
+        voice = written_attribute(self._context, node, "agent")
         return _Scope(
             start,
             round(min(ends), 6) if ends else outer.end,
@@ -124,7 +113,7 @@ class _CueCollector:
 
     def _paragraph(self, node: XmlNode, scope: _Scope) -> Iterator[Cue]:
         """Yield a cue for each voice in a paragraph. A paragraph without times takes them from its spans."""
-        times = tuple(filter(None, (written_attribute(self._reading, node, name) for name in ("begin", "end", "dur"))))
+        times = tuple(filter(None, (written_attribute(self._context, node, name) for name in ("begin", "end", "dur"))))
         for voice, group in groupby(self._pieces(node, scope), lambda piece: piece[0].voice):
             pieces = list(group)
             rows = groupby((text for _, text in pieces), lambda text: text is None)
@@ -141,7 +130,7 @@ class _CueCollector:
             elif item.name == "br":
                 yield scope, None
             elif item.name in ("metadata", "image", "audio", "data") or self._is_gloss(item):
-                self._reading.omit(texts_to_lines(item.texts()), NOTE)
+                self._context.omit(texts_to_lines(item.texts()), NOTE)
             else:
                 yield from self._pieces(item, self.scope(item, scope, None))
 
@@ -159,7 +148,7 @@ class _CueCollector:
         if clock := _WITH_FRAMES.fullmatch(written):
             return (parse_time(clock[1]) or 0) + int(clock[2]) * self._units["f"]
         if (seconds := parse_time(written)) is None:
-            self._reading.report_unreadable_time(written, node.line)
+            self._context.report_unreadable_time(written, node.line)
         return seconds
 
 

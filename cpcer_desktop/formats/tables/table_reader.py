@@ -25,7 +25,7 @@ from cpcer_desktop.formats.tables.cells import (
     refuse_excel_errors,
 )
 from cpcer_desktop.formats.tables.table_detection import ColumnFinder, DetectedTable, find_table, split_sheets
-from cpcer_desktop.formats.times import MAX_PACE_IN_DAYS, MIN_PACE_IN_MILLISECONDS, parse_time_range
+from cpcer_desktop.formats.times import MAX_PACE_IN_DAYS, MIN_PACE_IN_MILLISECONDS, parse_time_range, written_date
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import InputError
@@ -48,6 +48,7 @@ class TimeColumnParser:
         self._typed_as_minutes = _times_typed_as_minutes(
             [row.value(roles.get(role)) for row in rows for role in _TIME_ROLES]
         )
+        self._first_date = min(filter(None, map(written_date, starts)), default=None)
         self._seconds_per_unit = 1.0
         if header and header_says_milliseconds(header.value(roles.get("start"))):
             self._seconds_per_unit = 0.001
@@ -59,6 +60,8 @@ class TimeColumnParser:
 
     def parse(self, written: str) -> tuple[float | None, float | None]:
         """Return a cell's start and end in seconds. The end is `None` unless the cell holds a range."""
+        if self._first_date and (date := written_date(written)) and (time := parse_time_range(written)[0]) is not None:
+            return time + (date - self._first_date).days * _SECONDS_PER_DAY, None  # A talk may go on past midnight.
         if not _BARE_NUMBER.fullmatch(written):
             return parse_time_range(written.removesuffix(":00") if written in self._typed_as_minutes else written)
         number = parse_time_range(written.replace(",", "") if self._has_thousands_commas else written)[0]
@@ -115,7 +118,7 @@ class RowReader:
         header: CellRow | None,
         rows: list[CellRow],
     ) -> None:
-        self.reading = context
+        self.context = context
         self.separator = table.separator
         self.lines = lines
         self.rows = rows
@@ -172,7 +175,7 @@ class RowReader:
                 "Write the name in if it is someone else’s.",
                 value=written,
             )
-            self.reading.add_notice("speaker_from_above", message, row.line)
+            self.context.add_notice("speaker_from_above", message, row.line)
 
     def _read_lines_without_cells(self, rows: list[CellRow], *, between_rows: bool) -> None:
         """Handle lines without a separator, which may be wrapped speech, typed turns or remarks, and clear `rows`."""
@@ -182,7 +185,7 @@ class RowReader:
             return
         parsed_lines = parse_lines(lines, speakers=True)
         if has_turns(lines) or any(parsed.speaker and parsed.speaker in self.speakers for parsed in parsed_lines):
-            typed = ParseContext(self.reading.source, self.reading.options)
+            typed = ParseContext(self.context.source, self.context.options)
             add_typed_lines(typed, lines)
             recording = self.utterances_with_recording[-1][1] if self.utterances_with_recording else ""
             self.utterances_with_recording += [
@@ -192,7 +195,7 @@ class RowReader:
             self._append_to_previous(lines)
             if not between_rows:
                 message = Message("This line has no columns and was joined to the row above.")
-                self.reading.add_notice("line_without_columns", message, lines[0].number)
+                self.context.add_notice("line_without_columns", message, lines[0].number)
         else:
             self._omit_with_notice(lines)
 
@@ -206,7 +209,7 @@ class RowReader:
             pieces = [piece for piece in row.cells[column : column + extra + 1] if piece.text.strip()]
             pieces = pieces or [row.cells[column]]
             start, end = pieces[0].offset - pieces[0].is_quoted, pieces[-1].end + pieces[-1].is_quoted
-            whole = pieces[0] if len(pieces) == 1 else Cell(self.reading.text[start:end], start)
+            whole = pieces[0] if len(pieces) == 1 else Cell(self.context.text[start:end], start)
             return CellRow(row.line, [*row.cells[:column], whole, *row.cells[column + extra + 1 :]])
         if not any(row.values[self.width :]):
             return row
@@ -224,12 +227,12 @@ class RowReader:
             if any(_LETTER.search(value) and not is_numbered_speaker(value) for value in rest):
                 self._omit_with_notice([Line(row.line, 0, " ".join(filter(None, row.values)))])
             if (name := self._name(row)) and (name in self.speakers or is_surely_a_person(name)):
-                self.reading.add_empty_turn(Utterance("", name, line=row.line), recording)
+                self.context.add_empty_turn(Utterance("", name, line=row.line), recording)
             return
         if stray := " ".join(filter(None, map(row.value, self.unheaded_columns))):
             self._omit_with_notice([Line(row.line, 0, stray)])
         cell = row.cells[min(self.roles["text"], len(row.cells) - 1)]
-        lines = cell_lines(self.reading, cell if text else Cell("", cell.offset if cell.text.isspace() else cell.end))
+        lines = cell_lines(self.context, cell if text else Cell("", cell.offset if cell.text.isspace() else cell.end))
         start, end = self._times(row)
         is_continuation = "start" in self.roles and not row.value(self.roles["start"]) and not self._name(row)
         if (
@@ -242,7 +245,7 @@ class RowReader:
         else:
             if is_continuation and self.utterances_with_recording:
                 start, end = self.utterances_with_recording[-1][0].start, self.utterances_with_recording[-1][0].end
-            utterance = self.reading.make_utterance(lines, speaker, start, end, id=id)
+            utterance = self.context.make_utterance(lines, speaker, start, end, id=id)
             self.utterances_with_recording.append(
                 (utterance._replace(label_spans=self._label_span(row), time_spans=self._time_spans(row)), recording)
             )
@@ -257,12 +260,12 @@ class RowReader:
         return tuple(edge for column in columns for edge in cell_span(row.cells[column], row.value(column)))
 
     def _append_to_previous(self, lines: list[Line]) -> None:
-        self.continuations[len(self.utterances_with_recording) - 1].append(self.reading.make_utterance(lines))
+        self.continuations[len(self.utterances_with_recording) - 1].append(self.context.make_utterance(lines))
 
     def _omit_with_notice(self, lines: list[Line]) -> None:
-        self.reading.omit(lines, NOTE)
+        self.context.omit(lines, NOTE)
         message = Message("Text outside the table’s speech column is not scored. “View as read” lists it.")
-        self.reading.add_notice("outside_table", message, lines[0].number)
+        self.context.add_notice("outside_table", message, lines[0].number)
 
     def _name(self, row: CellRow) -> str | None:
         name = " ".join(row.value(self.roles.get("speaker")).split("\n"))
@@ -277,7 +280,7 @@ class RowReader:
             is_empty = written.lower() in _NO_VALUE
             spans[role] = (None, None) if is_empty else self.time_parser.parse(written)
             if spans[role][0] is None and not is_empty:
-                self.reading.report_unreadable_time(written, row.line)
+                self.context.report_unreadable_time(written, row.line)
         start, end = spans["start"]
         if start is not None and (duration := spans["duration"][0]) is not None:
             end = round(start + duration, 6)
@@ -299,13 +302,13 @@ class RowReader:
             utterances = [clip._replace(id=id or None) for clip, id in zip(utterances, ids, strict=True)]
         names = dict(zip(files, clip_ids(files), strict=True))
         for utterance, file in zip(utterances, files, strict=True):
-            self.reading.add(utterance, names[file] if file else None)
-        self.reading.report_missing_speakers(utterances)
+            self.context.add(utterance, names[file] if file else None)
+        self.context.report_missing_speakers(utterances)
 
     def _split_off_labels(self, utterances: list[Utterance]) -> list[Utterance]:
         """Take the speakers from labels at the start of the speech, for a table without a speaker column."""
         lines = [Line(utterance.line, 0, utterance.text) for utterance in utterances]
-        if not self.reading.options.speakers or not has_turns(lines, share=0.5):
+        if not self.context.options.speakers or not has_turns(lines, share=0.5):
             return utterances
         labelled, speaker = [], None
         for utterance, parsed in zip(utterances, parse_lines(lines, speakers=True), strict=True):
