@@ -82,13 +82,21 @@ def export_corrected(parent: QWidget, services: Services, delivery: Delivery, ve
         return True
 
     def may_write() -> bool:
+        paths = [result.job.side("hyp" if version == "hyp" else "ref").path for result in totals.outcomes]
+        other_formats = {path.stem for path in paths if path and path.suffix.lower() != ".txt"}
+        if count := sum(name.suffix == ".txt" and name.stem in other_formats for name in files):
+            question = tr(
+                "Files whose format cannot be written, and which are saved as plain text: {count:,}", count=count
+            )
+            if dialogs.ask(parent, question, tr("Save")) is None:
+                return False
         contents = {folder / name: data for name, data in files.items()}
         loss = lost_edits(contents)
         return agrees_to_lose(parent, loss) if loss else may_replace(parent, list(contents))
 
     totals = delivery.totals()
     decided = totals.verdicts.total() - totals.verdicts["hold"]
-    if undecided := (totals.finding_count or 0) - decided:
+    if not totals.is_check and (undecided := (totals.finding_count or 0) - decided):
         question = tr("Errors that are unjudged or on hold: {count:,}. They stay as they are written.", count=undecided)
         if dialogs.ask(parent, question, tr("Export anyway")) is None:
             return

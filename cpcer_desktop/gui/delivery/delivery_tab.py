@@ -80,7 +80,6 @@ class DeliveryTab(BatchTab):
         self.tabs.currentChanged.connect(self._show_page)
         self.files.query_changed.connect(self.refresh)
         self.files.details_wanted.connect(self.show_details)
-        self.files.sample_wanted.connect(self.intake.ask_for_sample)
         self.frequent.picked.connect(self._show_occurrences)
         self.frequent.equated.connect(lambda *spellings: self.project.add_equivalents(*spellings))
         self.refresh()

@@ -74,9 +74,8 @@ class DetailDialog(Dialog):
         set_accessible_name(self.next, Message("Next file"), "Alt+Right")
         moving = self.position, 4, self.previous, self.next, self._menu_button()
         bar = row(self.name, 6, self.files, view.switch, 30, *moving, grows=self.files)
-        foot = row(
-            self.message, self.storage, 8, button(Message("Close (Esc)"), self.reject, "link"), grows=self.message
-        )
+        self._close = button("", self.reject, "link")
+        foot = row(self.message, self.storage, 8, self._close, grows=self.message)
         self.setLayout(column(bar, self.banner, view, foot, margins=(14, 9, 14, 5), spacing=7, grows=view))
         view.undo_wanted.connect(self._undo_or_redo)
         view.all_judged.connect(self._go_to_unjudged)
@@ -150,7 +149,7 @@ class DetailDialog(Dialog):
         self.session.extra_change, self._is_opening = self._change, True
         self.session.set_pair(pair)
         if pair.ref.is_unchecked or is_first:
-            is_to_review = self._delivery is not None and not self._sentence and pair.job().can_score
+            is_to_review = self._delivery is not None and not self._sentence and pair.job().can_inspect
             self.view.show_review(
                 is_to_review and not pair.ref.is_unchecked and not (pair.result and pair.result.error)
             )
@@ -225,4 +224,6 @@ class DetailDialog(Dialog):
         self.storage.setText(escape_mnemonics(wording.printable(self._services.storage_text())))
 
     def _show_hints(self) -> None:
+        is_escape_taken = self.view.is_proofreading and self.view.playback.bar.path is not None
+        self._close.setText(tr("Close") if is_escape_taken else tr("Close (Esc)"))
         self.message.show_hints(str(pair_key_hints(self.view)))

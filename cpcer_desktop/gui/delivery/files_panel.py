@@ -136,7 +136,6 @@ class FilesPanel(QWidget):
 
     details_wanted = Signal(object, int)
     query_changed = Signal()
-    sample_wanted = Signal()
 
     def __init__(self, editor: PairingEditor, empty_hint: Text) -> None:
         super().__init__()
@@ -192,11 +191,11 @@ class FilesPanel(QWidget):
         self._show_rows()
 
     def pairs_in_order(self) -> list[Pair]:
-        """Return the listed pairs that can be scored, in display order, including those in collapsed groups."""
+        """Return the listed pairs that can be opened, in display order, including those in collapsed groups."""
         model = self.table.rows
         sections = model.sections.values()
         rows = [item for section in sections for item in model.sorted_items(section.items)] if sections else model.items
-        return [item.pair for item in rows if item.pair and item.file_result.job.can_score]
+        return [item.pair for item in rows if item.pair and item.file_result.job.can_inspect]
 
     def select(self, pair: Pair) -> None:
         if rows := [number for number, item in enumerate(self.table.rows.items) if item.pair is pair]:
@@ -260,9 +259,8 @@ class FilesPanel(QWidget):
         if item.pair is None or item.file_result is None:
             return
         job, error, key = item.file_result.job, item.file_result.error, self.table.rows.columns[column_number].key
-        if job.reference.is_blank and not self._editor.delivery.pairing.references and job.basis != "conflict":
-            self.sample_wanted.emit()
-        elif not job.can_score or any(key == side and job.side(side).is_blank for side in SIDES):
+        is_blank_cell = any(key == side and job.side(side).is_blank for side in SIDES)
+        if not job.can_inspect or (is_blank_cell and not job.can_proofread):
             self._editor.choose_counterpart(item.pair)
         elif error and error.side and (isinstance(error, AmbiguousColumnsError) or error.code in ENCODING_ERROR_CODES):
             self._editor.show_read_options([item.pair], error.side)

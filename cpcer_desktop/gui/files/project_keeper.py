@@ -424,7 +424,7 @@ class ProjectKeeper(QObject):
     def _is_verdict_or_correction(self, change: FieldChange) -> bool:
         if change.key == "edited":
             return getattr(change.target, change.field).path is not None or not self._tab.is_entering_text()
-        return change.field == "decisions"
+        return change.field == "decisions" or (change.field == "proofreading" and change.key == "edits")
 
     def _on_file_changed(self) -> None:
         if self.file and self.file.is_saved and not self.file.problem:

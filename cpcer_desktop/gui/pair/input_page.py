@@ -54,6 +54,7 @@ class InputPane(DropCard):
 
     replaced = Signal()
     fold_wanted = Signal()
+    proofreading_wanted = Signal()
 
     def __init__(self, side: Side, session: PairSession, services: Services) -> None:
         super().__init__()
@@ -67,6 +68,7 @@ class InputPane(DropCard):
         self.title, self.name, self.status = label(role="heading"), ElidedLabel("small"), ElidedLabel("small")
         self.no_speakers = checkbox(Message("No speakers"), self.editing.ignore_speakers)
         self.reading_link = button(Message("View as read"), self.file.show_read_options, "link")
+        self.proofread_link = button(Message("No reference? Proofread by ear"), self.proofreading_wanted.emit, "link")
         self.save_button = button(Message("Save"), self.file.save)
         self._clear = button(Message("Clear"), self.file.clear)
         self._file_buttons = container(row(button(Message("Open…"), self.file.choose), self._clear))
@@ -80,9 +82,8 @@ class InputPane(DropCard):
         tools = self.no_speakers, 6, self.save_button, self._file_buttons, self.more, self.fold_button
         bar = row(self.title, 4, self.name, *tools, margins=BAR_MARGINS, grows=self.name)
         self._text = container(column(divider(), self.editor, self.find_bar, grows=self.editor))
-        self._foot = container(
-            column(divider(), row(self.status, self.reading_link, margins=(13, 3, 9, 3), grows=self.status))
-        )
+        links = self.proofread_link, self.reading_link
+        self._foot = container(column(divider(), row(self.status, *links, margins=(13, 3, 9, 3), grows=self.status)))
         self.setLayout(column(bar, self._text, self.banner, self._foot, grows=self._text))
         self._connect()
         self.set_folded(False)
@@ -142,7 +143,7 @@ class InputPane(DropCard):
         side_changes = [change for change in step if change.field == self.side]
         if any(change.key is None or (change.key == "source" and change.before is None) for change in side_changes):
             self._show_new_text()
-        elif any(change.field not in ("decisions", "place", "result") for change in step):
+        elif any(change.field not in ("decisions", "place", "result", "proofreading") for change in step):
             if side_changes and not self._is_typing:
                 self.editor.show_text(self._session.pair.side(self.side).text)
             self._show_state()
@@ -181,6 +182,9 @@ class InputPane(DropCard):
         self._file_buttons.setVisible(pair.match is None)
         self.more.setVisible(not pair_side.is_blank)
         self.reading_link.setEnabled(not pair_side.is_blank)
+        offers_proofreading = self.side == "ref" and pair_side.is_blank and not pair.expects_reference
+        self.proofread_link.setVisible(offers_proofreading)
+        self.reading_link.setVisible(not offers_proofreading)
         self.status.setText(reading)
         self.banner.show_problems([*filter(None, [self.file.problem]), *self._problems])
         # A notice takes its room from the result, unless the window could then outgrow the screen.

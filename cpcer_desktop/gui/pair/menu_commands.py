@@ -38,7 +38,9 @@ class CorrectedTranscriptExporter:
             return command(text, partial(self.export, side), current_text=partial(self._item_text, side, text))
 
         return [
-            corrected("hyp", Message("Corrected hypothesis…"))._replace(starts_group=True),
+            corrected("hyp", Message("Corrected hypothesis…"))._replace(
+                starts_group=True, is_enabled=lambda: self._session.details or self._session.pair.job().can_proofread
+            ),
             corrected("ref", Message("Corrected reference…")),
             command(Message("Final transcript of both…"), partial(self.export, "final")),
         ]
@@ -47,12 +49,14 @@ class CorrectedTranscriptExporter:
         from cpcer_desktop.gui.background import text_edits
 
         self._view.commit_input()
-        if self._confirm_undecided(version == "final"):
+        if self._session.pair.job().can_proofread or self._confirm_undecided(version == "final"):
             self._session.request(
                 partial(text_edits.build_corrected_file, version), partial(self._write, version), self._warn
             )
 
     def _item_text(self, side: Side, unnamed: Message) -> Message:
+        if side == "hyp" and self._session.pair.job().can_proofread:
+            return Message("Corrected transcript…")
         metadata = self._session.pair.about
         name = metadata.reference_name if side == "ref" else metadata.hypothesis_name
         return Message("“{side}” as corrected…", side=wording.printable(name)) if name else unnamed
@@ -65,6 +69,9 @@ class CorrectedTranscriptExporter:
         suggestion = suggested_path(pair.side(side), pair.about.side_name(side), _FILE_NAME_ENDINGS[version == "final"])
         title = tr("Save “{side}” as corrected", side=pair.about.side_name(side))
         title = tr("Save the final transcript") if version == "final" else title
+        title = tr("Save the corrected transcript") if pair.job().can_proofread else title
+        if file.caveat and dialogs.ask(self._view, str(file.caveat), tr("Save")) is None:
+            return
         path = dialogs.choose_destination(self._view, title, suggestion.with_suffix(file.suffix))
         if path is None:
             return
@@ -104,11 +111,28 @@ _SINGLE_KEYS = (
     (Message("Play on from this error"), "Enter"),
     (Message("Back or forward two seconds"), "← →"),
 )
+_PROOFREADING_KEYS = (
+    (Message("Proofreading: play or pause"), "Esc"),
+    (Message("Proofreading: play the next finding"), "F8"),
+    (Message("Proofreading: take the suggestion"), "Ctrl+T"),
+    (Message("Proofreading: take it for all like it"), "Ctrl+Shift+T"),
+    (Message("Proofreading: dismiss the finding"), "Ctrl+K"),
+    (Message("Proofreading: undo the correction at the cursor"), "Ctrl+R"),
+    (Message("Proofreading: choose the speaker"), "Ctrl+D"),
+    (Message("Proofreading: split a turn, or join it at its start"), "Enter, Backspace"),
+)
 
 
 def pair_key_hints(view: PairView) -> Text:
     """Return the footer's keyboard hints for the view's current mode."""
     has_sound = view.playback.bar.path is not None
+    if view.is_proofreading:
+        if has_sound:
+            return Message(
+                "Click a word to listen    Typing pauses    Esc Play or pause    F8 Next to check    Ctrl+T Take it    "
+                "Ctrl+K No problem    Ctrl+D Speaker"
+            )
+        return Message("F8 Next to check    Ctrl+T Take it    Ctrl+K No problem    Ctrl+D Speaker    Enter New turn")
     if view.is_reviewing and view.session.details:
         metadata = view.session.pair.about
         # Between two transcribers neither side may have the right words, so the hint offers typing instead.
@@ -133,7 +157,9 @@ def pair_commands(view: PairView, services: Services) -> list[Command]:
 
 def _edit_commands(view: PairView) -> list[Command]:
     def find(replaces: bool) -> None:
-        if view.is_reviewing and not replaces:
+        if view.is_proofreading:
+            view.proofread.begin_finding(replaces=replaces)
+        elif view.is_reviewing and not replaces:
             view.review.errors.filters.begin_search()
         else:
             pane = view.input.focused_pane
@@ -141,7 +167,10 @@ def _edit_commands(view: PairView) -> list[Command]:
             pane.begin_finding(replaces=replaces)
 
     def step(direction: int) -> None:
-        (view.review.errors if view.is_reviewing else view.input.result.alignment).step(direction)
+        if view.is_proofreading:
+            view.proofread.step(direction)
+        else:
+            (view.review.errors if view.is_reviewing else view.input.result.alignment).step(direction)
 
     def can_fold() -> bool:
         return view.input.panes["ref"].fold_button.isVisible()
@@ -198,7 +227,7 @@ def _review_commands(view: PairView) -> list[Command]:
         on_error(Message("Next unjudged error"), "Ctrl+J", lambda page: page.next_unjudged()),
         finish if view.session.pair.match else finish._replace(run=None, keys=("Ctrl+Enter",)),
         Command("review", Message("Name the two sides…"), view.input.panes["ref"].editing.name_sides),
-        *(Command("review", text, keys=(key,)) for text, key in _SINGLE_KEYS),
+        *(Command("review", text, keys=(key,)) for text, key in _SINGLE_KEYS + _PROOFREADING_KEYS),
     ]
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from cpcer_desktop.formats import Source, is_audio
 from cpcer_desktop.gui.background.runners import make_runner
+from cpcer_desktop.gui.files.input_files import side_from_file_name
 from cpcer_desktop.gui.pair.menu_commands import pair_commands, pair_key_hints
 from cpcer_desktop.gui.pair.pair_view import PairView
 from cpcer_desktop.gui.pair.session import PairSession
@@ -98,12 +99,13 @@ class PairTab(Tab):
         return self.project.ref.is_blank and self.project.hyp.is_blank
 
     def set_project(self, project: Project) -> None:
-        """Show a pair. One that has verdicts opens on the review page, where the reviewer left off."""
+        """Show a pair. One with verdicts or corrections opens on the review page, where the reviewer left off."""
         assert isinstance(project, Pair)
         is_example = project is self._example
+        has_review = bool(project.decisions) or project.proofreading.is_started
         self.project = project
         self.session.set_pair(project)
-        self.view.show_review(bool(project.decisions) or (is_example and self.view.is_reviewing))
+        self.view.show_review(has_review or (is_example and self.view.is_reviewing))
         self._attach_example_recording()
         self.changed.emit()
 
@@ -119,7 +121,9 @@ class PairTab(Tab):
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Open dropped files. One transcript fills the empty side, and two become the reference and the hypothesis."""
         texts = [path for path in paths if not is_audio(path)]
-        self.view.open_paths([path for path in paths if path not in texts])
+        recordings = [path for path in paths if path not in texts]
+        if len(texts) != 1 or texts[0].is_dir():
+            self.view.open_paths(recordings)
         if len(texts) > len(SIDES) or any(path.is_dir() for path in texts):
             self._services.open_many(dict.fromkeys(SIDES, texts))
         elif len(texts) == len(SIDES):
@@ -129,13 +133,27 @@ class PairTab(Tab):
             for side, path in zip(SIDES, texts, strict=True):
                 self.open(side, path)
         elif texts:
-            self.open("ref" if self.project.ref.is_blank else "hyp", texts[0])
+            self._open_one(texts[0], recordings)
+
+    def _open_one(self, path: Path, recordings: Sequence[Path]) -> None:
+        """Open a transcript. One that comes with its recording is a delivered one, unless its name says otherwise."""
+        pair = self.project
+        is_proofreading = self.view.is_proofreading or pair.proofreading.is_started
+        is_delivered = side_from_file_name(path) != "ref" and (is_proofreading or (recordings and pair.hyp.is_blank))
+        is_other_work = is_delivered and recordings and pair.proofreading.is_started and path != pair.hyp.path
+        if not is_other_work or self._services.start_project(Pair(self._services.next_pair_rules())):
+            self.view.open_paths(recordings)
+            self.open("ref" if self.project.ref.is_blank and not is_delivered else "hyp", path)
 
     def project_name(self) -> str:
         return self.project.name
 
     def result_lines(self) -> list[str]:
         lines = self.result.as_lines()
+        if self.project.state == "current" and (progress := self.project.totals().proofread):
+            from cpcer_desktop.reports.proofreading import progress_line
+
+            lines = [progress_line(progress, self.project.rules)]
         return lines and [*lines, wording.rules_text(self.project.rules)]
 
     def commit_input(self) -> None:

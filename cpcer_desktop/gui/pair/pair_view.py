@@ -26,11 +26,13 @@ from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import SegmentedButtons, button, label
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.history import Step
+from cpcer_desktop.project.pair_side import BLANK_SIDE
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.scoring.alignment import Point
 from cpcer_desktop.scoring.problems import SIDES, Side
 
 if TYPE_CHECKING:
+    from cpcer_desktop.gui.proofread.proofread_page import ProofreadPage
     from cpcer_desktop.gui.review.review_page import ReviewPage
     from cpcer_desktop.project.delivery import Delivery
 
@@ -119,10 +121,13 @@ _UNCHECKED_SAMPLE_TEXT = Message(
     "This is a sample, copied from the hypothesis. Listen, and correct the reference until it is right. "
     "It counts in no total until you say that it is done."
 )
+_PROOFREADING_OFFER = Message("No reference? Correct this transcript as you listen, and get its accuracy.")
 
 
 class PairView(QWidget):
     """One pair's input page and review page, with the player below them.
+
+    A transcript without a reference is reviewed on the proofreading page.
 
     `undo_wanted` carries -1 for undo or 1 for redo. `checked` fires when the user finishes checking a sample.
     """
@@ -162,7 +167,7 @@ class PairView(QWidget):
             open_many=self._open_many,
             show_numbers=self._show_numbers,
         )
-        self._notices = NoticeBoard(session, self.input, lambda: self.review.banner, actions)
+        self._notices = NoticeBoard(session, self.input, lambda: self._page_for_review().banner, actions)
         self._connect()
 
     @cached_property
@@ -178,6 +183,18 @@ class PairView(QWidget):
         self._pages.addWidget(page)
         return page
 
+    @cached_property
+    def proofread(self) -> "ProofreadPage":
+        from cpcer_desktop.gui.proofread.proofread_page import ProofreadPage
+
+        page = ProofreadPage(self.session, self.playback.bar, self._services)
+        page.editor.undo_wanted.connect(self.undo_wanted)
+        self._pages.addWidget(page)
+        return page
+
+    def _page_for_review(self) -> "ReviewPage | ProofreadPage":
+        return self.proofread if self.is_proofreading else self.review
+
     def prepare_review(self) -> None:
         self.review.ensurePolished()
 
@@ -186,22 +203,53 @@ class PairView(QWidget):
         return self._pages.currentWidget() is not self.input
 
     @property
+    def is_proofreading(self) -> bool:
+        return self._pages.currentWidget() is vars(self).get("proofread")
+
+    @property
     def is_busy(self) -> bool:
         is_opening = any(pane.file.is_opening for pane in self.input.panes.values())
-        return is_opening or self.session.is_busy or self.playback.recording.is_busy
+        is_listing = self.is_proofreading and self.proofread.is_busy
+        return is_opening or is_listing or self.session.is_busy or self.playback.recording.is_busy
 
     def show_review(self, is_reviewing: bool = True) -> None:
         self.switch.set_current("review" if is_reviewing else "input")
-        if is_reviewing != self.is_reviewing:
+        is_proofreading = is_reviewing and self.session.pair.job().can_proofread
+        if (is_reviewing, is_proofreading) != (self.is_reviewing, self.is_proofreading):
             self.commit_input()
-            self._pages.setCurrentWidget(self.review if is_reviewing else self.input)
+            self._pages.setCurrentWidget(
+                self.proofread if is_proofreading else self.review if is_reviewing else self.input
+            )
             # The hidden editors must not push the window past the bottom of a low screen.
             height = QSizePolicy.Policy.Ignored if is_reviewing else QSizePolicy.Policy.Preferred
             self.input.setSizePolicy(QSizePolicy.Policy.Preferred, height)
-            if is_reviewing:
+            for page in filter(None, map(vars(self).get, ("review", "proofread"))):
+                is_shown = page is self._pages.currentWidget()
+                page.setSizePolicy(*[QSizePolicy.Policy.Preferred if is_shown else QSizePolicy.Policy.Ignored] * 2)
+            self._show_state()
+            if is_reviewing and not is_proofreading:
                 self.review.errors.go_to(self.review.current)
             self.mode_changed.emit()
         self.take_focus()
+
+    def begin_proofreading(self) -> None:
+        """Proofread the pair's only transcript, whichever pane it is in, or else ask for one."""
+        pair, file = self.session.pair, self.input.panes["hyp"].file
+        if pair.hyp.is_blank and pair.ref.is_blank:
+            file.choose()
+            if not file.is_opening:
+                return
+        elif pair.hyp.is_blank:
+            with pair.history.step():
+                for side in SIDES:
+                    pair.lock(side, False)
+                pair.open("hyp", pair.ref)
+                pair.open("ref", BLANK_SIDE)
+        self.show_review()
+
+    def _choose_review_page(self) -> None:
+        if self.is_reviewing and self.session.pair.job().can_proofread != self.is_proofreading:
+            self.show_review()
 
     def switch_mode(self) -> None:
         """Switch between input and review. The editors open at the error that was being judged."""
@@ -211,10 +259,12 @@ class PairView(QWidget):
             self.input.show_error(error)
 
     def take_focus(self) -> None:
-        (self.review if self.is_reviewing else self.input).take_focus()
+        (self._page_for_review() if self.is_reviewing else self.input).take_focus()
 
     def commit_input(self) -> None:
         commit_composition()
+        if self.is_proofreading:
+            self.proofread.commit_input()
 
     def save_texts(self) -> bool:
         """Save every edited side, and return false if one was not saved."""
@@ -257,6 +307,7 @@ class PairView(QWidget):
         self.switch.chosen.connect(lambda mode: self.switch_mode() if (mode == "review") != self.is_reviewing else None)
         for side, pane in self.input.panes.items():
             pane.editor.undo_wanted.connect(self.undo_wanted)
+            pane.proofreading_wanted.connect(self.begin_proofreading)
             pane.file.refused.connect(partial(self.show_review, False))
             pane.file.others_dropped.connect(partial(self.open_paths, side=side))
             play = add_action(pane.editor, Message("Play from the cursor"), self.play_from_cursor)
@@ -272,12 +323,14 @@ class PairView(QWidget):
         self.playback.times_changed.connect(self._apply_time_offset)
         self.playback.times_changed.connect(self._show_sample)
         session.replaced.connect(self._apply_time_offset)
+        session.replaced.connect(self._choose_review_page)
         session.changed.connect(self.prepare_review, Qt.ConnectionType.SingleShotConnection)
         session.changed.connect(self._show_state)
         session.stepped.connect(self._on_step)
         session.progressed.connect(lambda share: self._bar.setValue(round(100 * share)))
 
     def _on_step(self, step: Step) -> None:
+        self._choose_review_page()
         if any(change.key == "is_unchecked" for change in step):
             self._show_state()
 
@@ -352,4 +405,8 @@ class PairView(QWidget):
         sample = Problem(
             _UNCHECKED_SAMPLE_TEXT, False, [*remedies, Remedy(Message("Done (Ctrl+Enter)"), self.finish_sample)]
         )
-        self.banner.show_problems([sample] * self.session.pair.ref.is_unchecked)
+        pair = self.session.pair
+        offer = Problem(_PROOFREADING_OFFER, False, [Remedy(Message("Proofread"), self.begin_proofreading)])
+        has_one_transcript = pair.ref.is_blank != pair.hyp.is_blank and not pair.match
+        is_offered = has_one_transcript and self.playback.bar.path is not None and not self.is_proofreading
+        self.banner.show_problems([sample] * pair.ref.is_unchecked + [offer] * is_offered)

@@ -19,7 +19,7 @@ _START_HINT = Message(
     "Put a transcript in each pane above, and the score appears at once.\nTo try it, choose “Load example”."
 )
 _BLANK_HINTS = {
-    "ref": Message("Now add the reference.\nIf there is none, open the same file there, and correct it as you listen."),
+    "ref": Message("Now add the reference.\nIf there is none, choose “Review” to correct this one as you listen."),
     "hyp": Message("Now add the hypothesis."),
 }
 _WITHOUT_TIMING = Message("Score without times"), "timed", False

@@ -25,7 +25,7 @@ from cpcer_desktop.scoring.problems import InputError, Side
 from cpcer_desktop.tasks.processes import PROCESS_DIED
 from cpcer_desktop.tasks.runner import BackgroundTask, TaskRunner
 
-_TYPING_PAUSE_MS, _AFTER_PAINTING_MS = 80, 15
+_TYPING_PAUSE_MS, _CORRECTION_PAUSE_MS, _AFTER_PAINTING_MS = 80, 400, 15
 CANCELLED = InputError("cancelled", Message("Scoring was cancelled."))
 
 
@@ -219,7 +219,9 @@ class PairSession(QObject):
     def _on_step(self, step: Step) -> None:
         if not self.pair.job().has_same_scoring_inputs(self._job) or self._needs_reload():
             self._has_just_crashed = False
-            self.rescore(_TYPING_PAUSE_MS if all(change.key == "edited" for change in step) else 0)
+            is_correction = any(change.key == "edits" for change in step)
+            is_typing = all(change.key == "edited" for change in step)
+            self.rescore(_CORRECTION_PAUSE_MS if is_correction else _TYPING_PAUSE_MS * is_typing)
         elif not self.is_busy and self.is_reviewed_score_stale:
             self._debounce.start(_AFTER_PAINTING_MS)
         self.stepped.emit(step)

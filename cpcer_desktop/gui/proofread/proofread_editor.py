@@ -11,7 +11,6 @@ from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
-    QDropEvent,
     QInputMethodEvent,
     QKeyEvent,
     QKeySequence,
@@ -55,12 +54,12 @@ class ProofreadEditor(TrackedText):
     typing = Signal()
     play_wanted = Signal(float, object)
     undo_wanted = Signal(int)
-    files_dropped = Signal(list)
 
     def __init__(self) -> None:
         super().__init__()
         self._composing_at = Position(0, 0)
         set_accessible_name(self, Message("Transcript to proofread"))
+        self.setAcceptDrops(False)  # Qt would move dragged text without the draft, and files belong to the window.
         self.gutter.installEventFilter(self)
 
     def show_draft(self, draft: Draft, editable: range | None = None) -> None:
@@ -380,20 +379,9 @@ class ProofreadEditor(TrackedText):
         self._copied.setText(self.draft.text_between(*self.selection()))
         return self._copied
 
-    def canInsertFromMimeData(self, source: QMimeData) -> bool:
-        return source.hasText() or bool(dialogs.dropped_paths(source))
-
     def insertFromMimeData(self, source: QMimeData) -> None:
-        if paths := dialogs.dropped_paths(source):
-            self.files_dropped.emit(paths)
-        else:
+        if source.hasText() and not dialogs.local_paths(source):
             self.insert(source.text(), is_typing=False)
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        """Take files only. Qt would move dragged text within the document, behind the draft's back."""
-        if paths := dialogs.dropped_paths(event.mimeData()):
-            self.files_dropped.emit(paths)
-        event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.commit_input()

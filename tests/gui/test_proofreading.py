@@ -1,0 +1,131 @@
+"""Proofreading in the window, without a recording."""
+
+from fractions import Fraction
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
+from cpcer_desktop.project.rules import Rules
+from tests.gui.driving import cells, click_cell, compose, dialog_of, drop, paste, press, trigger
+from tests.gui.test_proofread_editor import select
+
+CALL = (
+    "상담사: 확인 먼저 도와 드리겠읍니다.\n고객: 번호는 010-2345-6789 입니다\n"
+    + "상담사: 이율은 35% 입니다\n고객: 네 알겠습니다\n"
+    + "상담사: 더 궁금하신 점 있으세요\n고객: 아니요\n" * 12
+    + "상담싸: 감사합니다\n"
+)
+
+
+def keys(*sequences):
+    for sequence in sequences:
+        QTest.keySequence(QApplication.focusWidget(), QKeySequence(sequence))
+
+
+def retype(page, old, new):
+    select(page.editor, old)
+    compose(page.editor, new[-1], new[:-1])
+    compose(page.editor, "", new[-1])
+
+
+def caught_up(view, until):
+    until(lambda: view.is_proofreading and not view.is_busy and not view.proofread.editor.isReadOnly())
+    return view.proofread
+
+
+@pytest.fixture
+def page(window, until, tmp_path):
+    (tmp_path / "상담.txt").write_text(CALL, encoding="cp949")
+    drop(window, tmp_path / "상담.txt")
+    until(lambda: not window.pair.is_busy and not window.pair.is_empty())
+    window.pair.view.begin_proofreading()
+    return caught_up(window.pair.view, until)
+
+
+def test_the_empty_reference_pane_offers_proofreading(window, until):
+    paste(window, "", CALL)
+    press(window, "No reference? Proofread by ear")
+    page = caught_up(window.pair.view, until)
+    assert QApplication.focusWidget() is page.editor
+    assert [row[0] for row in cells(page.lists.findings, 1)] == ["010-2345-6789 → ***-****-****", "상담싸 → 상담사"]
+
+
+def test_corrections_are_listed_undone_and_exported_without_confirming(window, page, until, user, tmp_path):
+    retype(page, "읍", "습")
+    window.pair.project.declare_heard()
+    retype(page, "35", "3.5")
+    keys("Ctrl+Z")
+    assert "3.5" not in page.editor.toPlainText()
+    keys("Ctrl+Shift+Z")
+    caught_up(window.pair.view, until)
+    assert cells(page.lists.changes) == [["Misheard", "드리겠읍니다 → 드리겠습니다"], ["Number", "35% → 3.5%"]]
+    user.paths = [tmp_path / "out.txt"]
+    trigger(window, "Corrected hypothesis…")
+    until((tmp_path / "out.txt").exists)
+    assert (tmp_path / "out.txt").read_text("cp949") == CALL.replace("읍", "습").replace("35", "3.5")
+    assert ((tmp_path / "상담.txt").read_text("cp949"), user.questions) == (CALL, [])
+
+
+def test_a_correction_gets_a_category_and_a_note_or_is_undone_alone(window, page, until):
+    retype(page, "읍", "습")
+    retype(page, "35", "3.5")
+    caught_up(window.pair.view, until)
+    press(page, "Corrected 2")
+    click_cell(page.lists.changes, 1)
+    page.lists.note.setFocus()
+    QTest.keyClicks(page.lists.note, "rate")
+    page.lists.category.activated.emit(page.lists.category.setCurrentIndex(0) or 0)
+    click_cell(page.lists.changes, 0)
+    press(page, "Undo")
+    assert cells(page.lists.changes) == [["Misheard", "35% → 3.5% · rate"]]
+
+
+def test_findings_are_dismissed_and_taken_from_the_keyboard(window, page, until):
+    keys("F8", "Ctrl+K", "F8", "Ctrl+T")
+    caught_up(window.pair.view, until)
+    assert cells(page.lists.findings) == []
+    assert cells(page.lists.changes) == [["Speaker", "상담싸 → 상담사"]]
+    keys("Ctrl+Z", "Ctrl+Z")
+    caught_up(window.pair.view, until)
+    assert len(cells(page.lists.findings)) == 2
+
+
+def test_a_word_is_corrected_everywhere_in_one_step(window, page, user):
+    user.answers = ["아니요", "아뇨"]
+    keys("Ctrl+H")
+    assert len(page.editor.draft.changes) == 12
+    keys("Ctrl+Z")
+    assert window.pair.project.proofreading.edits == ()
+
+
+def test_nothing_passes_until_all_is_checked(window, page, until):
+    window.pair.project.set_rules(Rules(threshold=Fraction(5)))
+    keys("F8", "Ctrl+K")
+    retype(page, "읍", "습")
+    line = caught_up(window.pair.view, until).accuracy
+    assert (line.title.text(), line.result.text()) == ("Accuracy at most", "Undecided")
+    QTest.keyClick(line.all_heard, Qt.Key.Key_Space)
+    caught_up(window.pair.view, until)
+    assert (line.title.text(), line.value.text(), line.result.text()) == ("Accuracy", "99.5%", "✓ Pass")
+
+
+def test_a_file_of_a_delivery_without_references_opens_for_proofreading(window, settled, until, tmp_path):
+    (tmp_path / "납품").mkdir()
+    for name in "가나":
+        (tmp_path / "납품" / f"{name}.txt").write_text(CALL.replace("아니요", name), encoding="utf-8")
+    window.opener.open_many({"hyp": [tmp_path / "납품"]})
+    tab = window.delivery
+    until(lambda: tab.project.pairs and settled(tab).files.table.rows.items)
+    tab.files.table.opened.emit(tab.files.table.rows.items[0], 0)
+    dialog = dialog_of(window, DetailDialog)
+    retype(caught_up(dialog.view, until), "읍", "습")
+    dialog.step(1)
+    assert caught_up(dialog.view, until).editor.draft.changes == ()
+    dialog.reject()
+    until(lambda: settled(tab).project.totals().proofread)
+    assert [len(pair.proofreading.edits) for pair in tab.project.pairs] == [1, 0]
+    assert tab.project.totals().proofread.whole.cp.errors == 1
