@@ -193,7 +193,7 @@ def score_and_report_pair(pair: Pair, arguments: Namespace) -> int:
         raise nothing_scored_error(totals)
     write_and_print(
         pair,
-        pair_report(totals, report_options_from_arguments(arguments), inspection.score),
+        pair_report(totals, report_options_from_arguments(arguments), inspection.reported_score),
         arguments,
         output.print_pair,
     )

@@ -16,14 +16,18 @@ from cpcer_desktop.project.file_result import (
     ScoreSummary,
     pack,
 )
-from cpcer_desktop.project.proofread_text import ProofreadText
+from cpcer_desktop.project.proofread_text import ListedChange, ProofreadText
 from cpcer_desktop.project.rules import Fault
 from cpcer_desktop.project.scoring_job import ParsedSide, ScoringJob, SideReader
 from cpcer_desktop.review.analysis import Analysis
 from cpcer_desktop.review.detection import DetectorContext
 from cpcer_desktop.review.detectors import DETECTORS
+from cpcer_desktop.review.draft import Draft
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.identity import MatchedDecisions, RoundChanges, compare_rounds, match_decisions
+from cpcer_desktop.review.masking import Masker
+from cpcer_desktop.review.notation_checks import TAG
+from cpcer_desktop.review.personal_data import find_in_utterances, mask_spans
 from cpcer_desktop.review.proofreading import ProofreadProgress, Timeline, total_seconds
 from cpcer_desktop.review.review_list import ReviewList
 from cpcer_desktop.review.verdicts import Decision, Verdict, ids_with_effect, reviewed_score
@@ -70,6 +74,16 @@ class Inspection:
         """Return the score of an inspection that `has_score`."""
         return self.analysis.score
 
+    @cached_property
+    def masker(self) -> Masker:
+        """Return what masks personal data in all that leaves this inspection for a report."""
+        return masker_of(self.review_list)
+
+    @property
+    def reported_score(self) -> Score:
+        """Return the score for a report, which quotes no personal data if the checks have run."""
+        return self.masker.analysis.score
+
     @property
     def findings(self) -> list[Finding]:
         return self.review_list.findings
@@ -113,13 +127,14 @@ class Inspection:
     def to_result(self, detail: DetailLevel = DetailLevel.INDEX) -> FileResult:
         """Return the compact result at this level of detail, without the alignments."""
         detail = detail if self.has_score else DetailLevel.ERRORS  # The checks have run, so the list costs nothing.
+        notices = self.score.notices if self.has_score else self._reading_notices()
         result = FileResult(
             self.job,
             self._summary(detail) if self.has_score else None,
             detail=detail,
-            notices=(*(self.score.notices if self.has_score else self._reading_notices()), *self._verdict_notices()),
+            notices=(*self.masker.notices(notices), *self._verdict_notices()),
             index=self.review_list.index if detail >= DetailLevel.INDEX or self.job.decisions else None,
-            packed_findings=pack(self.findings) if detail >= DetailLevel.ERRORS else b"",
+            packed_findings=pack(self.masker.findings(self.findings)) if detail >= DetailLevel.ERRORS else b"",
             formats=(self.reads[0].document.format, self.reads[1].document.format),
             hashes=self.hashes,
             files=tuple(read.watch for read in self.reads if read.watch),
@@ -144,6 +159,12 @@ class Inspection:
     def _with_proofreading(self, result: FileResult, text: ProofreadText) -> FileResult:
         work, rules, notices = self.job.proofreading, self.job.rules, tuple(text.notices())
         corrections = text.listed_changes(self.timeline) if work.edits else ()
+        if corrections:
+            delivered = Masker(text.delivered, find_in_utterances(text.delivered.utterances), None)
+            corrections = tuple(
+                _masked_correction(listed, text.draft, delivered, self.masker) for listed in corrections
+            )
+            notices = delivered.notices(notices)
         is_complete = work.is_complete() and not notices
         progress = ProofreadProgress(
             whole=text.whole,
@@ -155,7 +176,12 @@ class Inspection:
             corrections=len(corrections),
             faults=_faults(Analysis(text.score, rules.terms)) if work.edits and rules.fail_on else _NO_FAULTS,
         )
-        return replace(result, proofread=progress, corrections=corrections, notices=(*result.notices, *notices))
+        return replace(
+            result,
+            proofread=progress,
+            corrections=corrections,
+            notices=(*result.notices, *self.masker.notices(notices)),
+        )
 
     def _summary(self, detail: DetailLevel) -> ScoreSummary:
         analysis, score, reviewed = self.analysis, self.score, self.reviewed
@@ -171,10 +197,10 @@ class Inspection:
         has_breakdown = detail >= DetailLevel.FINDINGS
         return ScoreSummary(
             metrics=score.metrics,
-            speakers=score.speakers,
+            speakers=self.reported_score.speakers,
             changed_numbers=len(analysis.changed_numbers),
             faults=faults,
-            terms=analysis.term_counts,
+            terms=self.masker.terms(analysis.term_counts),
             excerpt=score.excerpt,
             reviewed=reviewed.score.metrics if reviewed else None,
             previous=previous,
@@ -182,8 +208,8 @@ class Inspection:
             sentences=score.sentences,
             reviewed_sentences=reviewed.score.sentences if reviewed else None,
             sentence_faults=_sentence_faults(reviewed or analysis),
-            packed_breakdown=_packed_breakdown(analysis) if has_breakdown else b"",
-            packed_changes=_packed_changes(analysis) if has_breakdown else b"",
+            packed_breakdown=_packed_breakdown(self.masker) if has_breakdown else b"",
+            packed_changes=_packed_changes(self.masker.analysis) if has_breakdown else b"",
         )
 
     def _reading_notices(self) -> Iterator[Notice]:
@@ -203,6 +229,28 @@ class Inspection:
                 ids=first_few(aside),
             )
             yield Notice("verdict_unmatched", text)
+
+
+def masker_of(review_list: ReviewList) -> Masker:
+    """Return the masker of one round, which masks nothing unless the checks run."""
+    context = review_list.context
+    return Masker(context.transcript, context.personal_data if context.runs_checks else None, context.analysis)
+
+
+def _masked_correction(listed: ListedChange, draft: Draft, delivered: Masker, corrected: Masker) -> ListedChange:
+    """Mask a correction. Both of its wordings are masked whole if either is a part of personal data."""
+    change, context = listed.change, delivered.text(corrected.text(listed.context))
+    typed, right = (delivered.text(corrected.text(words)) for words in (change.typed, change.right))
+    if change.kind == "text":
+        was_private = delivered.is_private(draft.lines[change.line].utterance, change.delivered_span)
+        if was_private or context[slice(*change.span)] != listed.context[slice(*change.span)]:
+            typed = mask_spans(typed, [(0, len(typed))])
+            right = right if TAG.fullmatch(right) else mask_spans(right, [(0, len(right))])
+            context = context if TAG.fullmatch(right) else mask_spans(context, [change.span])
+    speaker, note = corrected.speaker(change.speaker), delivered.text(corrected.text(change.note))
+    return listed._replace(
+        change=change._replace(typed=typed, right=right, speaker=speaker, note=note), context=context
+    )
 
 
 def _allows(finding: Finding, decision: Decision) -> bool:
@@ -238,8 +286,8 @@ def _sentence_faults(analysis: Analysis) -> tuple[tuple[str, Fault], ...]:
     return tuple((sentences.ids[min(following, len(sentences)) - 1], fault) for fault, following in places)
 
 
-def _packed_breakdown(analysis: Analysis) -> bytes:
-    return pack(replace(analysis.breakdown(REPORTED_ERRORS), error_counts={}))
+def _packed_breakdown(masker: Masker) -> bytes:
+    return pack(replace(masker.breakdown(REPORTED_ERRORS), error_counts={}))
 
 
 def _packed_changes(analysis: Analysis) -> bytes:
@@ -304,4 +352,6 @@ def _review_list(
         if job.has_drawn_sample:  # Nobody took it for the whole, so the rate against the whole says nothing.
             score = replace(score, uncut=None)
         analysis = Analysis(score, rules.terms)
-    return ReviewList(DetectorContext(hypothesis, rules.settings, analysis, rules.lists_every_number))
+    return ReviewList(
+        DetectorContext(hypothesis, rules.settings, analysis, rules.lists_every_number, rules.chosen_guideline)
+    )

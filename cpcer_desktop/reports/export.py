@@ -21,6 +21,7 @@ from cpcer_desktop.reports.content import DEFAULT_REPORT_OPTIONS, Report, Report
 from cpcer_desktop.reports.metrics import figure_line
 from cpcer_desktop.reports.report import comparison_report, delivery_report, pair_or_delivery_report
 from cpcer_desktop.reports.table import TableProgress, ValueKind
+from cpcer_desktop.review.masking import is_masked_copy
 from cpcer_desktop.review.verdicts import NO_DECISION, Decision
 from cpcer_desktop.scoring.error_rates import ProgressCallback, ignore_progress
 from cpcer_desktop.scoring.problems import InputError
@@ -186,7 +187,7 @@ def check_verdicts_kept(report: Report, path: Path) -> None:
 
 
 def _is_kept(typed: Decision, new: Decision) -> bool:
-    return typed.verdict in (None, new.verdict) and typed.note.split() in ([], new.note.split())
+    return typed.verdict in (None, new.verdict) and (not typed.note.strip() or is_masked_copy(new.note, typed.note))
 
 
 def write_report(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.batch_scoring import inspect_again
 from cpcer_desktop.project.file_result import REPORTED_ERRORS, FileResult
+from cpcer_desktop.project.inspection import masker_of
 from cpcer_desktop.project.totals import Totals, frequent_errors
 from cpcer_desktop.project.verdict_table import COLUMN_NAMES
 from cpcer_desktop.reports import wording
@@ -16,7 +17,6 @@ from cpcer_desktop.reports.table import PLAIN_STYLE, CellStyle, Column, Table, m
 from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.differences import edit_kind_of, shortened
 from cpcer_desktop.review.findings import Finding
-from cpcer_desktop.review.personal_data import mask_personal_data, mask_spans
 from cpcer_desktop.review.verdicts import NO_DECISION, VERDICT_NAMES, VERDICTS, Decision
 from cpcer_desktop.review.wrong_speakers import merge_by_turn
 from cpcer_desktop.scoring.result import SentenceScores, SpeakerPair
@@ -51,23 +51,8 @@ def finding_rows(file_result: FileResult) -> list[FindingRow]:
             finding.id in file_result.new if file_result.job.earlier else None,
             speakers,
         )
-        for finding in map(_masked, file_result.findings)
+        for finding in file_result.findings
     ]
-
-
-def _masked(finding: Finding) -> Finding:
-    """Return the finding of a check without the personal data that it quotes."""
-    if finding.message is None:
-        return finding
-    words, speaker = finding.hypothesis, finding.hypothesis_speaker
-    return finding._replace(
-        hypothesis=mask_spans(words, [(0, len(words))])
-        if DETECTORS[finding.kind].is_private
-        else mask_personal_data(words),
-        hypothesis_speaker=speaker and mask_personal_data(speaker),
-        message=finding.message.with_quotations(mask_personal_data),
-        suggested_speaker=finding.suggested_speaker and mask_personal_data(finding.suggested_speaker),
-    )
 
 
 def _sentence_id(error: Finding, sentences: SentenceScores) -> str:
@@ -91,6 +76,7 @@ def errors_table(totals: Totals, with_text: bool = True) -> Table:
         Column("ref", ref, attrgetter("reference"), weight=2),
         Column("hyp", hyp, attrgetter("hypothesis"), weight=2),
     ]
+    of_checks = [Column("message", tr("What was found"), lambda row: str(row.finding.message or ""), weight=2)]
     columns = [
         Column("name", str(COLUMN_NAMES["name"]), attrgetter("name"), spreadsheet_only=len(totals.outcomes) == 1),
         *[Column("sentence", tr("Sentence"), attrgetter("sentence"))] * totals.rules.settings.by_utterance,
@@ -103,6 +89,7 @@ def errors_table(totals: Totals, with_text: bool = True) -> Table:
             _kind_formatter(),
             look=lambda row: CellStyle("warning") if row.finding.flags else PLAIN_STYLE,
         ),
+        *of_checks * (totals.rules.chosen_guideline is not None),
         *[Column("round", tr("Since last round"), lambda row: rounds.get(row.is_new))] * bool(totals.previous),
         Column(
             "verdict",
@@ -138,8 +125,9 @@ def fixed_errors_table(totals: Totals) -> Table:
         if file_result.summary and file_result.summary.previous and file_result.summary.previous.fixed:
             inspection = inspect_again(file_result)
             fixed = set(inspection.changes[-1].fixed)
-            errors = [error for error in inspection.rounds[-2].findings if error.id in fixed]
-            speakers = inspection.rounds[-2].analysis.score.speakers
+            masker = masker_of(inspection.rounds[-2])
+            errors = masker.findings([error for error in inspection.rounds[-2].findings if error.id in fixed])
+            speakers = masker.analysis.score.speakers
             rows += [FindingRow(file_result.job.name, error, *error.shown, speakers=speakers) for error in errors]
     columns = errors_table(totals).with_only_columns("name", "time", "speaker", "ref", "hyp", "kind").columns
     return Table("fixed", tr("Errors that were fixed"), columns, lambda: rows)

@@ -1,4 +1,4 @@
-"""Remove from results what a report must not show: hints, or all that quotes a transcript."""
+"""Remove from results what a report must not show: hints, personal data, or all that quotes a transcript."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -11,6 +11,7 @@ from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.review.analysis import ErrorBreakdown
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.identity import build_findings_index
+from cpcer_desktop.review.masking import mask_text
 from cpcer_desktop.review.terms import TermCounts
 from cpcer_desktop.scoring.problems import InputError, Notice
 
@@ -32,6 +33,40 @@ def redact_ranking(ranking: Ranking) -> Ranking:
         systems=tuple(replace(system, totals=redact_totals(system.totals)) for system in ranking.systems),
         left_out=tuple(replace(item, outcome=_redact_file_result(item.outcome)) for item in ranking.left_out),
     )
+
+
+def mask_totals(totals: Totals) -> Totals:
+    """Return the totals with personal data masked in what no inspection has seen: notes, lists and reading errors."""
+    rules = totals.rules
+    if not (rules.chosen_guideline or totals.is_check):
+        return totals
+    equivalents = tuple(tuple(map(mask_text, group)) for group in rules.settings.equivalents)
+    rules = replace(
+        rules, terms=tuple(map(mask_text, rules.terms)), settings=replace(rules.settings, equivalents=equivalents)
+    )
+    return replace(
+        totals,
+        rules=rules,
+        about=replace(totals.about, comment=mask_text(totals.about.comment)),
+        outcomes=list(map(_mask_file_result, totals.outcomes)),
+    )
+
+
+def mask_ranking(ranking: Ranking) -> Ranking:
+    """Return the ranking with the totals of each engine masked."""
+    return replace(
+        ranking, systems=tuple(replace(system, totals=mask_totals(system.totals)) for system in ranking.systems)
+    )
+
+
+def _mask_file_result(file_result: FileResult) -> FileResult:
+    job, error = file_result.job, file_result.error
+    if not (job.decisions or error):
+        return file_result
+    decisions = {key: decision._replace(note=mask_text(decision.note)) for key, decision in job.decisions.items()}
+    if error:
+        error = InputError(error.code, error.text.with_quotations(mask_text), error.line, error.side)
+    return replace(file_result, job=replace(job, decisions=decisions), error=error)
 
 
 def without_hints(totals: Totals) -> Totals:

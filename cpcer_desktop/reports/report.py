@@ -35,7 +35,7 @@ from cpcer_desktop.reports.finding_tables import errors_table, finding_rows, fix
 from cpcer_desktop.reports.first_page import ranking_page, totals_page
 from cpcer_desktop.reports.html_parts import alignment_html
 from cpcer_desktop.reports.metrics import figure_line, headline_figures, metric_values
-from cpcer_desktop.reports.redaction import redact_ranking, redact_totals, without_hints
+from cpcer_desktop.reports.redaction import mask_ranking, mask_totals, redact_ranking, redact_totals, without_hints
 from cpcer_desktop.reports.table import Table
 from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.scoring.result import Score
@@ -52,7 +52,7 @@ def pair_report(totals: Totals, options: ReportOptions = DEFAULT_REPORT_OPTIONS,
         raise file_result.error
     if totals.is_check:
         return _check_report(totals, options, file_result.job.name)
-    score_of = cache(lambda: score or inspect_again(file_result).score)
+    score_of = cache(lambda: score or inspect_again(file_result).reported_score)
     report = _totals_report(totals, options, file_result.job.name, lambda _: score_of(), json_data.score_data)
     is_test_set = totals.rules.settings.by_utterance and not options.with_errors
     return replace(report, csv_table_key="sentences") if is_test_set else report
@@ -77,7 +77,7 @@ def pair_or_delivery_report(totals: Totals, options: ReportOptions = DEFAULT_REP
 
 def comparison_report(ranking: Ranking, options: ReportOptions = DEFAULT_REPORT_OPTIONS) -> Report:
     """Return the report of an engine comparison."""
-    ranking = ranking if options.with_text else redact_ranking(ranking)
+    ranking = mask_ranking(ranking) if options.with_text else redact_ranking(ranking)
     first = ranking.systems[0].totals
     file_results = [file_result for system in ranking.systems for file_result in system.totals.outcomes]
     file_results += [item.outcome for item in ranking.left_out]
@@ -113,7 +113,7 @@ def _totals_report(
     data: Callable[[Totals, ReportOptions], JsonData],
 ) -> Report:
     with_text = options.with_text
-    totals = totals if with_text else redact_totals(totals)
+    totals = mask_totals(totals) if with_text else redact_totals(totals)
     listed = cache(
         lambda: replace(totals, outcomes=[totals.outcomes[index] for index in listed_files(totals, options)])
     )
@@ -157,7 +157,7 @@ def _totals_report(
 
 
 def _check_report(totals: Totals, options: ReportOptions, title: str) -> Report:
-    totals = totals if options.with_text else redact_totals(totals)
+    totals = mask_totals(totals) if options.with_text else redact_totals(totals)
     makers: dict[str, Callable[[Totals], Table]] = {
         "kinds": check_report.kinds_table,
         "groups": check_report.groups_table,
@@ -204,7 +204,7 @@ def _file_sections(totals: Totals, with_text: bool, score_of: score_tables.Score
 
 
 def _score_again(file_result: FileResult) -> Score:
-    return inspect_again(file_result).score
+    return inspect_again(file_result).reported_score
 
 
 def _render_alignment(file_result: FileResult, score_of: score_tables.ScoreGetter = _score_again) -> str:

@@ -12,6 +12,7 @@ from typing import TypeVar
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.review.analysis import Analysis, ErrorBreakdown
 from cpcer_desktop.review.findings import Finding
+from cpcer_desktop.review.guideline import GUIDELINE_KINDS
 from cpcer_desktop.review.notation_checks import MASKED_DATA
 from cpcer_desktop.review.personal_data import (
     NUMBER_PIECE,
@@ -20,6 +21,7 @@ from cpcer_desktop.review.personal_data import (
     mask_personal_data,
     mask_spans,
 )
+from cpcer_desktop.review.terms import TermCounts
 from cpcer_desktop.review.written_text import strip_punctuation, text_maps
 from cpcer_desktop.scoring.problems import Notice
 from cpcer_desktop.scoring.result import Score
@@ -32,14 +34,22 @@ Text = TypeVar("Text", str, str | None)
 class Masker:
     """Masks what is quoted from a transcript and from its reference, if it has an `analysis` against one.
 
-    `personal_data` is what the checks found in the transcript. Whatever holds none is returned as it is.
+    `personal_data` is what the checks found in the transcript, and is `None` if they did not run. Nothing is masked
+    then. `secrets` has all the personal data, one item a line.
     """
 
     def __init__(
-        self, transcript: Transcript, personal_data: Sequence[Sequence[PersonalDataPart]], analysis: Analysis | None
+        self,
+        transcript: Transcript,
+        personal_data: Sequence[Sequence[PersonalDataPart]] | None,
+        analysis: Analysis | None,
     ) -> None:
         self._utterances, self._analysis = transcript.utterances, analysis
         self._spans: dict[int, list[Span]] = {}
+        self._is_on, self.secrets = personal_data is not None, ""
+        self._names: dict[str, str] = {}
+        if personal_data is None:
+            return
         for parts in personal_data:
             for part in parts:
                 self._spans.setdefault(part.utterance_index, []).append((part.start, part.end))
@@ -53,30 +63,33 @@ class Masker:
         names = dict.fromkeys(utterance.speaker or "" for utterance in (*reference, *self._utterances))
         private_names = [name for name in names if mask_personal_data(name) != name]
         self._names = {name: f"{mask_personal_data(name)} #{number}" for number, name in enumerate(private_names, 1)}
-        self._secrets = "\n".join([*secrets, *private_names])
+        self.secrets = "\n".join([*secrets, *private_names])
 
     def text(self, text: Text) -> Text:
-        """Mask a text that has no position: its personal data, and any piece of a number known to be personal."""
-        if not text:
-            return text
-        pieces = NUMBER_PIECE.finditer(text) if self._secrets else ()
-        return mask_spans(mask_personal_data(text), [piece.span() for piece in pieces if piece[0] in self._secrets])
+        return mask_text(text, self.secrets) if text and self._is_on else text
 
     def speaker(self, name: Text) -> Text:
         return self._names.get(name, name) if name else name
 
+    def terms(self, counts: TermCounts | None) -> TermCounts | None:
+        if not (counts and self.secrets):
+            return counts
+        return TermCounts(tuple(item._replace(term=self.text(item.term)) for item in counts.items))
+
     def notices(self, notices: Iterable[Notice]) -> tuple[Notice, ...]:
-        return tuple(replace(notice, text=self._message(notice.text)) for notice in notices)
+        return tuple(replace(notice, text=self._message(notice.text)) if self._is_on else notice for notice in notices)
 
     def _message(self, message: Message) -> Message:
         return message.with_quotations(self.text)
 
-    def findings(self, findings: Iterable[Finding]) -> list[Finding]:
+    def findings(self, findings: list[Finding]) -> list[Finding]:
         """Return the findings with masked words, speakers, messages and suggestions."""
+        if not self._is_on:
+            return findings
         return [self._error(finding) if finding.has_counterpart else self._checked(finding) for finding in findings]
 
     def _error(self, error: Finding) -> Finding:
-        if not self._secrets:
+        if not self.secrets:
             return error
         assert self._analysis
         sides = zip(text_maps(self._analysis.score), text_maps(self.analysis.score), error.tokens, strict=True)
@@ -93,6 +106,7 @@ class Masker:
         )
 
     def _checked(self, finding: Finding) -> Finding:
+        """Mask the finding of a check. A suggestion that would need masking is dropped, since it may be applied."""
         words, suggestion = finding.hypothesis, finding.suggestion
         if finding.place and self._utterances:
             index, start, end = finding.place
@@ -100,26 +114,29 @@ class Masker:
             if words == text[start:end]:
                 words = mask_spans(text, self._spans.get(index, ()))[start:end]
             # What a model heard in place of personal data is personal data too, even if the transcript masks it.
-            is_private = words != finding.hypothesis or MASKED_DATA.search(words) or words.count("&") > 1
-            if suggestion and is_private and finding.rank is not None:
-                suggestion = mask_spans(suggestion, [(0, len(suggestion))])
-                message = finding.message and finding.message.redacted()
-                finding = finding._replace(message=message)
-        words = mask_personal_data(words)
+            is_private = self.is_private(index, (start, end)) or MASKED_DATA.search(words) or words.count("&") > 1
+            if is_private and finding.kind not in GUIDELINE_KINDS:
+                finding, suggestion = finding._replace(message=finding.message and finding.message.redacted()), None
         return finding._replace(
-            hypothesis=words,
-            change=finding.change if words == finding.hypothesis else ("", words),
+            hypothesis=mask_personal_data(words),
             hypothesis_speaker=self.speaker(finding.hypothesis_speaker),
             message=finding.message and self._message(finding.message),
-            suggestion=self.text(suggestion),
-            suggested_speaker=self.text(finding.suggested_speaker),
+            suggestion=self._unless_private(suggestion),
+            suggested_speaker=self._unless_private(finding.suggested_speaker),
         )
+
+    def _unless_private(self, text: str | None) -> str | None:
+        return text if self.text(text) == text else None
+
+    def is_private(self, utterance_index: int, span: Span) -> bool:
+        """Return whether a part of one of the transcript's utterances overlaps personal data."""
+        return any(start < span[1] and span[0] < end for start, end in self._spans.get(utterance_index, ()))
 
     @cached_property
     def analysis(self) -> Analysis:
         """Return the analysis of a copy of the score, which has the same counts but quotes masked text."""
         assert self._analysis
-        if not self._secrets:
+        if not self.secrets:
             return self._analysis
         score = self._analysis.score
         sides = score.alignments.reference, score.alignments.hypothesis
@@ -162,13 +179,13 @@ class Masker:
         for _, index, start, end in self._reference_parts if parts is None else parts:
             yield side.utterance_offsets[index] + start, side.utterance_offsets[index] + end
         if score.excerpt:  # Its ends may cut through a number.
-            yield from (piece.span() for piece in NUMBER_PIECE.finditer(side.text) if piece[0] in self._secrets)
+            yield from (piece.span() for piece in NUMBER_PIECE.finditer(side.text) if piece[0] in self.secrets)
 
     def breakdown(self, listed: int) -> ErrorBreakdown:
         """Return the breakdown of the errors, with so many of the frequent ones."""
         assert self._analysis
         breakdown = self.analysis.breakdown(listed)
-        if not self._secrets:
+        if not self.secrets:
             return breakdown
         sides = list(zip(text_maps(self._analysis.score), text_maps(self.analysis.score), strict=True))
         numbers = []
@@ -182,6 +199,13 @@ class Masker:
         return replace(breakdown, changed_numbers=numbers)
 
 
-def mask_note(note: str) -> str:
-    """Mask a reviewer's note. It may quote only a piece of a number, so every long run of digits goes too."""
-    return mask_spans(mask_personal_data(note), [piece.span() for piece in NUMBER_PIECE.finditer(note)])
+def mask_text(text: str, secrets: str = "") -> str:
+    """Mask a text that has no position: its personal data, and any piece of a number that is among the `secrets`."""
+    pieces = NUMBER_PIECE.finditer(text) if secrets else ()
+    return mask_spans(mask_personal_data(text), [piece.span() for piece in pieces if piece[0] in secrets])
+
+
+def is_masked_copy(copy: str, note: str) -> bool:
+    """Return whether `copy` is the note as a report shows it: the same words, with any of their characters masked."""
+    copy, note = " ".join(copy.split()), " ".join(note.split())
+    return len(copy) == len(note) and all(shown in ("*", typed) for shown, typed in zip(copy, note, strict=True))

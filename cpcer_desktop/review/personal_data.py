@@ -266,6 +266,8 @@ def _classify(
         is_usual = shape in ((13,), (6, 7), (6, 1, 6), (6, 3, 4), (6, 4, 3), (2, 2, 2, 7))
         is_labelled = stands_alone and label == "resident_number"
         return ("resident_number", is_usual) if is_usual or is_dictated or is_labelled else None
+    if label == "resident_number" and shape in ((6, 6), (6, 8)):  # One digit is lost or doubled.
+        return "resident_number", True
     if len(digits) >= 14:
         is_valid = digits[0] in "34569" and _passes_luhn_check(digits)
         # A mistyped digit fails the check, and the number still gives the card away.

@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 
 from cpcer_desktop.project.batch_scoring import inspect_job
+from cpcer_desktop.project.options import preset_rules
 from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.project.storage.work_file import read_project, write_project
 from cpcer_desktop.reports.finding_tables import errors_table
@@ -73,7 +74,12 @@ def test_a_verdict_does_not_pass_to_another_copy_of_its_line():
 
 
 def test_scoring_against_a_reference_runs_no_checks():
-    assert inspect_job(pair_of(TEXT, TEXT, STRICT).job()).findings == []
+    assert inspect_job(pair_of(TEXT, TEXT).job()).findings == []
+
+
+@pytest.mark.parametrize("rules", [STRICT, preset_rules("general")])
+def test_a_guideline_or_a_kind_to_fail_on_runs_the_checks_beside_the_score(rules):
+    assert [finding.kind for finding in inspect_job(pair_of(TEXT, TEXT, rules).job()).findings] == ["unclosed_mark"] * 2
 
 
 def test_checks_beside_a_score_are_listed_in_order_and_change_no_count(monkeypatch):

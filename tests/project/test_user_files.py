@@ -14,6 +14,7 @@ from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.project.totals import grouping_by, label_columns
 from cpcer_desktop.project.user_tables import read_terms
 from cpcer_desktop.project.verdict_table import apply_verdicts, read_verdicts
+from cpcer_desktop.review.guideline import Guideline
 from tests.helpers import DATA, HYP, REF, write_files
 from tests.project.helpers import counts, delivery_of, ids, pair_of, rescore, scored
 
@@ -33,6 +34,17 @@ EVERY_RULE = Rules(
         speakers_by_name=True,
         excerpt=True,
         by_utterance=True,
+        dual_order="spoken_first",
+    ),
+    guideline=Guideline(
+        preset="nikl",
+        characters=("가-힣", "+,;"),
+        numbers_in_pairs=True,
+        masks=(("email", "@메일"),),
+        speakers=("상담사", "김 과장"),
+        spellings=(("컨텐츠", "콘텐츠"), ("1,000", "천")),
+        longest_seconds=12.5,
+        longest_characters=80,
     ),
     no_speakers=frozenset({"hyp"}),
     missing="empty",
@@ -167,7 +179,9 @@ def test_every_option_comes_back_from_a_rules_file(tmp_path):
 
 
 def test_rules_of_format_1_open_whole():
-    assert read_rules(DATA / "stored" / "rules-1.cpcer-rules") == replace(EVERY_RULE, decide_by="confidence")
+    settings = replace(EVERY_RULE.settings, dual_order="any")
+    expected = replace(EVERY_RULE, decide_by="confidence", settings=settings, guideline=Guideline())
+    assert read_rules(DATA / "stored" / "rules-1.cpcer-rules") == expected
 
 
 def test_rules_as_people_save_them(saved):

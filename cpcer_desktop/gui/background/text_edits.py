@@ -18,6 +18,7 @@ from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.review import corrections as correcting
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.identity import decisions_of_joined_turns, find_again
+from cpcer_desktop.review.suggestions import corrections_from_suggestions
 from cpcer_desktop.review.verdicts import Decision, Verdict
 from cpcer_desktop.scoring.problems import InputError, Side
 from cpcer_desktop.scoring.tokens import Span
@@ -71,7 +72,8 @@ def rename_speaker_in_side(side: Side, old: str, new: str, job: ScoringJob) -> E
 
 def copy_from_other_side(side: Side, errors: Sequence[Finding], job: ScoringJob) -> EditedTexts:
     """Give `side` the other side's words or speaker at each of these errors, and return the new text."""
-    inspection, current_errors = inspect_cached(job), [_find_current_error(error, job) for error in errors]
+    inspection = inspect_cached(job)
+    current_errors = [_find_current_error(error, inspection.errors) for error in errors]
     if len(current_errors) == 1:
         corrections = correcting.corrections_to_match_other_side(
             inspection.score, current_errors[0], side, inspection.errors
@@ -83,9 +85,17 @@ def copy_from_other_side(side: Side, errors: Sequence[Finding], job: ScoringJob)
     return {side: _apply_corrections(job, side, corrections)}
 
 
+def take_suggestions(findings: Sequence[Finding], job: ScoringJob) -> EditedTexts:
+    """Correct the hypothesis as these findings of the checks suggest, and return the new text."""
+    inspection = inspect_cached(job)
+    current = [_find_current_error(finding, inspection.findings) for finding in findings]
+    corrections = corrections_from_suggestions(inspection.review_list.context.transcript, current)
+    return {"hyp": _apply_corrections(job, "hyp", list(corrections))}
+
+
 def retype_error(wordings: Mapping[Side, SideWording], error: Finding, job: ScoringJob) -> EditedTexts:
     """Put the typed words and speakers in place of an error, and return the new texts."""
-    score, error = inspect_cached(job).score, _find_current_error(error, job)
+    score, error = inspect_cached(job).score, _find_current_error(error, inspect_cached(job).errors)
     texts = {}
     for side, (text, speaker) in wordings.items():
         corrections = correcting.corrections_from_typed_text(score, error, side, text, speaker)
@@ -118,9 +128,9 @@ def _convert_to_plain_text(
     return PlainTextConversion(text, error.text, before)
 
 
-def _find_current_error(error: Finding, job: ScoringJob) -> Finding:
-    """Return the error as the current score has it, or raise `InputError` if it is gone."""
-    if (current := find_again(error, inspect_cached(job).errors)) is None:
+def _find_current_error(error: Finding, findings: Sequence[Finding]) -> Finding:
+    """Return the error as the current `findings` have it, or raise `InputError` if it is gone."""
+    if (current := find_again(error, findings)) is None:
         raise InputError("error_gone", Message("That error is no longer there, so nothing was changed."))
     return current
 

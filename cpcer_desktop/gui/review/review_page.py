@@ -17,7 +17,7 @@ from cpcer_desktop.gui.pair.side_edits import apply_edited_texts
 from cpcer_desktop.gui.review.error_list import ErrorListCard
 from cpcer_desktop.gui.review.filter_bar import BAR_HEIGHT
 from cpcer_desktop.gui.review.score_line import ScoreLine
-from cpcer_desktop.gui.review.verdict_bar import VerdictBar, VerdictScope, verdict_labels_for
+from cpcer_desktop.gui.review.verdict_bar import VerdictBar, VerdictScope, shorten_name, verdict_labels_for
 from cpcer_desktop.gui.sound.playback_controller import PlaybackController
 from cpcer_desktop.gui.sound.player_bar import SKIP_SECONDS
 from cpcer_desktop.gui.tab import Services
@@ -33,7 +33,8 @@ from cpcer_desktop.project.rules import ReportMetadata
 from cpcer_desktop.reports import wording
 from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.findings import Finding
-from cpcer_desktop.review.verdicts import VERDICTS
+from cpcer_desktop.review.suggestions import suggestion_key
+from cpcer_desktop.review.verdicts import VERDICTS, ids_with_effect
 from cpcer_desktop.scoring.problems import SIDE_NAMES, SIDES, Side
 
 _Key, _Modifier, _Query = Qt.Key, Qt.KeyboardModifier, Qt.InputMethodQuery
@@ -201,6 +202,35 @@ class CorrectionForm(QWidget):
             event.ignore()
 
 
+class SuggestionBar(QWidget):
+    """What a check has found, with buttons that make its correction. `taken` is true for all findings like it."""
+
+    taken = Signal(bool)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.message = label(wrap=True)
+        self.take = button("", lambda: self.taken.emit(False))
+        self.take_all = button("", lambda: self.taken.emit(True))
+        self.take.setToolTip("Ctrl+T")
+        self.take_all.setToolTip("Ctrl+Shift+T")
+        self.setLayout(row(self.message, self.take, self.take_all, margins=(13, 8, 13, 0), grows=self.message))
+        self.hide()
+
+    def show_finding(self, finding: Finding | None, alike: int) -> None:
+        """Show a finding of a check, or hide for any other. `alike` counts the findings with its correction."""
+        self.setVisible(finding is not None and not finding.has_counterpart)
+        if finding is None or finding.has_counterpart:
+            return
+        self.message.setText(wording.printable(str(finding.message)))
+        words = shorten_name(finding.suggested_speaker or finding.suggestion or "", _LONGEST_SUGGESTION)
+        self.take.setText(tr("Change to “{words}”", words=words).replace("&", "&&"))
+        self.take.setVisible(alike > 0)
+        self.take_all.setText(tr("All {count:,}", count=alike))
+        self.take_all.setVisible(alike > 1)
+
+
+_LONGEST_SUGGESTION = 16
 _EMPTY_HINT = Message("Put the two transcripts in under “Input”.\nTo try reviewing with sound, choose “Load example”.")
 
 
@@ -225,7 +255,7 @@ class ReviewPage(QWidget):
         self._delivery_count: tuple[Finding | None, int] = None, 0
         self.score_line, self.banner = ScoreLine(session), Banner()
         self.errors, self.view = ErrorListCard(session, playback), AlignmentView()
-        self.verdicts, self.correction_form = VerdictBar(), CorrectionForm()
+        self.verdicts, self.correction_form, self.suggestion = VerdictBar(), CorrectionForm(), SuggestionBar()
         self.open_recording = button(Message("Open a recording…"), playback.bar.choose, "link")
         self.equate_link = button(Message("Add to equivalents (Ctrl+G)"), self.equate_current, "link")
         self.correct_link = button(Message("Correct here (F2)"), self.begin_correcting, "link")
@@ -233,7 +263,16 @@ class ReviewPage(QWidget):
         bar = row(label(Message("Alignment"), "heading"), None, *links, margins=BAR_MARGINS)
         bar.addStrut(BAR_HEIGHT)
         context = Card(
-            column(bar, divider(), self.view, divider(), self.verdicts, self.correction_form, grows=self.view)
+            column(
+                bar,
+                divider(),
+                self.view,
+                divider(),
+                self.suggestion,
+                self.verdicts,
+                self.correction_form,
+                grows=self.view,
+            )
         )
         body = splitter("review", Qt.Orientation.Horizontal, {self.errors: 49, context: 51})
         body.restoreState(services.preferences.saved_layout(body.objectName()))
@@ -294,10 +333,36 @@ class ReviewPage(QWidget):
         )
 
     def copy_from_other_side(self, side: Side) -> None:
-        """Correct the current error by giving `side` the other side's words or speaker."""
-        if (error := self.current) and error.has_counterpart and self._unlocked_sides(side):
+        """Correct the current error by giving `side` the other side's words or speaker.
+
+        A check's finding has no other side, so the same two keys take its suggestion, once or everywhere.
+        """
+        if (error := self.current) and not error.has_counterpart:
+            self.take_suggestion(everywhere=side == "ref")
+        elif error and self._unlocked_sides(side):
             self._correct(partial(text_edits.copy_from_other_side, side, self._targeted_errors(error)), error)
             self.errors.step(1)
+
+    def take_suggestion(self, everywhere: bool) -> None:
+        """Make the correction that the current finding suggests, or that of every finding like it, as one undo step."""
+        findings = self._alike_findings()[: None if everywhere else 1]
+
+        def on_corrected(pair: Pair, texts: text_edits.EditedTexts) -> None:
+            with self.errors.keeping_position():
+                if apply_edited_texts(self, self._session, pair, texts):
+                    self._show_status(tr("Replaced: {count:,}. Ctrl+Z undoes them all.", count=len(findings)))
+
+        if findings and self._unlocked_sides("hyp"):
+            self._session.request(partial(text_edits.take_suggestions, findings), on_corrected)
+            self.take_focus()
+
+    def _alike_findings(self) -> list[Finding]:
+        """Return the current finding, if it has a certain correction, and the undismissed ones like it."""
+        if self.current is None or (key := suggestion_key(self.current)) is None:
+            return []
+        excluded = {self.current.id, *ids_with_effect(self.errors.verdicts, "dismisses")}
+        others = (other for other in self.errors.all_errors if other.id not in excluded)
+        return [self.current, *(other for other in others if suggestion_key(other) == key)]
 
     def begin_correcting(self) -> None:
         pair, error = self._session.pair, self.current
@@ -337,6 +402,7 @@ class ReviewPage(QWidget):
         self.verdicts.judged.connect(self.take_focus)
         self.verdicts.noted.connect(self._set_note)
         self.verdicts.note_finished.connect(self.take_focus)
+        self.suggestion.taken.connect(self.take_suggestion)
         self.correction_form.applied.connect(self._retype)
         self.correction_form.closed.connect(self._end_correcting)
         self.view.activated.connect(self._on_click)
@@ -384,6 +450,7 @@ class ReviewPage(QWidget):
         )
         self.equate_link.setVisible(self._can_equate())
         self.correct_link.setVisible(error is not None and error.has_counterpart)
+        self.suggestion.show_finding(error, len(self._alike_findings()))
         self.score_line.set_progress(len(self.errors.verdicts), len(self.errors.all_errors))
         self.verdicts.set_verdict_names(verdict_labels_for(pair.about))
         self.correction_form.set_side_names(pair.about)
