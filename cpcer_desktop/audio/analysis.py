@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from cpcer_desktop.i18n import Message
+
 TimeSpan = tuple[float, float]
 
 
@@ -46,6 +48,7 @@ class RecordingAnalysis:
     `audible` has everything that is not silence, music included, with a margin.
     `cuts` divide the recording into chunks that the model hears one at a time. `heard` is sorted by chunk, and
     `listener` names the model and the language that it came from. `fingerprint` identifies the recording's file.
+    A `problem` says that the recording is damaged or, if there is no duration, why it cannot be read.
     """
 
     duration: float
@@ -55,7 +58,13 @@ class RecordingAnalysis:
     cuts: tuple[float, ...] = ()
     heard: tuple[HeardChunk, ...] = ()
     listener: str = ""
+    file_name: str = ""
     fingerprint: str = ""
+    problem: Message | None = None
+
+    @property
+    def is_unreadable(self) -> bool:
+        return self.problem is not None and not self.duration
 
     @property
     def chunks(self) -> list[TimeSpan]:

@@ -11,7 +11,7 @@ import numpy as np
 from cpcer_desktop.audio.analysis import HeardChunk, HeardWord, RecordingAnalysis, SpeechClock, TimeSpan, TypedWord
 from cpcer_desktop.audio.model_folder import listener_name
 from cpcer_desktop.audio.recognizer import EncodedSound, Recognizer
-from cpcer_desktop.audio.syllable_matching import TypedSyllables
+from cpcer_desktop.audio.syllable_matching import SyllablePair, TypedSyllables
 from cpcer_desktop.audio.syllables import language_of, ordinary_pace, syllables_of, written_words
 from cpcer_desktop.audio.voice_activity import SampleSource
 from cpcer_desktop.scoring.transcript import Transcript
@@ -142,6 +142,8 @@ class Listener:
         if not anchors and len(self._chunks) > 1:
             return []
         pairs = self._typed.complete(heard, anchors)
+        # A stray pair at the chunk's edge may lie anywhere in the text.
+        pairs = [pair for pair in pairs if not anchors or _is_near(pair, anchors[0], anchors[-1])]
         if not pairs:
             return []
         before, after = pairs[0][1], len(heard) - 1 - pairs[-1][1]
@@ -149,3 +151,9 @@ class Listener:
         last = pairs[-1][0] + (after if after <= _LONGEST_UNMATCHED_EDGE else 0)
         words = self._words[bisect_right(self._word_ends, first) : bisect_left(self._word_ends, last + 1) + 1]
         return self._recognizer.judge(encoded, [word.plain for word in words], self._language)
+
+
+def _is_near(pair: SyllablePair, first: SyllablePair, last: SyllablePair) -> bool:
+    """Return whether a pair lies between two anchors, or outside them about as far in the text as in the sound."""
+    nearest = first if pair < first else last if pair > last else pair
+    return abs(pair[0] - nearest[0]) <= abs(pair[1] - nearest[1]) + _LONGEST_UNMATCHED_EDGE

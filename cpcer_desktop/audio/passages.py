@@ -17,6 +17,7 @@ from cpcer_desktop.audio.word_times import HeardSyllable, WordAlignment
 _LEAST_UNTYPED_SYLLABLES = 16
 _LEAST_UNTYPED_SECONDS = 2.0
 _DRAWN_OUT_SECONDS = 8.0
+_REPEATED_PHRASE_SECONDS = 3.0
 _FEWEST_WORDS_BETWEEN = 20
 _LEAST_UNCOVERED_SECONDS = 4.0
 _HEARD_PER_TYPED = 1.6
@@ -32,14 +33,14 @@ _SPEECH_MARGIN = 0.3
 class MissingSpeech(NamedTuple):
     """Speech that has no text. It belongs before the spoken word with the index `before_word`, which may be the end.
 
-    `heard` is what the model made of it, if it has listened there.
+    Unless it `is_located`, only the amount of text shows that something is missing, and not where.
     """
 
     start: float
     end: float
     speech_seconds: float
     before_word: int
-    heard: str = ""
+    is_located: bool = True
 
 
 class UnspokenText(NamedTuple):
@@ -62,7 +63,7 @@ class Passages:
     """The passages of one alignment. Each list is in the order of speaking."""
 
     def __init__(self, alignment: WordAlignment) -> None:
-        self._alignment, self._match, self._speech = alignment, alignment.match, alignment.speech
+        self.alignment, self._match, self._speech = alignment, alignment.match, alignment.speech
         analysis = alignment.analysis
         chunks = analysis.chunks
         self._unheard = SpeechClock([chunks[index] for index in analysis.unheard_chunks()])
@@ -70,20 +71,22 @@ class Passages:
     @cached_property
     def missing_speech(self) -> list[MissingSpeech]:
         uncovered = list(self._uncovered_speech())
-        untyped = [
-            passage
-            for passage in self._untyped_speech()
-            if not any(other.start < passage.end and passage.start < other.end for other in uncovered)
-        ]
-        if len(untyped) > 1 and self._is_another_recording():
-            seconds = sum(passage.speech_seconds for passage in untyped)
-            return [MissingSpeech(untyped[0].start, untyped[-1].end, seconds, 0)]
+        untyped: list[MissingSpeech] = []
+        for passage in self._untyped_speech():
+            if any(other.start < passage.end and passage.start < other.end for other in uncovered):
+                continue
+            # A phrase that the speaker repeats may match the text in the middle of an omission.
+            if untyped and (passage.start - untyped[-1].end < _REPEATED_PHRASE_SECONDS or self._is_another_recording()):
+                seconds = untyped[-1].speech_seconds + passage.speech_seconds
+                untyped[-1] = untyped[-1]._replace(end=passage.end, speech_seconds=seconds)
+            else:
+                untyped.append(passage)
         return sorted(uncovered + untyped)
 
     @cached_property
     def unspoken_text(self) -> list[UnspokenText]:
         if self._is_another_recording():
-            return [UnspokenText(range(len(self._alignment.spoken)), is_everything=True)]
+            return [UnspokenText(range(len(self.alignment.spoken)), is_everything=True)]
         merged: list[range] = []
         for words in sorted([*self._unheard_text(), *self._crowded_text()], key=lambda words: words.start):
             if merged and words.start - merged[-1].stop < _FEWEST_WORDS_BETWEEN:
@@ -99,7 +102,7 @@ class Passages:
         for before, after in pairwise([(-1, -1), *self._match.agreeing_pairs, (len(typed), len(heard))]):
             if max(after[0] - before[0], after[1] - before[1]) > _LEAST_UNTYPED_SYLLABLES / 2:
                 start = heard[before[1]].end if before[1] >= 0 else 0.0
-                end = heard[after[1]].start if after[1] < len(heard) else self._alignment.analysis.duration
+                end = heard[after[1]].start if after[1] < len(heard) else self.alignment.analysis.duration
                 spoken = list(filter(self._is_in_speech, heard[before[1] + 1 : after[1]]))
                 gaps.append(_Gap(range(before[0] + 1, after[0]), spoken, start, end))
         return gaps
@@ -128,15 +131,14 @@ class Passages:
             least_syllables = _LEAST_UNTYPED_SYLLABLES / (2 if end - start >= _DRAWN_OUT_SECONDS else 1)
             is_omitted = (
                 len(gap.heard) >= _HEARD_PER_TYPED * len(gap.typed) + least_syllables
-                and seconds >= len(gap.typed) / self._alignment.pace + _LEAST_UNTYPED_SECONDS
+                and seconds >= len(gap.typed) / self.alignment.pace + _LEAST_UNTYPED_SECONDS
             )
             if is_omitted or self._is_replaced(gap):
-                words = self._match.heard_words[gap.heard[0].word : gap.heard[-1].word + 1]
                 before_word = self._word_after_longest_break(gap) if is_omitted else self._words_of(gap.typed).start
-                yield MissingSpeech(start, end, seconds, before_word, " ".join(word.text for word in words))
+                yield MissingSpeech(start, end, seconds, before_word)
 
     def _word_after_longest_break(self, gap: _Gap) -> int:
-        times = self._alignment.times
+        times = self.alignment.times
 
         def speech_before(index: int) -> float:
             start = times[index - 1][1] if index else 0.0
@@ -147,18 +149,20 @@ class Passages:
 
     def _uncovered_speech(self) -> Iterator[MissingSpeech]:
         """Yield the speech that no word's time covers, where the model has not listened."""
-        times, duration = self._alignment.times, self._alignment.analysis.duration
+        times, duration = self.alignment.times, self.alignment.analysis.duration
         covered_to = 0.0
         for (start, end), index in sorted(zip([*times, (duration, duration)], range(len(times) + 1), strict=True)):
             if start - covered_to >= _LEAST_UNCOVERED_SECONDS and not self._is_heard(covered_to, start):
                 seconds = self._speech.between(covered_to, start)
                 if seconds >= _LEAST_UNCOVERED_SECONDS:
                     runs = self._speech.runs_within(covered_to, start)
-                    yield MissingSpeech(runs[0][0], runs[-1][1], seconds, index)
+                    neighbours = [edge for edge in (2 * index - 1, 2 * index) if 0 <= edge < 2 * len(times)]
+                    is_located = all(edge in self.alignment.given for edge in neighbours)
+                    yield MissingSpeech(runs[0][0], runs[-1][1], seconds, index, is_located)
             covered_to = max(covered_to, end)
 
     def _is_another_recording(self) -> bool:
-        typed, analysis = len(self._match.typed), self._alignment.analysis
+        typed, analysis = len(self._match.typed), self.alignment.analysis
         if typed < _LEAST_UNSPOKEN_SYLLABLES:
             return False
         if analysis.is_fully_heard:
@@ -166,7 +170,7 @@ class Passages:
             # Unclear speech agrees nowhere for long, but it still resembles its text.
             is_unlike = len(self._match.similar_pairs) < _LEAST_SHARE_SIMILAR * shorter
             return is_unlike and len(self._match.agreeing_pairs) < _LEAST_SHARE_AGREEING * shorter
-        needed = typed / self._alignment.pace
+        needed = typed / self.alignment.pace
         return (
             not self._match.agreeing_pairs
             and self._speech.elapsed(analysis.duration) < needed * _SHARE_OF_TIME_NEEDED / 2
@@ -176,13 +180,13 @@ class Passages:
         """Yield the text that the model did not hear, unless it may only have failed to understand the speech."""
         for gap in self._gaps:
             if self._is_heard(gap.start, gap.end):
-                spoken = max(len(gap.heard), self._alignment.syllables_between(gap.start, gap.end))
+                spoken = max(len(gap.heard), self.alignment.syllables_between(gap.start, gap.end))
                 if len(gap.typed) >= _HEARD_PER_TYPED * spoken + _LEAST_UNSPOKEN_SYLLABLES or self._is_replaced(gap):
                     yield self._words_of(gap.typed)
 
     def _crowded_text(self) -> Iterator[range]:
         """Yield the text that has far too little sound, where the model has not listened."""
-        alignment = self._alignment
+        alignment = self.alignment
         # Speech under music may not count as speech, so any sound will do where the transcript names the time.
         clock = SpeechClock(alignment.analysis.audible) if alignment.given else self._speech
         seconds = [0.0, *accumulate(max(clock.between(*span), 0.0) for span in alignment.times)]

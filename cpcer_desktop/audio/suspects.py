@@ -86,15 +86,12 @@ class _Candidates:
         self._recall_judgements()
 
     def all(self) -> Iterator[tuple[Suspect, Sequence[float]]]:
-        match, spoken = self._match, self._alignment.spoken
         previous: SyllablePair | None = None
-        for index in range(len(spoken)):
-            first, stop = (bisect_left(match.pairs, (match.first_syllables[at], 0)) for at in (index, index + 1))
-            pairs = match.pairs[first:stop]
+        for index in range(len(self._alignment.spoken)):
             # A word that the model has not judged was typed afterwards, by someone who was listening.
             if index in self._judged:
-                yield self._mistyped(index, pairs)
-            for pair in pairs:
+                yield self._mistyped(index)
+            for pair in self._pairs_of(index):
                 if previous and pair[0] - previous[0] < pair[1] - previous[1] <= _LONGEST_DROP:
                     yield self._dropped(previous, pair)
                 previous = pair
@@ -116,11 +113,19 @@ class _Candidates:
                     if index not in self._judged or word.surprise < self._judged[index].surprise:
                         self._judged[index] = word
 
-    def _mistyped(self, index: int, pairs: Sequence[SyllablePair]) -> tuple[Suspect, _WordEvidence]:
-        match, word = self._match, self._alignment.spoken[index]
+    def _pairs_of(self, index: int) -> list[SyllablePair]:
+        match = self._match
+        first, stop = (bisect_left(match.pairs, (match.first_syllables[word], 0)) for word in (index, index + 1))
+        return match.pairs[first:stop]
+
+    def _heard_as(self, index: int) -> range:
+        """Return the heard syllables that go with a word, or none if they are scattered."""
+        pairs = self._pairs_of(index)
         heard = range(pairs[0][1], pairs[-1][1] + 1) if pairs else range(0)
-        if len(heard) > 2 * len(word.syllables):
-            heard = range(0)
+        return heard if len(heard) <= 2 * len(self._alignment.spoken[index].syllables) else range(0)
+
+    def _mistyped(self, index: int) -> tuple[Suspect, _WordEvidence]:
+        match, word, heard = self._match, self._alignment.spoken[index], self._heard_as(index)
         is_different = tuple(match.heard[position].text for position in heard) != word.syllables
         heard_surprise = sum(map(self._surprise_of, heard))
         judged = self._judged[index]
@@ -131,10 +136,14 @@ class _Candidates:
             is_different,
             math.log1p(heard_surprise) if heard else 1.0,
         )
-        suggestion = self._text_of(self._widened(heard)) if heard else ""
-        if suggestion == word.plain.rstrip(_PUNCTUATION) or (not is_different and heard == self._widened(heard)):
-            suggestion = ""
-        return Suspect(index, False, *self._alignment.times[index], suggestion, 0), evidence
+        return self._word_suspect(index, heard), evidence
+
+    def _word_suspect(self, index: int, heard: range) -> Suspect:
+        heard = self._widened(heard) if heard else heard
+        is_same = (
+            tuple(self._match.heard[position].text for position in heard) == self._alignment.spoken[index].syllables
+        )
+        return Suspect(index, False, *self._alignment.times[index], "" if is_same else self._text_of(heard), 0)
 
     def _dropped(self, before: SyllablePair, after: SyllablePair) -> tuple[Suspect, _DropEvidence]:
         match = self._match
@@ -152,7 +161,11 @@ class _Candidates:
             math.log1p(following.peak_surprise if following else _USUAL_SURPRISE),
         )
         text = " ".join(match.heard_words[word].text.rstrip(_PUNCTUATION) for word in sorted(whole_words))
-        return Suspect(index, True, start, end, text or self._text_of(heard), 0), evidence
+        if whole_words and match.word_of(after[0]) >= index:
+            return Suspect(index, True, start, end, text, 0), evidence
+        # Syllables that are missing from a word make that word the suspect.
+        index = match.word_of((before if match.heard[before[1]].word in words else after)[0])
+        return self._word_suspect(index, self._heard_as(index)), evidence
 
     def _surprise_of(self, position: int) -> float:
         """Return a heard syllable's share of its word's surprise."""

@@ -125,18 +125,39 @@ def find_recording(
 
     Return `None` if there is none, or if several fit equally well.
     """
-    transcripts = list(transcripts)
-    names = [recording_id] if recording_id else [file_display_name(path) for path in transcripts]
-    places = [_recordings_in(parent, is_deep=False) for parent in dict.fromkeys(path.parent for path in transcripts)]
-    if folder:
-        places.append(_recordings_in(folder, is_deep=True))
-    listed = [sorted(place, key=lambda path: AUDIO_SUFFIXES.index(path.suffix.lower())) for place in places]
-    exact = {name_key(name) for name in names}
-    for keys in (exact, set(map(key_without_revision, names)), *([] if recording_id else map(_longest_stem, names))):
-        for files in listed:
-            if matching := [file for file in files if name_key(file_display_name(file)) in keys]:
-                return _unambiguous_file(matching, {path.parent.name for path in transcripts})
-    return None
+    return RecordingFinder().find(list(transcripts), recording_id, folder)
+
+
+class RecordingFinder:
+    """Finds the recordings of many transcripts as `find_recording` does, listing each folder only once."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[tuple[Path, bool], dict[str, list[Path]]] = {}
+
+    def find(self, transcripts: list[Path], recording_id: str | None, folder: Path | None) -> Path | None:
+        names = [recording_id] if recording_id else [file_display_name(path) for path in transcripts]
+        places = [self._listed(parent, is_deep=False) for parent in dict.fromkeys(path.parent for path in transcripts)]
+        if folder:
+            places.append(self._listed(folder, is_deep=True))
+        exact = {name_key(name) for name in names}
+        stems = [] if recording_id else map(_longest_stem, names)
+        for keys in (exact, set(map(key_without_revision, names)), *stems):
+            for files in places:
+                if matching := [file for key in sorted(keys) for file in files.get(key, ())]:
+                    return _unambiguous_file(matching, {path.parent.name for path in transcripts})
+        return None
+
+    def recordings_in(self, folder: Path) -> list[Path]:
+        """Return the audio files in a folder and its subfolders. Of one name, the preferred format comes first."""
+        return [file for files in self._listed(folder, is_deep=True).values() for file in files]
+
+    def _listed(self, folder: Path, is_deep: bool) -> dict[str, list[Path]]:
+        if (folder, is_deep) not in self._by_name:
+            files = self._by_name[folder, is_deep] = {}
+            listed = sorted(_recordings_in(folder, is_deep))
+            for file in sorted(listed, key=lambda path: AUDIO_SUFFIXES.index(path.suffix.lower())):
+                files.setdefault(name_key(file_display_name(file)), []).append(file)
+        return self._by_name[folder, is_deep]
 
 
 def _longest_stem(name: str) -> set[str]:

@@ -183,11 +183,18 @@ class FileResult:
         rules = self.job.rules
         if self.proofread:
             rate = [] if rules.is_within_limit(self.proofread.whole) else ["rate"]
-            return rate + sorted(self.proofread.faults & rules.fail_on) + self.failing_kinds
+            return rate + sorted(self.proofread.faults & rules.fail_on) + self.failing_kinds + self._recording_reasons
         if self.summary is None:
             return self.failing_kinds
         rate = [] if rules.is_within_limit(self.summary.final) else ["rate"]
         return rate + sorted(self.summary.faults & rules.fail_on) + self.failing_kinds
+
+    @property
+    def _recording_reasons(self) -> list[str]:
+        """A file cannot pass while the recording that it should be checked against has not been analyzed."""
+        if self.job.recording_path is None or self.job.recording:
+            return []
+        return ["unreadable_recording"] if self.job.recording_problem else [] if self.failing_kinds else ["waiting"]
 
     @property
     def result(self) -> Result | None:

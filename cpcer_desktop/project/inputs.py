@@ -42,6 +42,11 @@ class Input:
     def key(self) -> str:
         return name_key(self.name)
 
+    @cached_property
+    def is_missing_transcript(self) -> bool:
+        """Return whether this is an audio file that stands in a delivery for its undelivered transcript."""
+        return not self.is_given and is_audio(self.path)
+
     @property
     def label(self) -> str:
         return " · ".join(filter(None, (self.path.name, self.recording, self.column)))

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from cpcer_desktop.audio.analysis import RecordingAnalysis
 from cpcer_desktop.formats import ReadOptions, Source
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.base import Project, ProjectState
@@ -19,6 +20,7 @@ from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.review import identity
 from cpcer_desktop.review.draft import Line
 from cpcer_desktop.review.proofreading import NOT_PROOFREAD, Proofreading
+from cpcer_desktop.review.recording_times import AnalyzedRecording
 from cpcer_desktop.review.timeline import SyncPoint
 from cpcer_desktop.review.verdicts import Decision, Verdict
 from cpcer_desktop.scoring.problems import SIDES, InputError, Side
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
     from cpcer_desktop.review.findings import Finding
 
 ScoreState = Literal["waiting", "stale", "current"]
-_KEEPS_THE_JOB = ("result", "listening", "place", "files")
+_KEEPS_THE_JOB = ("result", "place", "files")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,21 @@ class ListeningState:
     recording: Path | None = None
     offset: float = 0.0
     sync_points: tuple[SyncPoint, ...] = ()
+    analysis: RecordingAnalysis | None = None
+    """The latest analysis, which may be of a recording that was chosen earlier."""
+
+    @property
+    def current_analysis(self) -> RecordingAnalysis | None:
+        is_current = self.analysis and self.recording and self.analysis.file_name == self.recording.name
+        return self.analysis if is_current else None
+
+    @property
+    def analyzed(self) -> AnalyzedRecording | None:
+        """Return all that words are timed by, if the recording has been analyzed and could be read."""
+        analysis = self.current_analysis
+        if analysis is None or analysis.is_unreadable:
+            return None
+        return AnalyzedRecording(analysis, self.sync_points, self.offset)
 
 
 class ReviewProgress(NamedTuple):
@@ -75,6 +92,8 @@ class Pair(Project):
     ) -> None:
         super().__init__(rules, shared)
         self.match = match
+        if match and match.untranscribed_recording:
+            self.listening = ListeningState(match.untranscribed_recording)
         self.decisions: dict[str, Decision] = {}
 
     # Made on demand, so that a delivery of 10,000 files appears at once.
@@ -248,6 +267,10 @@ class Pair(Project):
             for key in ("recording", "offset", "sync_points"):
                 self._set("listening", getattr(listening, key), key, undoable=undoable)
 
+    def set_analysis(self, analysis: RecordingAnalysis | None) -> None:
+        """Store what is known of the recording. This cannot be undone."""
+        self._set("listening", analysis, "analysis", undoable=False)
+
     def set_corrections(self, edits: tuple[Line, ...], *, is_typing: bool = False) -> None:
         """Set the corrected lines of the hypothesis. With `is_typing`, edits in quick succession are one undo step."""
         self._renew_anchors()
@@ -284,6 +307,9 @@ class Pair(Project):
             sides[2:],
             self.expects_reference,
             self.proofreading,
+            self.listening.recording if sides[0].is_blank else None,
+            self.listening.analyzed,
+            analysis.problem if (analysis := self.listening.current_analysis) and sides[0].is_blank else None,
         )
         self._job = version, rules, withheld, job
         return job

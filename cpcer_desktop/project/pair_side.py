@@ -50,7 +50,9 @@ class PairSide:
 
     @classmethod
     def from_input(cls, item: "Input | None") -> "PairSide":
-        return cls(item.path, item.name, item.recording, item.column, item.options, item.source) if item else BLANK_SIDE
+        if item is None or item.is_missing_transcript:
+            return BLANK_SIDE
+        return cls(item.path, item.name, item.recording, item.column, item.options, item.source)
 
     @property
     def text(self) -> str:

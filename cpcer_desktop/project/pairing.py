@@ -59,6 +59,11 @@ class FileMatch:
         return self.reference, self.hypothesis
 
     @property
+    def untranscribed_recording(self) -> Path | None:
+        """Return the recording, if this row stands for one that has no transcript."""
+        return self.hypothesis.path if self.hypothesis and self.hypothesis.is_missing_transcript else None
+
+    @property
     def inputs(self) -> list[Input]:
         return [item for item in (self.reference, self.hypothesis) if item]
 
@@ -82,11 +87,20 @@ class Pairing:
         return self.references if side == "ref" else self.hypotheses
 
     def add(self, references: Iterable[Input] = (), hypotheses: Iterable[Input] = ()) -> "Pairing":
+        """Add inputs. The recordings without a transcript go, since any of them may have one now."""
         return replace(
             self,
             references=tuple(dict.fromkeys([*self.references, *references])),
-            hypotheses=tuple(dict.fromkeys([*self.hypotheses, *hypotheses])),
+            hypotheses=tuple(dict.fromkeys([*self._transcripts, *hypotheses])),
         )
+
+    def with_missing_transcripts(self, recordings: Iterable[Input]) -> "Pairing":
+        """Let these recordings, and no others, stand among the hypotheses for transcripts that were not delivered."""
+        return replace(self, hypotheses=(*self._transcripts, *recordings))
+
+    @property
+    def _transcripts(self) -> list[Input]:
+        return [item for item in self.hypotheses if not item.is_missing_transcript]
 
     def choose(self, reference: Input, hypothesis: Input) -> "Pairing":
         """Pair two inputs by hand, replacing any earlier choice for either."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from cpcer_desktop.formats import Document, ReadOptions, Source, read_source
@@ -10,6 +11,7 @@ from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.pair_side import PairSide, WatchedFile, file_stamps
 from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.review.proofreading import NOT_PROOFREAD, Proofreading
+from cpcer_desktop.review.recording_times import AnalyzedRecording
 from cpcer_desktop.review.verdicts import Decision, Verdict
 from cpcer_desktop.scoring.problems import InputError, Side
 from cpcer_desktop.scoring.transcript import Transcript
@@ -35,6 +37,10 @@ class ScoringJob:
     earlier: tuple[PairSide, ...] = ()
     expects_reference: bool = False
     proofreading: Proofreading = NOT_PROOFREAD
+    recording_path: Path | None = None
+    """The recording that the transcript is to be checked against. A job with a reference has none."""
+    recording: AnalyzedRecording | None = None
+    recording_problem: Message | None = None
 
     @property
     def basis(self) -> "MatchBasis":
@@ -101,8 +107,13 @@ class ScoringJob:
         )
 
     def has_same_verdicts(self, other: "ScoringJob") -> bool:
-        """Return whether both jobs have the same verdicts, and the same parts of the recording were heard."""
-        return _verdicts(self.decisions) == _verdicts(other.decisions) and self.proofreading == other.proofreading
+        """Return whether both jobs have the same verdicts, and know the same of the recording and of what was heard."""
+        return (
+            _verdicts(self.decisions) == _verdicts(other.decisions)
+            and self.proofreading == other.proofreading
+            and (self.recording_path, self.recording_problem) == (other.recording_path, other.recording_problem)
+            and self.recording == other.recording
+        )
 
     def has_same_result(self, other: "ScoringJob") -> bool:
         """Return whether both jobs have the same scoring inputs and the same verdicts."""

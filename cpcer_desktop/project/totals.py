@@ -300,7 +300,10 @@ class Totals:
                 or outcome.status != ("checked" if self.is_check else "scored")
                 or outcome.counted_as_empty
             ):
-                causes["waiting" if outcome.is_pending else _CAUSES[outcome.status]] += 1
+                is_missing = outcome.job.match and outcome.job.match.untranscribed_recording
+                causes[
+                    "no_transcript" if is_missing else "waiting" if outcome.is_pending else _CAUSES[outcome.status]
+                ] += 1
         metrics = self.proofread.whole if self.proofread else self.final
         rate = [] if self.rules.is_within_limit(metrics) else [FailureReason("rate")]
         return rate + [FailureReason(cause, count) for cause, count in causes.items()]
@@ -359,7 +362,8 @@ class Totals:
     def group_of(self, outcome: FileResult) -> str:
         """Return a file's group. A file never delivered counts to the group that its reference's name suggests."""
         assert self.grouping
-        if not outcome.job.hypothesis.is_blank or self.grouping.labels is not None:
+        is_listed = outcome.job.match and outcome.job.match.untranscribed_recording
+        if is_listed or not outcome.job.hypothesis.is_blank or self.grouping.labels is not None:
             return self.grouping.group_name_of(outcome.job)
         expected = self.grouping.group_name_of(outcome.job, "ref")
         return expected if expected in self._delivering_groups else NO_LABEL

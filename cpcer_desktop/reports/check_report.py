@@ -248,7 +248,12 @@ def _group_data(group: GroupTotal) -> JsonData:
 
 
 def _file_fields(file_result: FileResult, totals: Totals, options: ReportOptions) -> JsonData:
-    data: JsonData = {"sha256": file_result.hashes[1], "recording": None, "status": file_result.status}
+    recording = file_result.job.recording_path
+    data: JsonData = {
+        "sha256": file_result.hashes[1],
+        "recording": recording and recording.name,
+        "status": file_result.status,
+    }
     if totals.grouping:
         data["group"] = totals.group_of(file_result)
     if error := file_result.error:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.review.analysis import Analysis
@@ -12,9 +12,14 @@ from cpcer_desktop.review.findings import Severity, TextRange
 from cpcer_desktop.review.guideline import Guideline, Violation
 from cpcer_desktop.review.guideline_checks import find_violations
 from cpcer_desktop.review.personal_data import PersonalDataPart, find_in_utterances, mask_spans
+from cpcer_desktop.review.recording_times import AnalyzedRecording, ScoreTimes
 from cpcer_desktop.review.verdicts import Verdict
 from cpcer_desktop.scoring.settings import Settings
 from cpcer_desktop.scoring.transcript import Transcript, Utterance
+
+if TYPE_CHECKING:
+    from cpcer_desktop.audio.passages import Passages
+    from cpcer_desktop.audio.word_times import WordAlignment
 
 
 class Detection(NamedTuple):
@@ -51,11 +56,36 @@ class DetectorContext:
     analysis: Analysis | None = None
     lists_every_number: bool = False
     guideline: Guideline | None = None
+    recording: AnalyzedRecording | None = None
 
     @property
     def runs_checks(self) -> bool:
         """Return whether the transcript is checked on its own. Scoring against a reference stays quiet and quick."""
         return self.analysis is None or self.guideline is not None
+
+    @cached_property
+    def word_times(self) -> "WordAlignment | None":
+        """Return the times of the transcript's words, if it has a recording and no reference."""
+        return self.recording.align(self.transcript) if self.recording and self.analysis is None else None
+
+    @cached_property
+    def passages(self) -> "Passages | None":
+        """Return where the transcript and its recording part, under the same conditions as `word_times`."""
+        if self.word_times is None:
+            return None
+        from cpcer_desktop.audio.passages import Passages
+
+        return Passages(self.word_times)
+
+    @cached_property
+    def score_times(self) -> ScoreTimes | None:
+        """Return the times of the score's points, if there is a score and a recording."""
+        if self.recording is None or self.analysis is None:
+            return None
+        # The pauses cannot tell which part of the recording an excerpt is.
+        if self.analysis.score.excerpt and not self.recording.analysis.is_fully_heard:
+            return None
+        return ScoreTimes(self.analysis.score, self.recording)
 
     @cached_property
     def personal_data(self) -> list[list[PersonalDataPart]]:

@@ -11,6 +11,7 @@ from cpcer_desktop.review.detection import Detection, Detector, DetectorContext
 from cpcer_desktop.review.differences import Difference
 from cpcer_desktop.review.findings import Severity, TextRange
 from cpcer_desktop.review.guideline import GUIDELINE_KINDS
+from cpcer_desktop.review.sound_checks import SOUND_CHECKS
 from cpcer_desktop.review.verdicts import VERDICTS
 from cpcer_desktop.scoring.transcript import Utterance
 
@@ -71,6 +72,7 @@ COMPARISONS: dict[str, Detector[Difference]] = {
 
 _CHECKS: list[Detector[Detection]] = [
     *map(_guideline_detector, GUIDELINE_KINDS),
+    *SOUND_CHECKS,
 ]
 
 CHECKS = {detector.kind: detector for detector in _CHECKS}

@@ -15,6 +15,7 @@ from cpcer_desktop.review.detectors import CHECKS, COMPARISONS
 from cpcer_desktop.review.differences import Difference, shortened
 from cpcer_desktop.review.finding_ids import identify_detections, identify_differences
 from cpcer_desktop.review.findings import Finding, FindingFlag, TextRange
+from cpcer_desktop.review.recording_times import time_basis
 from cpcer_desktop.review.timeline import TimeBasis, TranscriptTimes
 from cpcer_desktop.review.written_text import strip_punctuation, text_maps, token_beside
 from cpcer_desktop.scoring.alignment import Point
@@ -95,6 +96,8 @@ def _compare(context: DetectorContext) -> list[Finding]:
     ):
         ref, hyp = token_beside(sides, difference.tokens, 0), token_beside(sides, difference.tokens, 1)
         start, end, basis = times.span_of(difference.tokens) or (None, None, None)
+        if context.score_times:
+            start, end, basis = *context.score_times.span_between(*difference.span), context.score_times.basis
         findings.append(
             Finding(
                 id=identified.id,
@@ -132,8 +135,8 @@ def _check(context: DetectorContext) -> list[Finding]:
         place = detection.place
         utterance = detection.turn or (utterances[place.utterance] if place else None)
         words = detection.words(utterances)
-        start, end, basis = _times_of(detection, utterance)
         span = span_of(place) if place else ((0, 0), (0, 0))
+        start, end, basis = _times_of(detection, utterance, span, context)
         findings.append(
             Finding(
                 id=identified.id,
@@ -167,9 +170,15 @@ def _excerpt(text: str, place: TextRange) -> str:
     return "…" * (start > 0) + shortened(" ".join(text[start:end].split())) + "…" * (end < len(text))
 
 
-def _times_of(detection: Detection, utterance: Utterance | None) -> tuple[float | None, float | None, TimeBasis | None]:
-    if detection.seconds:
-        return round(detection.seconds[0], 3), round(detection.seconds[1], 3), "word"
+def _times_of(
+    detection: Detection, utterance: Utterance | None, span: tuple[Point, Point], context: DetectorContext
+) -> tuple[float | None, float | None, TimeBasis | None]:
+    if context.word_times:
+        seconds = detection.seconds or (detection.place and context.word_times.span_of(*detection.place))
+        if seconds:
+            return round(seconds[0], 3), round(seconds[1], 3), time_basis(context.word_times)
+    elif context.score_times:
+        return *context.score_times.span_between(*span), context.score_times.basis
     if utterance is None or utterance.start is None:
         return None, None, None
     return utterance.start, utterance.end, "utterance"

@@ -19,8 +19,10 @@ from cpcer_desktop.scoring.tokens import Span, TokenizedTranscript
 
 if TYPE_CHECKING:
     from cpcer_desktop.review.findings import Finding
+    from cpcer_desktop.review.recording_times import ScoreTimes
 
-TimeBasis = Literal["word", "utterance"]
+TimeBasis = Literal["word", "utterance", "recording", "estimate"]
+"""Where a time comes from. The first two are a transcript's times. The others are times in the recording."""
 _SHORT_SECONDS = 30
 
 
@@ -151,25 +153,26 @@ def sync_point_at(score: Score, point: Point, seconds: float) -> SyncPoint:
     side, token = sides[axis], point[axis]
     letters = side.letters.text
     position = side.letters.before(side.starts[token]) if token < len(side.starts) else len(letters)
-    return SyncPoint(
-        seconds,
-        letters[max(position - _REACH, 0) : position],
-        letters[position : position + _REACH],
-        position / (len(letters) or 1),
-        axis,
-    )
+    return sync_point_among(letters, position, seconds, axis)
+
+
+def sync_point_among(letters: str, position: int, seconds: float, axis: int) -> SyncPoint:
+    """Return a sync point for a position in one side's letters."""
+    before, after = letters[max(position - _REACH, 0) : position], letters[position : position + _REACH]
+    return SyncPoint(seconds, before, after, position / (len(letters) or 1), axis)
 
 
 def locate_sync_point(score: Score, sync_point: SyncPoint) -> Point:
     """Return the point of the alignment at which a sync point now lies."""
     side, alignment = text_maps(score)[sync_point.axis], score.alignments.joined.alignment
     letters = side.letters
-    position = _find_letter_position(letters.text, sync_point)
+    position = find_letter_position(letters.text, sync_point)
     token = side.tokens_within(letters.offsets[position], 0)[0] if position < len(letters.text) else len(side.starts)
     return (alignment.ref_position(token), token) if sync_point.axis else (token, alignment.hyp_position(token))
 
 
-def _find_letter_position(letters: str, sync_point: SyncPoint) -> int:
+def find_letter_position(letters: str, sync_point: SyncPoint) -> int:
+    """Return where in a side's letters a sync point now lies."""
     expected = min(max(round(sync_point.share * len(letters)), 0), len(letters))
     for before, after in (sync_point.before, sync_point.after), ("", sync_point.after), (sync_point.before, ""):
         if len(before + after) >= _LEAST_SOUGHT:
@@ -181,20 +184,23 @@ def _find_letter_position(letters: str, sync_point: SyncPoint) -> int:
     return expected
 
 
-ClockBasis = Literal["word", "utterance", "estimate"]
-
-
 class TokenClock:
     """Converts between points of the alignment and seconds of the recording.
 
     A recording time is a transcript's time plus `offset`. Where neither side has a time, it is estimated between the
     sync points, the timed parts and the two ends of the recording. Of two sync points that contradict each other, the
-    later made one holds.
+    later made one holds. Times that are `aligned` with the sound replace all of this.
     """
 
     def __init__(
-        self, score: Score, sync_points: Sequence[SyncPoint] = (), offset: float = 0.0, duration: float | None = None
+        self,
+        score: Score,
+        sync_points: Sequence[SyncPoint] = (),
+        offset: float = 0.0,
+        duration: float | None = None,
+        aligned: "ScoreTimes | None" = None,
     ) -> None:
+        self._aligned = aligned
         self._score, self._sync_points, self._offset, self._duration = score, sync_points, offset, duration
         self._alignment = score.alignments.joined.alignment
         self._sides = text_maps(score)
@@ -217,14 +223,18 @@ class TokenClock:
         ]
         return max((time + self._offset for time in times if time is not None), default=None)
 
-    def span_of(self, error: "Finding") -> tuple[float, float, ClockBasis]:
+    def span_of(self, error: "Finding") -> tuple[float, float, TimeBasis]:
         """Return when a finding starts and ends in the recording, and what those times are based on."""
         if error.start is None or error.end is None or error.time_basis is None:
             return self._estimate(error.span[0]), self._estimate(error.span[1], is_end=True), "estimate"
+        if error.time_basis in ("recording", "estimate"):
+            return error.start, error.end, error.time_basis
         return self._shifted(error.start), self._shifted(error.end), error.time_basis
 
     def time_at(self, point: Point) -> float:
         """Return when the token that follows a point begins."""
+        if self._aligned:
+            return self._aligned.time_at(point)
         known = self._transcript_time(point)
         return self._estimate(point) if known is None else known
 

@@ -33,7 +33,7 @@ def test_the_model_finds_an_omission(first, stop):
     found = passages(WORDS[:first] + WORDS[stop:], TALK.analysis())
     (missing,) = found.missing_speech
     assert (missing.start, missing.end) == pytest.approx((TALK.starts[first], TALK.heard[stop - 1].end))
-    assert (missing.before_word, missing.heard, found.unspoken_text) == (first, " ".join(WORDS[first:stop]), [])
+    assert (missing.before_word, found.unspoken_text) == (first, [])
 
 
 def test_a_transcript_that_stops_early_is_found_without_a_model():

@@ -292,7 +292,8 @@ def compute_word_times(
         inspection = inspect_cached(job)
     except InputError:
         return None  # The text has become unreadable since the request, and its pane shows why.
-    return WordTimes(TokenClock(inspection.score, sync_points, offset, duration), inspection.findings)
+    aligned = inspection.review_list.context.score_times
+    return WordTimes(TokenClock(inspection.score, sync_points, offset, duration, aligned), inspection.findings)
 
 
 def make_sync_point(point: Point, seconds: float, job: ScoringJob) -> SyncPoint:
