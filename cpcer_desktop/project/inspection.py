@@ -220,6 +220,9 @@ class Inspection:
         yield from (replace(notice, side="hyp") for notice in notices if notice.code != "partial_times")
         if not any(utterance.text.strip() for utterance in transcript.utterances):
             yield Notice("empty_hypothesis", Message("The transcript has no speech."), side="hyp")
+        if (path := self.job.recording_path) and (problem := self.job.recording_problem):
+            code = "damaged_recording" if self.job.recording else "unreadable_recording"
+            yield Notice(code, Message("“{name}”: {cause}", name=path.name, cause=problem))
 
     def _verdict_notices(self) -> Iterator[Notice]:
         if aside := self.matched.unmatched:
@@ -319,6 +322,8 @@ class Inspector:
             and [side.source for side in last.reads] == [side.source for side in reads]
         ):
             rounds, text = last.rounds, last.text
+            if job.recording != last.job.recording:  # The score stands, but the times and the sound checks may not.
+                rounds = [ReviewList(replace(earlier.context, recording=job.recording)) for earlier in rounds]
         else:
             reference, hypothesis, *earlier = (read.transcript for read in reads)
             rounds = [_review_list(job, reference, transcript, Scorer()) for transcript in earlier]
@@ -353,5 +358,7 @@ def _review_list(
             score = replace(score, uncut=None)
         analysis = Analysis(score, rules.terms)
     return ReviewList(
-        DetectorContext(hypothesis, rules.settings, analysis, rules.lists_every_number, rules.chosen_guideline)
+        DetectorContext(
+            hypothesis, rules.settings, analysis, rules.lists_every_number, rules.chosen_guideline, job.recording
+        )
     )

@@ -74,6 +74,10 @@ def checks_passed_status(result: Result | None) -> Status:
 
 def file_status(file_result: FileResult) -> Status:
     """Return the status of a file's result."""
+    if file_result.job.match and file_result.job.match.untranscribed_recording:
+        return Status("no_hypothesis", tr("No transcript"), "error")
+    if file_result.status == "checked" and "waiting" in file_result.reasons:
+        return _status("waiting")
     if file_result.status == "checked" and file_result.result != "fail":
         return checks_passed_status(file_result.result)
     if file_result.is_inspected:
@@ -168,6 +172,8 @@ _CAUSE_MESSAGES: dict[Cause, Message] = {
     "names": Message("Files with swapped speaker names: {count:,}."),
     "unpaired": Message("Files without a partner: {count:,}."),
     "unreadable": Message("Files that could not be read: {count:,}."),
+    "no_transcript": Message("Recordings without a transcript: {count:,}."),
+    "unreadable_recording": Message("Files whose recording could not be read: {count:,}."),
     "unchecked": Message("Samples that have not been checked yet: {count:,}."),
     "waiting": Message("Files that have not been scored yet: {count:,}."),
 }

@@ -85,6 +85,32 @@ class Pair(Struct, omit_defaults=True):
     place: str | None = None
 
 
+_Seconds = Annotated[float, Meta(ge=0, le=1e7)]
+_Surprise = Annotated[float, Meta(ge=0, le=1e7)]
+
+
+class HeardChunk(Struct, array_like=True):
+    """What the model heard in one chunk: words with their start, end and surprise, and the typed words it judged."""
+
+    index: Annotated[int, Meta(ge=0)]
+    words: list[tuple[str, _Seconds, _Seconds, _Surprise]]
+    typed: list[tuple[str, _Surprise, _Surprise]]
+
+
+class RecordingAnalysis(Struct):
+    """A stored analysis of a recording. `speech` has each run's start, end and number of syllables."""
+
+    file_name: str
+    fingerprint: str
+    duration: _Seconds
+    speech: list[tuple[_Seconds, _Seconds, Annotated[int, Meta(ge=0, le=10**9)]]]
+    audible: list[tuple[_Seconds, _Seconds]]
+    cuts: list[_Seconds]
+    listener: str
+    heard: list[HeardChunk]
+    problem: Message | None = None
+
+
 class Side(Struct, omit_defaults=True):
     path: str | None = None
     name: str = ""
