@@ -4,7 +4,6 @@ All times are seconds from the start of the recording. Qt Multimedia is imported
 """
 
 import os
-import sys
 import time
 from dataclasses import dataclass, replace
 from math import inf
@@ -15,6 +14,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from cpcer_desktop.audio.protocol import (
+    DEFAULT_PCM_RATE,
     PEAKS_PER_SECOND,
     AudioEvent,
     AudioRequest,
@@ -28,6 +28,8 @@ from cpcer_desktop.audio.protocol import (
     PositionChanged,
     PrefetchRequest,
     StopRequest,
+    audio_unavailable_error,
+    keep_sound_private,
 )
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.problems import InputError
@@ -36,33 +38,16 @@ from cpcer_desktop.tasks.runner import BackgroundTask, TaskRunner
 
 _FFMPEG_ENVIRONMENT = {
     "QT_MEDIA_BACKEND": "ffmpeg",
-    # No protocol has this name, so a playlist can open nothing: no address, and no other file.
-    "QT_FFMPEG_PROTOCOL_WHITELIST": "none",
     # Looking for graphics cards takes time, and only video needs them.
     "QT_FFMPEG_DECODING_HW_DEVICE_TYPES": ",",
     "QT_FFMPEG_ENCODING_HW_DEVICE_TYPES": ",",
 }
 
 
-def audio_unavailable_error(cause: str) -> InputError:
-    text = Message(
-        "Recordings cannot be played on this computer, because a system library is missing ({cause}). "
-        "The N and KN editions of Windows need the Media Feature Pack.",
-        cause=cause,
-    )
-    return InputError("sound_unavailable", text)
-
-
 def run_audio_process() -> None:
-    """Run the audio process, with network access, logging and core dumps turned off before Qt Multimedia loads."""
+    """Run the audio process, with logging and core dumps turned off before Qt Multimedia loads."""
     os.environ.update(_FFMPEG_ENVIRONMENT)
-    # FFmpeg prints a file's tags, which desktops log, and a core dump would hold the decoded sound.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
+    keep_sound_private()
     try:
         from cpcer_desktop.audio.engine import serve
 
@@ -171,6 +156,7 @@ class Player(QObject):
 
     def _reset(self) -> None:
         self.path: Path | None = None
+        self.pcm_rate = DEFAULT_PCM_RATE
         self.duration: float | None = None
         self.is_decoding = False
         self.decoded_seconds = 0
@@ -199,13 +185,14 @@ class Player(QObject):
     def can_play(self) -> bool:
         return self.path is not None and self.duration != 0
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, pcm_rate: int = DEFAULT_PCM_RATE) -> None:
         """Open a recording. The running process is reused for speed, unless its decoder seems to hang."""
         if self.is_decoding and time.monotonic() > self._stuck_at:
             self.process.close()
         self._reset()
         self.path, self.is_decoding, self._stuck_at = path, True, time.monotonic() + _STUCK_SECONDS
-        self._opening_number = self.process.send(OpenRequest(path.absolute()))
+        self.pcm_rate = pcm_rate
+        self._opening_number = self.process.send(OpenRequest(path.absolute(), pcm_rate))
         self._send_settings()
 
     def reopen(self) -> None:
@@ -213,7 +200,7 @@ class Player(QObject):
         if path := self.path:
             kept = self.span, self.position, self.channel
             self.process.close()
-            self.open(path)
+            self.open(path, self.pcm_rate)
             self.span, self.position, self.channel = kept
             self._send_settings()
 

@@ -16,6 +16,7 @@ Channel = Literal["both", "left", "right"]
 PEAKS_PER_SECOND = 100
 DEFAULT_PCM_RATE = 16_000
 PCM_RATES = (8000, 11_025, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
+LOWEST_PCM_RATE, HIGHEST_PCM_RATE = 4000, 192_000
 
 
 def is_headerless(path: Path) -> bool:

@@ -7,12 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from cpcer_desktop.audio.protocol import DEFAULT_PCM_RATE, HIGHEST_PCM_RATE, LOWEST_PCM_RATE
 from cpcer_desktop.formats import FORMAT_NAMES, ReadOptions
 from cpcer_desktop.formats.document import parse_columns
 from cpcer_desktop.i18n import LANGUAGES, Message, tr
 from cpcer_desktop.project.options import DEFAULT_RULES, OPTIONS, SECTIONS, Option, read_rules
 from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.scoring.problems import SIDES, InputError, Side
+
+
+def _parse_pcm_rate(text: str) -> int:
+    if text.isdecimal() and LOWEST_PCM_RATE <= int(text) <= HIGHEST_PCM_RATE:
+        return int(text)
+    raise argparse.ArgumentTypeError(tr("“{text}” is not a sample rate in hertz, such as 8000", text=text))
+
 
 _METAVARS = {"seconds": "SECONDS", "percent": "PERCENT", "words": "음,어"}
 _READ_OPTION_HELP = {
@@ -32,6 +40,10 @@ _FLAG_DECLARATIONS: dict[str, tuple[dict[str, Any], Message]] = {
         Message("totals by subfolder, by the Nth part of the file’s name, or by a table’s column"),
     ),
     "labels": (_FILE, Message("a table with that column, whose first column names the files")),
+    "pcm_rate": (
+        {"type": _parse_pcm_rate, "default": DEFAULT_PCM_RATE, "metavar": "HZ"},
+        Message("the sample rate of .pcm recordings, which have no header; 16000 unless given"),
+    ),
     "list_errors": (_SWITCH, Message("list every error; a CSV report then holds this list")),
     "report": (_FILES, Message("save a report as .xlsx, .html, .csv or .json; may be repeated")),
     "group_reports": (_FILES, Message("save such a report for each group, with its name added to FILE")),

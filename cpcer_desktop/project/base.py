@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cpcer_desktop.audio.protocol import DEFAULT_PCM_RATE
 from cpcer_desktop.formats import Source
 from cpcer_desktop.formats.safe_write import protect_inputs, protect_inputs_by_name
 from cpcer_desktop.project.history import Changeable, ChangeListener, FieldChange, History, Step
@@ -29,6 +30,7 @@ class ProjectState(Changeable):
         self.about = ReportMetadata()
         self.grouping: Grouping | None = None
         self.recordings_folder: Path | None = None
+        self.pcm_rate = DEFAULT_PCM_RATE
         self.withheld: frozenset[Path] = frozenset()
         self.remarks: tuple[Notice, ...] = ()
         self.is_stored = False
@@ -117,6 +119,10 @@ class Project(Changeable):
     def set_recordings_folder(self, folder: Path | None) -> None:
         self.history.change(self.shared, "recordings_folder", folder, undoable=False)
         self.allow_paths(filter(None, [folder]))
+
+    def set_pcm_rate(self, rate: int) -> None:
+        """Set the sample rate of all of this work's headerless recordings."""
+        self.history.change(self.shared, "pcm_rate", rate, undoable=False)
 
     def allow_paths(self, paths: Iterable[Path]) -> None:
         """Record that the user agrees to these withheld paths being opened."""

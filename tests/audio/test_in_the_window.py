@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from cpcer_desktop.audio.player import LEAD_IN_SECONDS
+from cpcer_desktop.project.storage.work_file import write_project
 from tests.audio.pitch import sweep, times_in, write_wav
 from tests.gui.conftest import application, user, window  # noqa: F401
 
@@ -37,3 +38,25 @@ def test_space_plays_each_error_and_a_crash_costs_no_verdict(sink, window, qtbot
     until(lambda: bar.banner.problems and not window.pair.is_busy)
     assert first_heard() == pytest.approx(17 - LEAD_IN_SECONDS, abs=0.1)
     assert window.pair.project.progress.judged == 1
+
+
+def test_the_rate_of_a_pcm_file_is_chosen_in_the_menu_and_kept_with_the_work(window, until, tmp_path):  # noqa: F811
+    paths = tmp_path / "통화.txt", tmp_path / "통화.hyp.txt"
+    for path in paths:
+        path.write_text("여보세요", encoding="utf-8")
+    (tmp_path / "통화.pcm").write_bytes((sweep(6, 8000) * 32767).astype("<i2").tobytes())
+    window.opener.open_arguments(paths)
+    bar = window.pair.view.playback.bar
+    until(lambda: bar.duration == 3 and not window.pair.is_busy)
+    assert bar.pcm_rate_menu.menuAction().isVisible()
+    next(action for action in bar.pcm_rate_menu.actions() if action.text() == "8 kHz").trigger()
+    until(lambda: bar.duration == 6 and not window.pair.is_busy)
+
+    write_project(window.pair.project, tmp_path / "검수.cpcer")
+    window.workspace.keepers[window.pair].show_project(window.pair.example())
+    window.pair.view.show_review()
+    until(lambda: bar.duration == 18 and not window.pair.is_busy)
+    assert not bar.pcm_rate_menu.menuAction().isVisible()
+    window.opener.open_work_file(tmp_path / "검수.cpcer")
+    until(lambda: bar.path and bar.path.suffix == ".pcm" and bar.duration and not window.pair.is_busy)
+    assert bar.duration == 6

@@ -1,6 +1,6 @@
 """The “Compare” tab, which scores several engines' results against one set of references."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -40,11 +40,12 @@ from cpcer_desktop.tasks.runner import BackgroundTask
 class ClipPlayer:
     """Play the sentence or recording that a row of the comparison stands for."""
 
-    def __init__(self, parent: QWidget, services: Services) -> None:
-        self._parent, self._services = parent, services
+    def __init__(self, parent: QWidget, services: Services, project: Callable[[], Project]) -> None:
+        self._parent, self._services, self._project = parent, services, project
         self._consent = ClipPathConsent(parent)
         self.bar = PlayerBar()
         self.bar.chosen.connect(self._play)
+        self.bar.pcm_rate_chosen.connect(self._play_at_rate)
 
     def play_sentence(self, project: Project, clip_path: str | None, folder: Path) -> None:
         if clip_path and self._consent.may_open(clip_path, project):
@@ -56,11 +57,15 @@ class ClipPlayer:
             self._parent, self._services, partial(find_recording, files, job.reference.recording, folder), self._play
         )
 
+    def _play_at_rate(self, pcm_rate: int) -> None:
+        self._project().set_pcm_rate(pcm_rate)
+        self._play(self.bar.path)
+
     def _play(self, path: Path | None) -> None:
         if path is None:
             self.bar.close_recording()
         else:
-            self.bar.open(path)
+            self.bar.open(path, self._project().shared.pcm_rate)
             self.bar.play_from(0)
 
 
@@ -82,7 +87,7 @@ class CompareTab(BatchTab):
         self._ranked: dict[str, Totals] = {}
         self.intake, self.clips = (
             ComparisonIntake(self, services, lambda: self.project, self.leave_example),
-            ClipPlayer(self, services),
+            ClipPlayer(self, services, lambda: self.project),
         )
         self.references, self.engines = SourceCard(SIDE_NAMES["ref"]), SourceCard(Message("Engines"))
         self.engine = combo(Message("Engine"), {}, lambda _: self.refresh())

@@ -27,7 +27,7 @@ from cpcer_desktop.reports import wording
 from cpcer_desktop.tasks.runner import BackgroundTask, is_cancelled
 
 _DEBOUNCE_MS, _COLLECT_EVERY_MS = 250, 100
-_FIELDS_NOT_AFFECTING_SCORES = "result", "place", "listening", "about", "grouping", "recordings_folder"
+_FIELDS_NOT_AFFECTING_SCORES = "result", "place", "listening", "about", "grouping", "recordings_folder", "pcm_rate"
 
 
 @dataclass
@@ -199,7 +199,7 @@ class ScoringProgressBar(QWidget):
         self.status.setText(status if scorer.is_running else tr("Scoring was cancelled."))
 
 
-_UNDISPLAYED_FIELDS = "place", "listening", "recordings_folder"
+_UNDISPLAYED_FIELDS = "place", "listening", "recordings_folder", "pcm_rate"
 _WHILE_BUSY_MS, _PAIRS_PER_MILLISECOND = 100, 2
 
 

@@ -199,6 +199,7 @@ class PlaybackController(QObject):
         bar.set_options(services.preferences.value.layout.get(_PLAYER_PREFERENCE_KEY, ""))
         bar.options_changed.connect(self._save_options)
         bar.chosen.connect(self.recording.set)
+        bar.pcm_rate_chosen.connect(lambda rate: session.pair.set_pcm_rate(rate))
         bar.duration_changed.connect(self._on_duration)
         bar.position_changed.connect(self._on_position_changed)
         self.recording.changed.connect(self._open)
@@ -302,7 +303,7 @@ class PlaybackController(QObject):
 
     def _open(self, path: Path | None) -> None:
         if path:
-            self.bar.open(path)
+            self.bar.open(path, self._session.pair.shared.pcm_rate)
         else:
             self.bar.close_recording()
         self._request_word_times()
@@ -311,7 +312,7 @@ class PlaybackController(QObject):
 
     def _open_clip(self, point: Point) -> bool:
         if clip := self.recording.clip_at(point):
-            self.bar.open(clip)
+            self.bar.open(clip, self._session.pair.shared.pcm_rate)
         elif self.recording.has_clips:
             self.bar.close_recording()
         return clip is not None
@@ -331,8 +332,14 @@ class PlaybackController(QObject):
         self.bar.pause()
         self.bar.clear_span()
         self.bar.expect_length(None)
+        self._follow_pcm_rate()
+
+    def _follow_pcm_rate(self) -> None:
+        if self.bar.path and self.bar.player.pcm_rate != self._session.pair.shared.pcm_rate:
+            self._open(self.bar.path)
 
     def _on_step(self, step: Step) -> None:
+        self._follow_pcm_rate()
         if any(change.field == "listening" for change in step):
             self._request_word_times()
             self.times_changed.emit()

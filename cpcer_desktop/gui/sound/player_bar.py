@@ -10,13 +10,13 @@ from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QPen, QPoly
 from PySide6.QtWidgets import QAbstractButton, QMenu
 
 from cpcer_desktop.audio.player import SPEEDS, PlaybackSettings, Player, TimeSpan
-from cpcer_desktop.audio.protocol import Channel
+from cpcer_desktop.audio.protocol import DEFAULT_PCM_RATE, PCM_RATES, Channel
 from cpcer_desktop.formats import AUDIO_SUFFIXES
 from cpcer_desktop.formats.safe_write import protect_inputs
 from cpcer_desktop.gui.background.runners import make_runner
 from cpcer_desktop.gui.sound.waveform import Waveform
 from cpcer_desktop.gui.widgets import dialogs
-from cpcer_desktop.gui.widgets.actions import Command, add_commands
+from cpcer_desktop.gui.widgets.actions import Command, add_choices, add_commands, add_menu
 from cpcer_desktop.gui.widgets.banner import Banner, Problem, Remedy
 from cpcer_desktop.gui.widgets.box_layouts import Card, column, row
 from cpcer_desktop.gui.widgets.captions import on_restyle, set_accessible_name
@@ -62,16 +62,22 @@ _CHANNELS = {"both": Message("Both channels"), "left": Message("Left only"), "ri
 _MUCH_SHORTER_SHARE, _MUCH_SHORTER_SECONDS = 0.9, 5.0
 
 
+def _kilohertz(rate: int) -> str:
+    return f"{rate / 1000:g} kHz"
+
+
 class PlayerBar(Card):
     """The player's controls, hidden while no recording is open.
 
-    `chosen` asks the owner to open another recording, or with `None` to close this one.
+    `chosen` asks the owner to open another recording, or with `None` to close this one. `pcm_rate_chosen` asks it to
+    keep another sample rate for headerless recordings.
     """
 
     position_changed = Signal(float)
     duration_changed = Signal(float)
     sync_point_wanted = Signal(float)
     chosen = Signal(object)
+    pcm_rate_chosen = Signal(int)
     options_changed = Signal()
 
     def __init__(self) -> None:
@@ -99,6 +105,11 @@ class PlayerBar(Card):
         more = button("…", lambda: self.menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
         set_accessible_name(more, Message("More about the recording"))
         self.menu = QMenu(self)
+        self.pcm_rate_menu = add_menu(self.menu, Message("Sample rate of PCM files"))
+        rates = {str(rate): _kilohertz(rate) for rate in PCM_RATES}
+        add_choices(
+            self.pcm_rate_menu, rates, lambda: str(player.pcm_rate), lambda key: self.pcm_rate_chosen.emit(int(key))
+        )
         add_commands(self.menu, self._menu_commands())
         self.banner = Banner((0, 0, 0, 6))
         words = column(None, self.time, self.name, None, spacing=2)
@@ -139,10 +150,10 @@ class PlayerBar(Card):
     def set_options(self, options: str) -> None:
         self.player.set_settings(PlaybackSettings.parse(options))
 
-    def open(self, path: Path) -> None:
-        if path != self.path:
+    def open(self, path: Path, pcm_rate: int = DEFAULT_PCM_RATE) -> None:
+        if (path, pcm_rate) != (self.path, self.player.pcm_rate):
             protect_inputs([path])
-            self.player.open(path)
+            self.player.open(path, pcm_rate)
             self.show()
 
     def close_recording(self) -> None:
@@ -251,7 +262,11 @@ class PlayerBar(Card):
             return
         total = f" / {clock_text(player.duration)}" if player.duration else ""
         self.time.setText(f"{clock_text(player.position)}.{int(player.position * 10) % 10}{total}")
-        self.name.setText(self._status() or printable(player.path.name))
+        # Nothing in such a file tells its rate, so the one that is assumed stays in view.
+        is_pcm = player.path.suffix.lower() == ".pcm"
+        rate = f"{_kilohertz(player.pcm_rate)} · " if is_pcm else ""
+        self.name.setText(self._status() or rate + printable(player.path.name))
+        self.pcm_rate_menu.menuAction().setVisible(is_pcm)
         self.sync_button.setVisible(bool(player.can_play and player.span and player.span.is_estimate))
         self.channel.setVisible(player.has_two_channels)
         self.channel.setCurrentIndex(self.channel.findData(player.channel))

@@ -11,10 +11,11 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
+from cpcer_desktop.audio.protocol import HIGHEST_PCM_RATE, LOWEST_PCM_RATE
 from cpcer_desktop.formats import Omission, ReadOptions, Source
 from cpcer_desktop.formats.office.blocks import COMMENT
 from cpcer_desktop.formats.office.office_xml import HIDDEN
@@ -38,6 +39,7 @@ from cpcer_desktop.review.timeline import SyncPoint
 from cpcer_desktop.review.verdicts import Decision
 from cpcer_desktop.scoring.problems import InputError, Notice
 
+_PcmRate = Annotated[int, msgspec.Meta(ge=LOWEST_PCM_RATE, le=HIGHEST_PCM_RATE)]
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"CPCR")
 _TABLES = (
@@ -211,6 +213,7 @@ class ProjectWriter:
                 (grouping := shared.grouping) and records.Grouping(grouping.by, grouping.labels, grouping.of_sentences)
             ),
             "recordings_folder": lambda: self._path(shared.recordings_folder, is_folder=True),
+            "pcm_rate": lambda: shared.pcm_rate,
             "remarks": lambda: _remarks(shared.remarks),
         }
         if isinstance(project, Delivery):
@@ -420,6 +423,7 @@ class ProjectLoader:
                 grouping_by(grouping.by) if grouping.labels is None else Grouping(**msgspec.structs.asdict(grouping))
             )
         shared.recordings_folder = self._optional_path(self._value("recordings_folder", str | None))
+        shared.pcm_rate = self._value("pcm_rate", _PcmRate | None) or shared.pcm_rate
         shared.remarks = _notices(self._value("remarks", list[records.Remark]))
         return shared
 
