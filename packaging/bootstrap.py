@@ -19,6 +19,7 @@ import subprocess
 
 import building
 import environment
+import speech_model
 import system_packages
 import wine_suite
 from project import ROOT, StepError, say
@@ -29,12 +30,14 @@ VENV = environment.Environment(ROOT / ".venv")
 def open_app(arguments: list[str]) -> int:
     system_packages.ensure(system_packages.QT)
     VENV.ensure(environment.APP)
+    speech_model.ensure_if_possible(VENV)
     return subprocess.call([VENV.python, "-m", "cpcer_desktop", *arguments])  # Paths stay relative to the caller.
 
 
 def run_tests(arguments: list[str]) -> int:
     system_packages.ensure(system_packages.QT)
     VENV.ensure(environment.DEVELOPMENT)
+    speech_model.ensure_if_possible(VENV)  # In CI, the tests that need the model fail without it.
     if os.environ.get("CI"):
         compiler = ["g++", *system_packages.for_this_python("python{}-dev")]
         system_packages.ensure([*compiler, *system_packages.LISTENING, *system_packages.SECOND_KOREAN_FONT])

@@ -7,6 +7,7 @@ import archives
 import bundle_trial
 import environment
 import installer
+import speech_model
 import system_packages
 import third_party
 import wine
@@ -16,7 +17,7 @@ from project import BUILD, DIST, NAME, PACKAGING, VERSION, run, say
 SPEC = PACKAGING / "freeze" / f"{NAME}.spec"
 # Apart from .venv, or PyInstaller would follow optional imports into the test tools.
 FREEZER = environment.Environment(BUILD / "venv")
-_MOST_INSTALLER_MEGABYTES = 70
+_MOST_INSTALLER_MEGABYTES = 170
 
 
 def build() -> None:
@@ -27,6 +28,7 @@ def build() -> None:
     needed = [*system_packages.QT, *system_packages.VIRTUAL_SCREEN, *python_library, "binutils", "strace"]
     system_packages.ensure(needed, required=True)
     FREEZER.ensure(environment.FREEZER)
+    speech_model.ensure(FREEZER)
     third_party.gather(FREEZER.python)
 
     say("Freezing")
@@ -45,7 +47,7 @@ def build() -> None:
 
 def build_windows() -> None:
     wine.require_host()
-    FREEZER.create()  # Only its pip is used.
+    speech_model.ensure(FREEZER)
     third_party.gather(FREEZER.python)
     work = BUILD / "wine"
     bundle, artwork = work / "dist" / NAME, work / NAME

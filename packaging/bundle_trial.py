@@ -20,18 +20,35 @@ _EXAMPLE_ERRORS = {"cp": 5, "plain": 3}
 _REQUIRED = (
     "cpcer_desktop/bundled/fonts/NanumGothic.ttf",
     "cpcer_desktop/bundled/fonts/NanumGothicBold.ttf",
+    "cpcer_desktop/bundled/licences/CTranslate2.txt",
     "cpcer_desktop/bundled/licences/FFmpeg.txt",
+    "cpcer_desktop/bundled/licences/libiconv.txt",
     "cpcer_desktop/bundled/licences/NanumGothic.txt",
     "cpcer_desktop/bundled/licences/pypdfium2.txt",
     "cpcer_desktop/bundled/licences/Python.txt",
     "cpcer_desktop/bundled/licences/Qt and PySide6.txt",
+    "cpcer_desktop/bundled/licences/tokenizers.txt",
+    "cpcer_desktop/bundled/licences/Whisper.txt",
     "cpcer_desktop/locale/ko.po",
+    "cpcer_desktop/model/model.bin",
+    "cpcer_desktop/model/tokenizer.json",
+    "ctranslate2/_ext.*",
+    "tokenizers/tokenizers.*",
+    "*avformat*",
     "imageformats/*qsvg.*",
     "multimedia/*ffmpegmediaplugin.*",
     "translations/qtbase_ko.qm",
 )
 _REQUIRED_ON_LINUX = ("platforminputcontexts/libcompose*", "platforminputcontexts/libibus*")
-_FORBIDDEN = ("libssl*", "plugins/tls", "*Qt6Pdf*", "*Qt6WebEngine*", "*MultimediaWidgets*", "*windowsmediaplugin*")
+_FORBIDDEN = (
+    "libssl*",
+    "*cudnn*",
+    "plugins/tls",
+    "*Qt6Pdf*",
+    "*Qt6WebEngine*",
+    "*MultimediaWidgets*",
+    "*windowsmediaplugin*",
+)
 
 
 def expect(condition: bool, problem: str) -> None:
@@ -52,6 +69,12 @@ def check_example_score(output: str) -> None:
     say("cpcer scores the example correctly")
 
 
+def check_self_test(output: str) -> None:
+    """The self-test passes without a model, as an installed wheel may have none, but a bundle must have one."""
+    print(output, end="")
+    expect("skipped" not in output, "The self-test skipped a check, so the bundle lacks what that check needs.")
+
+
 def try_bundle(bundle: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         folder = shutil.copytree(bundle, Path(scratch, AWKWARD_FOLDER), symlinks=True)
@@ -65,8 +88,10 @@ def try_bundle(bundle: Path) -> None:
         if sys.platform == "linux":
             bare["DISPLAY"] = stack.enter_context(virtual_screen())
             self_test = [*stack.enter_context(watching_sockets()), *self_test, stack.enter_context(playlist())]
-        print(said := run(*offline, *self_test, env=bare, **options).stdout, end="")
-        expect(sys.platform != "linux" or "playlist.mp3: No sound" in said, "The playlist was not opened and refused.")
+        check_self_test(output := run(*offline, *self_test, env=bare, **options).stdout)
+        expect(
+            sys.platform != "linux" or "playlist.mp3: No sound" in output, "The playlist was not opened and refused."
+        )
 
 
 def _without_network() -> list[str]:

@@ -13,6 +13,7 @@ from project import CONSTRAINTS, ROOT, run, say
 APP = ("--editable", ".")
 DEVELOPMENT = ("--editable", ".[dev]")
 ORACLES = ("--editable", ".[oracles]")
+SPEECH = ("--editable", ".[speech]", "huggingface_hub")
 FREEZER = ("--editable", ".", "pyinstaller")
 
 

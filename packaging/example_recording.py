@@ -4,11 +4,10 @@ The voices are eSpeak NG's own formant voices: nobody was recorded, and its lice
 """
 
 import re
-import runpy
 import tempfile
 from pathlib import Path
 
-from project import PACKAGE, run
+from project import PACKAGE, ROOT, run
 
 _VOICES = {"화자1": "ko+m3", "화자2": "ko+f3"}
 _WORDS_A_MINUTE = 150
@@ -16,7 +15,7 @@ _SECONDS = 18
 
 
 def main() -> None:
-    reference = runpy.run_path(str(PACKAGE / "gui" / "pair" / "example.py"))["EXAMPLE"]["ref"]
+    reference = (ROOT / "tests" / "data" / "example.ref.txt").read_text(encoding="utf-8")
     turns = re.findall(r"\[00:00:(\d\d)\] (\S+): (.+)", reference)
     with tempfile.TemporaryDirectory() as scratch:
         inputs: list[object] = []

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from bundle_trial import AWKWARD_FOLDER, EXAMPLE, check_example_score, expect
+from bundle_trial import AWKWARD_FOLDER, EXAMPLE, check_example_score, check_self_test, expect
 from installer import write_installer
 from project import NAME, ROOT, VERSION, StepError, say
 from wine import PREFIX, Wine, windows_path
@@ -39,7 +39,7 @@ def try_installer(wine: Wine, setup: Path, bundle: Path, artwork: Path) -> None:
 
     say("Running the installed program")
     check_example_score(wine.run(_FOLDER / "cpcer.exe", "score", *map(windows_path, EXAMPLE), "--json"))
-    print(wine.run(_FOLDER / f"{NAME}.exe", "--self-test"), end="")
+    check_self_test(wine.run(_FOLDER / f"{NAME}.exe", "--self-test"))
 
     wine.run(_FOLDER / uninstaller, "/S")
     expect(f"Uninstall\\\\{NAME}" not in _registry(wine), "Uninstalling left the entry in the list of installed apps.")

@@ -15,33 +15,42 @@ NOTICES = FOLDER / "licences"
 
 _FONT_FILES = ("NanumGothic.ttf", "NanumGothicBold.ttf")
 _COMMON_LICENCES = Path("/usr/share/common-licenses")
-# Qt's wheels are built with their own copies of these libraries, and carry none of their notices.
-_INSIDE_QT = {
-    "BLAKE2": "libb2-dev",
-    "double-conversion": "libdouble-conversion-dev",
-    "FreeType": "libfreetype6",
-    "HarfBuzz": "libharfbuzz0b",
-    "ICU": "icu-devtools",
-    "libpng": "libpng-dev",
-    "MD4C": "libmd4c0",
-    "other code": "qt6-qpa-plugins",
-    "PCRE2": "libpcre2-16-0",
-    "zlib": "zlib1g",
+# These wheels are built with their own copies of other libraries, and carry none of their notices.
+_INSIDE_WHEELS = {
+    "CTranslate2 - cpu_features": "libcpu-features-dev",
+    "CTranslate2 - JSON for Modern C++": "nlohmann-json3-dev",
+    "CTranslate2 - oneDNN": "libdnnl-dev",
+    "CTranslate2 - spdlog": "libspdlog-dev",
+    "CTranslate2 - Thrust": "libthrust-dev",
+    "Qt - BLAKE2": "libb2-dev",
+    "Qt - double-conversion": "libdouble-conversion-dev",
+    "Qt - FreeType": "libfreetype6",
+    "Qt - HarfBuzz": "libharfbuzz0b",
+    "Qt - ICU": "icu-devtools",
+    "Qt - libpng": "libpng-dev",
+    "Qt - MD4C": "libmd4c0",
+    "Qt - other code": "qt6-qpa-plugins",
+    "Qt - PCRE2": "libpcre2-16-0",
+    "Qt - zlib": "zlib1g",
+    "tokenizers - Oniguruma": "libonig5",
 }
 
 
 def gather(python: Path) -> None:
-    if (FONTS / _FONT_FILES[-1]).exists():
+    stamp, wanted = FOLDER / "gathered.txt", " ".join(_INSIDE_WHEELS.values())
+    if stamp.exists() and stamp.read_text("ascii") == wanted:
         return
     say("Gathering the font and licence texts")
     empty_folder(NOTICES)
     empty_folder(FONTS)
     shutil.copy(PACKAGING / "licences" / "NanumGothic.txt", NOTICES)
+    shutil.copy(PACKAGING / "licences" / "Intel.txt", NOTICES / "CTranslate2 - Intel oneMKL and OpenMP.txt")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         source = _from_debian(scratch) if system_packages.is_debian() else _from_wheel(python, scratch)
         for name in _FONT_FILES:
             shutil.copy(source / name, FONTS)
+    stamp.write_text(wanted, "ascii")
 
 
 def debian_copyright(path: Path) -> str:
@@ -53,16 +62,16 @@ def debian_copyright(path: Path) -> str:
 
 
 def _from_debian(scratch: Path) -> Path:
-    system_packages.unpack(["fonts-nanum", *_INSIDE_QT.values()], scratch)
-    for name, package in _INSIDE_QT.items():
+    system_packages.unpack(["fonts-nanum", *_INSIDE_WHEELS.values()], scratch)
+    for name, package in _INSIDE_WHEELS.items():
         text = debian_copyright(scratch / "usr/share/doc" / package / "copyright")
-        (NOTICES / f"Qt - {name}.txt").write_text(text, encoding="utf-8")
+        (NOTICES / f"{name}.txt").write_text(text, encoding="utf-8")
     return scratch / "usr/share/fonts/truetype/nanum"
 
 
 def _from_wheel(python: Path, scratch: Path) -> Path:
     """The wheel is only unzipped, never installed."""
-    say("The notices of the libraries inside Qt are gathered on Debian only; see docs/building.md")
+    say("The notices of the libraries inside wheels are gathered on Debian only; see docs/building.md")
     places = ["--requirement", PACKAGING / "font-wheel.txt", "--dest", scratch]
     run(python, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:", *places)
     with zipfile.ZipFile(next(scratch.glob("*.whl"))) as wheel:

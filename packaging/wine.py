@@ -73,13 +73,15 @@ class Wine:
 @contextmanager
 def session(host_python: Path) -> Iterator[Wine]:
     _install_python()
-    libraries = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    libraries = [*project["dependencies"], *project["optional-dependencies"]["speech"]]
     install_wheels(host_python, [*libraries, *_TOOLS], PYTHON_HOME / "Lib" / "site-packages")
     with virtual_screen() as display:
         settings = {"WINEPREFIX": str(PREFIX), "WINEARCH": "win64", "WINEDEBUG": "-all", "WINEDLLOVERRIDES": _OVERRIDES}
         wine = Wine({**os.environ, **settings, "DISPLAY": display, "LC_ALL": "C.UTF-8"})
         try:
             _make_prefix(wine)
+            _add_random_number_library()
             yield wine
         finally:
             subprocess.run(["wineserver", "--kill"], env=wine.environment, check=False)
@@ -88,7 +90,8 @@ def session(host_python: Path) -> Iterator[Wine]:
 def require_host() -> None:
     if sys.platform != "linux" or platform.machine() != "x86_64":
         raise StepError("This command runs on x86-64 Linux. On Windows itself, use build or test.")
-    system_packages.ensure(["fonts-nanum", "nsis", "wine", "wine64", *system_packages.VIRTUAL_SCREEN], required=True)
+    tools = ["binutils-mingw-w64-x86-64", "fonts-nanum", "nsis", "wine", "wine64"]
+    system_packages.ensure([*tools, *system_packages.VIRTUAL_SCREEN], required=True)
 
 
 def _install_python() -> None:
@@ -147,3 +150,11 @@ def _make_prefix(wine: Wine) -> None:
     runtime.unlink()
     shutil.copy(PYTHON_HOME / "ucrtbase.dll", runtime)
     stamp.touch()
+
+
+def _add_random_number_library() -> None:
+    """Give the prefix a function that tokenizers needs, which Windows 10 has and Wine 8 lacks."""
+    library, exports = PREFIX / "drive_c/windows/system32/bcryptprimitives.dll", CACHE / "bcryptprimitives.def"
+    if not library.exists():
+        exports.write_text("LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n", "ascii")
+        run("x86_64-w64-mingw32-ld", "--shared", "--entry=0", "--output", library, exports)

@@ -1,6 +1,7 @@
 """The tests, run with the Windows Python under Wine."""
 
 import building
+import speech_model
 import wine
 from project import PACKAGING, ROOT, say
 
@@ -16,7 +17,8 @@ def left_out() -> list[str]:
 
 def run_tests(arguments: list[str]) -> int:
     wine.require_host()
-    building.FREEZER.create()  # Only its pip is used.
+    building.FREEZER.create()
+    speech_model.ensure_if_possible(building.FREEZER)
     with wine.session(building.FREEZER.python) as windows:
         # Apart from the app's libraries, or PyInstaller would follow optional imports into them.
         tools = wine.install_wheels(building.FREEZER.python, _TOOLS, wine.CACHE / "test-tools")
@@ -25,5 +27,6 @@ def run_tests(arguments: list[str]) -> int:
             *("-m", "pytest", "-p", "no:cacheprovider", *(f"--deselect={name}" for name in left_out()), *arguments),
             PYTHONPATH=";".join(map(wine.windows_path, (ROOT, tools))),
             WINEQT_QPA_FONTDIR=f"Z:{_FONTS}",  # Wine drops QT_ variables, and hands these on without the prefix.
+            KMP_AFFINITY="disabled",  # See freeze/start/wine_hook.py.
             CI="",  # The other scorers need a compiler.
         )

@@ -9,7 +9,9 @@ Entry = tuple[str, str, str]
 EXCLUDED_MODULES = [
     "_hashlib",  # hashlib has its own code too; this one would bring OpenSSL.
     "_ssl",
+    "ctranslate2.converters",
     "curses",
+    "huggingface_hub",
     "lxml.isoschematron",
     "lxml.objectify",
     "pkg_resources",
@@ -21,8 +23,11 @@ EXCLUDED_MODULES = [
     "setuptools",
     "ssl",
     "tkinter",
+    "torch",
+    "yaml",
 ]
 _UNWANTED_FILES = [
+    "cudnn*.dll",  # The model runs on the processor.
     "opengl32sw.dll",
     # The system's copies are at least as new as ours, and its own libraries may need that.
     "libgcc_s.so*",
@@ -30,13 +35,13 @@ _UNWANTED_FILES = [
 ]
 
 
-def own_modules(package: Path) -> list[str]:
+def package_modules(package: Path) -> list[str]:
     """Every module, so that one imported by name at run time is there too."""
     paths = (path.relative_to(package.parent).with_suffix("") for path in sorted(package.rglob("*.py")))
     return [".".join(path.parts).removesuffix(".__init__") for path in paths if path.name != "__main__"]
 
 
-def own_data(package: Path) -> list[tuple[str, str]]:
+def package_data(package: Path) -> list[tuple[str, str]]:
     files = (path for path in sorted(package.rglob("*")) if path.is_file() and "__pycache__" not in path.parts)
     return [(str(path), str(path.parent.relative_to(package.parent))) for path in files if path.suffix != ".py"]
 

@@ -7,6 +7,7 @@ import tomllib
 import bootstrap
 import environment
 import pytest
+import speech_model
 import system_packages
 from project import CONSTRAINTS, PACKAGING, ROOT, StepError, run
 
@@ -65,9 +66,41 @@ class TestEnvironment:
         monkeypatch.setenv("CI", ci)
         monkeypatch.setattr(environment.Environment, "ensure", lambda self, requirements: wanted.append(requirements))
         monkeypatch.setattr(system_packages, "ensure", lambda packages: None)
+        monkeypatch.setattr(speech_model, "ensure", lambda venv: None)
         monkeypatch.setattr(subprocess, "call", lambda command, cwd: 5)
         assert bootstrap.main(["test", "-k", "x"]) == 5
         assert (environment.ORACLES in wanted) == with_oracles
+
+
+class TestWithoutTheHub:
+    @pytest.fixture(autouse=True)
+    def fetches(self, monkeypatch, tmp_path):
+        calls = []
+
+        def fail(*command):
+            calls.append(command)
+            raise StepError("The hub cannot be reached.")
+
+        monkeypatch.setattr(environment.Environment, "ensure", lambda self, requirements: None)
+        monkeypatch.setattr(system_packages, "ensure", lambda packages, required=False: None)
+        monkeypatch.setattr(subprocess, "call", lambda command, cwd=None: 5)
+        monkeypatch.setattr(speech_model, "FOLDER", tmp_path)
+        monkeypatch.setattr(speech_model, "run", fail)
+        return calls
+
+    @pytest.mark.parametrize("command", ["run", "test"])
+    def test_these_go_on_and_say_so(self, capsys, command):
+        assert bootstrap.main([command]) == 5
+        assert "without the speech model" in capsys.readouterr().out
+
+    @pytest.mark.skipif(sys.platform == "win32", reason="on Windows a build first looks for NSIS")
+    def test_a_build_stops(self, capsys):
+        assert bootstrap.main(["build"]) == 1
+        assert "cannot be reached" in capsys.readouterr().err
+
+    def test_a_model_that_is_there_is_not_fetched_again(self, fetches, tmp_path):
+        (tmp_path / "model.bin").touch()
+        assert (bootstrap.main(["run"]), fetches) == (5, [])
 
 
 class TestWithoutRoot:

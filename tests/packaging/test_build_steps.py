@@ -5,6 +5,7 @@ import shutil
 import struct
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import archives
@@ -53,8 +54,8 @@ def test_sums_list_this_versions_downloads(tmp_path):
 def test_every_module_and_data_file_is_collected(tmp_path):
     package = tmp_path / "app"
     make_files(package, "__init__.py", "__main__.py", "gui/lazy.py", "gui/help/ko.md", "gui/__pycache__/lazy.pyc")
-    assert contents.own_modules(package) == ["app", "app.gui.lazy"]
-    assert contents.own_data(package) == [(str(package / "gui/help/ko.md"), str(Path("app/gui/help")))]
+    assert contents.package_modules(package) == ["app", "app.gui.lazy"]
+    assert contents.package_data(package) == [(str(package / "gui/help/ko.md"), str(Path("app/gui/help")))]
 
 
 def test_the_icon_file_holds_each_size():
@@ -113,6 +114,30 @@ def test_ffmpeg_has_a_notice_of_its_own_with_its_version(tmp_path):
     (text,) = (path.read_text("utf-8") for path in licences.write_licences([library], tmp_path) if "FF" in path.name)
     assert re.search(r"releases/ffmpeg-\d[\d.]+\.tar", text)
     assert "Version 2.1, February 1999" in text
+
+
+def test_the_lgpl_notices_name_the_exact_sources(tmp_path):
+    from lxml import etree
+    from PySide6 import QtCore
+
+    paths = licences.write_licences([etree.__file__, QtCore.__file__], tmp_path)
+    texts = {path.stem: path.read_text("utf-8") for path in paths}
+    assert f"qt-everywhere-src-{QtCore.qVersion()}.tar.xz" in texts["Qt and PySide6"]
+    assert re.search(r"libiconv-1\.\d\d\.tar", texts["libiconv"])
+    assert "Version 2.1, February 1999" in texts["libiconv"]
+
+
+def test_the_model_and_its_runtime_have_their_licences(speech_model, tmp_path):
+    shipped = [speech_model / "model.bin", *(find_spec(name).origin for name in ("ctranslate2", "tokenizers"))]
+    texts = {path.stem: path.read_text("utf-8") for path in licences.write_licences(shipped, tmp_path)}
+    assert all("Permission is hereby granted" in texts[name] for name in ("Whisper", "CTranslate2"))
+    assert all("Apache License" in texts[name] for name in ("Whisper", "tokenizers"))
+
+
+def test_a_bundle_whose_self_test_skips_the_model_is_refused():
+    bundle_trial.check_self_test("ok     the speech model aligns it\n")
+    with pytest.raises(StepError, match="skipped"):
+        bundle_trial.check_self_test("the speech model aligns it: skipped, because no speech model is installed\n")
 
 
 def test_a_trace_must_show_the_screens_socket_and_no_internet_one():
