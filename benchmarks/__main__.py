@@ -10,6 +10,7 @@ from pathlib import Path
 
 import cpcer_desktop
 from benchmarks.everyday import broken, delivery, excerpts, reading, reports, sentences
+from benchmarks.hearing import hearing, hearing_growth, hearing_speed
 from benchmarks.inputs import Language, Turns, as_seglst, times, write, write_pair
 from benchmarks.measuring import best_of, in_process, whole_cpcer, whole_script
 from benchmarks.significance import significance
@@ -152,6 +153,9 @@ PARTS: dict[str, Callable[[Path], None]] = {
         window,
         review,
         sound,
+        hearing,
+        hearing_speed,
+        hearing_growth,
     )
 }
 

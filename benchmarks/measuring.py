@@ -47,7 +47,7 @@ def best_of(repeats: int, *measures: Measure) -> list[Run]:
     return [min(runs, key=lambda run: run.cpu) for runs in zip(*rounds, strict=True)]
 
 
-def _run_python(arguments: Sequence[object], parse: Callable[[str], Any] = json.loads) -> tuple[Any, Run]:
+def run_python(arguments: Sequence[object], parse: Callable[[str], Any] = json.loads) -> tuple[Any, Run]:
     command = [sys.executable, "-S", "-c", _METER, sys.executable, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, env=_ENVIRONMENT)
     if not done.stdout:
@@ -59,7 +59,7 @@ def in_process(contestant: str, files: Sequence[Path], repeats: int = 3) -> Meas
     """The best of some runs in one process, so imports are not counted."""
 
     def measure() -> Run:
-        answer, run = _run_python([_CONTESTANTS, contestant, repeats, *files])
+        answer, run = run_python([_CONTESTANTS, contestant, repeats, *files])
         return run._replace(**answer)
 
     return measure
@@ -67,7 +67,7 @@ def in_process(contestant: str, files: Sequence[Path], repeats: int = 3) -> Meas
 
 def whole_script(contestant: str, files: Sequence[Path]) -> Measure:
     def measure() -> Run:
-        answer, run = _run_python([_CONTESTANTS, contestant, 1, *files])
+        answer, run = run_python([_CONTESTANTS, contestant, 1, *files])
         return run._replace(errors=answer["errors"])
 
     return measure
@@ -75,7 +75,7 @@ def whole_script(contestant: str, files: Sequence[Path]) -> Measure:
 
 def whole_cpcer(*arguments: object) -> Measure:
     def measure() -> Run:
-        answer, run = _run_python(["-m", "cpcer_desktop.cli", *arguments, "--json"])
+        answer, run = run_python(["-m", "cpcer_desktop.cli", *arguments, "--json"])
         total = answer["systems"][0]["total"] if "systems" in answer else answer.get("total", answer)
         return run._replace(errors=[total[metric]["errors"] for metric in ("plain", "cp") if metric in total])
 
@@ -86,7 +86,7 @@ def whole_cpcer_as_text(*arguments: object) -> Measure:
     """Without `--json`, which in a batch is without each pair's findings."""
 
     def measure() -> Run:
-        totals, run = _run_python(["-m", "cpcer_desktop.cli", *arguments, "--lang", "en"], _TOTAL.findall)
+        totals, run = run_python(["-m", "cpcer_desktop.cli", *arguments, "--lang", "en"], _TOTAL.findall)
         return run._replace(errors=[int(dict(totals)[name].replace(",", "")) for name in ("CER", "cpCER")])
 
     return measure

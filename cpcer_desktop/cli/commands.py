@@ -72,6 +72,12 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
             _declare_sample_flags,
         ),
         ("check", "HYP", tr("check a transcript or a folder of them, without references"), _declare_check_flags),
+        (
+            "align",
+            "TRANSCRIPT RECORDING",
+            tr("give every written word its time in the recording"),
+            _declare_align_flags,
+        ),
         ("show", "FILE.cpcer", tr("show the results in a work file"), _declare_show_flags),
     ):
         usage = f"%(prog)s {operands} [{tr('options')}]"
@@ -182,9 +188,18 @@ def _declare_check_flags(command: argparse.ArgumentParser) -> None:
     command.add_argument("hypothesis", type=Path, metavar="HYP", help=tr("a transcript, or a folder of them"))
     flags.add_rule_flags(command, ["no_speakers", "fail_on", "guideline", "dual_order"], has_sides=False)
     flags.add_read_flags(command, has_sides=False)
-    flags.add_review_flags(command, "verdicts", "group_by", "labels")
+    flags.add_review_flags(command, "recordings", "model", "pcm_rate", "verdicts", "group_by", "labels")
     flags.add_metadata_flags(command, has_sides=False)
     flags.add_output_flags(command, "report", "group_reports", "save", "save_rules", "no_text", "force")
+
+
+def _declare_align_flags(command: argparse.ArgumentParser) -> None:
+    command.add_argument("transcript", type=Path, metavar="TRANSCRIPT", help=tr("the transcript"))
+    command.add_argument("recording", type=Path, metavar="RECORDING", help=tr("its recording"))
+    flags.add_rule_flags(command, ["no_speakers"], has_sides=False)
+    flags.add_read_flags(command, has_sides=False)
+    flags.add_review_flags(command, "model", "pcm_rate")
+    flags.add_output_flags(command, "output")
 
 
 def _declare_show_flags(command: argparse.ArgumentParser) -> None:
@@ -210,6 +225,10 @@ def run(argv: Sequence[str]) -> int:
 def _command_function(name: str) -> Callable[[Namespace], int]:
     if name in ("read", "score"):
         return pair_commands.run_read if name == "read" else pair_commands.run_score
+    if name == "align":
+        from cpcer_desktop.cli.align_command import run_align
+
+        return run_align
     if name == "check":
         from cpcer_desktop.cli.check_command import run_check
 

@@ -40,6 +40,12 @@ _FLAG_DECLARATIONS: dict[str, tuple[dict[str, Any], Message]] = {
         Message("totals by subfolder, by the Nth part of the file’s name, or by a table’s column"),
     ),
     "labels": (_FILE, Message("a table with that column, whose first column names the files")),
+    "recordings": (
+        {"type": Path, "metavar": "FOLDER"},
+        Message("a folder with the recordings, which are named like their transcripts"),
+    ),
+    "model": ({"metavar": "FOLDER|none"}, Message("the folder of a Whisper model, or “none” to use only the pauses")),
+    "output": (_FILE, Message("save timed subtitles as .srt or .vtt")),
     "pcm_rate": (
         {"type": _parse_pcm_rate, "default": DEFAULT_PCM_RATE, "metavar": "HZ"},
         Message("the sample rate of .pcm recordings, which have no header; 16000 unless given"),
