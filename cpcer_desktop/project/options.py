@@ -8,6 +8,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -560,7 +561,7 @@ def _with_rows(rules: Rules, option: Option, rows: OptionRows, lines: Sequence[i
 def read_rules(path: Path) -> Rules:
     """Read a rules file. Rules without a name are named after the file."""
     protect_inputs([path])
-    rows = [row for sheet in read_rows(path).values() for row in sheet]
+    rows = [(line, list(filter(None, cells))) for sheet in read_rows(path).values() for line, cells in sheet]
     try:
         rules = rules_from_rows(_below_signature(rows))
     except InputError as error:
@@ -583,7 +584,7 @@ def write_rules(rules: Rules, path: Path) -> None:
 
 
 def _option_key(cell: str) -> str:
-    return "_".join(cell.lower().replace("-", " ").split())
+    return "_".join(unicodedata.normalize("NFKC", cell).lower().replace("-", " ").split())
 
 
 def _below_signature(rows: NumberedRows) -> NumberedRows:

@@ -13,7 +13,6 @@ from cpcer_desktop.i18n import Message
 from cpcer_desktop.review.analysis import Analysis, ErrorBreakdown
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.guideline import GUIDELINE_KINDS
-from cpcer_desktop.review.notation_checks import MASKED_DATA
 from cpcer_desktop.review.personal_data import (
     NUMBER_PIECE,
     PersonalDataPart,
@@ -23,12 +22,14 @@ from cpcer_desktop.review.personal_data import (
 )
 from cpcer_desktop.review.terms import TermCounts
 from cpcer_desktop.review.written_text import strip_punctuation, text_maps
+from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import Notice
 from cpcer_desktop.scoring.result import Score
 from cpcer_desktop.scoring.tokens import Span
 from cpcer_desktop.scoring.transcript import Transcript
 
 Text = TypeVar("Text", str, str | None)
+_MASK = regex(r"[*○●xX]{3}|&[\w-]+&|@[가-힣]")
 
 
 class Masker:
@@ -114,9 +115,9 @@ class Masker:
             if words == text[start:end]:
                 words = mask_spans(text, self._spans.get(index, ()))[start:end]
             # What a model heard in place of personal data is personal data too, even if the transcript masks it.
-            is_private = self.is_private(index, (start, end)) or MASKED_DATA.search(words) or words.count("&") > 1
-            if is_private and finding.kind not in GUIDELINE_KINDS:
-                finding, suggestion = finding._replace(message=finding.message and finding.message.redacted()), None
+            near = text if NUMBER_PIECE.search(suggestion or "") else words
+            is_private = self.is_private(index, (start, end)) or _MASK.search(near)
+            suggestion = None if is_private and finding.kind not in GUIDELINE_KINDS else suggestion
         return finding._replace(
             hypothesis=mask_personal_data(words),
             hypothesis_speaker=self.speaker(finding.hypothesis_speaker),

@@ -19,11 +19,13 @@ from cpcer_desktop.scoring.transcript import Utterance
 
 # Brackets
 
-_CLOSERS = dict(zip("([{（［｛「『《〈【〔", ")]}）］｝」』》〉】〕", strict=True))
+_CLOSERS = dict(zip("([{（［｛「『《〈【〔<", ")]}）］｝」』》〉】〕>", strict=True))
 _SAME_BRACKET = str.maketrans("（）［］｛｝", "()[]{}")
 _BRACKET = regex(f"[{re.escape(''.join([*_CLOSERS, *_CLOSERS.values()]))}]")
 _LIST_NUMBER = regex(r"(?:^|[\s,.:])(?:\d{1,3}|[A-Za-z가나다라마바사ㄱ-ㅎ①-⑳]|예|주|참고)\)$")
 _EMOTICON = regex(r"(?<![A-Z])[:;]-?[()](?![^\s.,])")
+_ANGLE_TAG = regex(r"(?<!\S)<[가-힣A-Za-z]{2}")
+"""Any other angle bracket may be a comparison or an arrow."""
 _LIST_NUMBER_REACH = 5
 
 
@@ -46,12 +48,14 @@ def check_brackets(utterances: Sequence[Utterance]) -> Iterator[Violation]:
         text = utterance.text
         for match in _BRACKET.finditer(text):
             bracket = _Bracket(index, match.start(), match[0].translate(_SAME_BRACKET))
+            if bracket.sign == "<" and not _ANGLE_TAG.match(text, bracket.offset):
+                continue
             if bracket.sign in _CLOSERS:
                 opened += [] if _is_emoticon(text, bracket.offset) else [bracket]
             elif any(_CLOSERS[opener.sign] == bracket.sign for opener in opened):
                 while _CLOSERS[(opener := opened.pop()).sign] != bracket.sign:
                     lone.append(opener)
-            elif _is_emoticon(text, bracket.offset) or _ends_list_number(text, bracket.offset):
+            elif bracket.sign == ">" or _is_emoticon(text, bracket.offset) or _ends_list_number(text, bracket.offset):
                 continue
             else:
                 # In (웃음] the wrong closing bracket and the unclosed one are the same fault.
@@ -133,7 +137,7 @@ def _intended_tag(written: str, allowed: Sequence[str]) -> str | None:
 # Dual notation
 
 _HALF = r"(?:[^()]|\(\([^()]{0,100}\)\)){0,200}"
-_PAIR = regex(rf"\((?P<first>{_HALF})\)(?P<link> ?[/\\|／]{{0,2}} ?)\((?P<second>{_HALF})\)")
+_PAIR = regex(rf"\((?P<first>{_HALF})\)(?P<link> ?[/\\|／]{{0,2}} ?)\((?P<second>{_HALF})\)(?!/\()")
 _BROKEN_PAIR = regex(
     r"\([^()/]{0,60}\)? ?/ ?\([^()]{0,60}\)"  # (3시/(세 시)
     r"|\([^()]{0,60}\)/(?:[^()]{1,30}\)|\(?[^\s()]*)"  # (3시)/세 시) and (3시)/세 시

@@ -130,23 +130,25 @@ _PARTICLES = ("이구", "이", "구", "일")
 """These endings of a spoken group may begin the next word instead: 오육칠팔이구요."""
 _FEWEST_BEFORE_PARTICLE = 3
 _TIGHT_LINKS = frozenset("-.‐‑–−－")
-_FEWEST_CHARACTERS, _FEWEST_DIGITS, _MOST_DIGITS, _LABEL_REACH = 6, 9, 16, 24
+_FEWEST_CHARACTERS, _FEWEST_DIGITS, _MOST_DIGITS = 6, 9, 16
+_LABEL_REACH, _CLOSE_LABEL_REACH = 24, 7
 _MOST_STRAY_DIGITS = 2
 """Words such as 이 and 사용 beside a number look like more digits."""
 
 _MOBILE = regex(r"(01[016789])\d{7,8}")
-_LANDLINE = regex(r"(02|0(?:3[1-3]|4[1-4]|5[1-5]|6[1-4]|70|50\d))[1-9]\d{6,7}")
+_LANDLINE = regex(r"(02|0(?:3[1-3]|4[1-4]|5[1-5]|6[1-4]|70|50\d))(?!1[568]\d{6})[1-9]\d{6,7}")
 # The seventh digit gives the century, and nobody is born in the future.
 _RESIDENT_NUMBER = regex(
     r"(?=\d{6}[1256]|[0-3]\d{5}[3478])\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])\d{7}",
 )
 _CARD_SHAPES = ((4, 4, 4, 4), (4, 6, 5), (4, 6, 4), (4, 4, 4, 3))
-_YEAR_OR_ROUND_NUMBER = regex(r"(?:(?:19|20)\d\d|[1-9]\d00)+")
+# Years, round amounts and service numbers also come in fours.
+_OTHER_FOURS = regex(r"(?:(?:19|20)\d\d|[1-9]\d\d0)+|(?:1[568]\d{6})+")
 _LABEL = regex(
     r"(?P<resident_number>주민|외국인 ?등록)|(?P<card>카드)"
     r"|(?P<service>대표 ?(?:번호|전화)|고객 ?센터|콜 ?센터|상담 ?센터|민원실|안내 ?(?:번호|전화))"
     r"|(?P<phone>전화|휴대폰|핸드폰|연락처|제 번호)"
-    r"|(?P<other>계좌|송장|바코드|의안|(?:주문|접수|예약|사건|청구서?|고지서?|납부|승인|일련|증권|계약|상품|모델|쿠폰|등기"
+    r"|(?P<other>예산|금액|총액|계좌|송장|바코드|의안|(?:주문|접수|예약|사건|청구서?|고지서?|납부|승인|일련|증권|계약|상품|모델|쿠폰|등기"
     r"|법안|문서|관리|거래|영수증|(?:사업자|법인) ?(?:등록)?) ?(?:번호|코드)|(?i:isbn))"
 )
 _UNIT = regex(r"\0* ?(?:원(?![래하])|달러|유로|[%％])|\0*[명개건톤주호년엔]")
@@ -211,8 +213,7 @@ def _numbers_in_run(text: str, readings: list[list[_Group]]) -> list[PersonalDat
     for first, (opening, *_) in enumerate(readings):
         if first and _is_joined(text, readings[first - 1][0], opening):
             continue
-        labels = list(_LABEL.finditer(text, max(opening.start - _LABEL_REACH, 0), opening.start))
-        label = labels[-1].lastgroup if labels else None
+        label = _label_before(text, opening.start)
         candidates = []
         for groups in _sequences(readings, first, _MOST_DIGITS):
             after = first + len(groups)
@@ -225,6 +226,14 @@ def _numbers_in_run(text: str, readings: list[list[_Group]]) -> list[PersonalDat
             is_usual, end, category = max(candidates)
             (usual if is_usual else unusual).append(PersonalData(category, _with_opening_sign(text, opening), end))
     return usual or unusual
+
+
+def _label_before(text: str, start: int) -> str | None:
+    """Return what the words before a number call it. Words that rule out personal data must stand right before it."""
+    labels = list(_LABEL.finditer(text, max(start - _LABEL_REACH, 0), start))
+    if not labels or (labels[-1].lastgroup == "other" and start - labels[-1].end() > _CLOSE_LABEL_REACH):
+        return None
+    return labels[-1].lastgroup
 
 
 def _is_joined(text: str, left: _Group, right: _Group) -> bool:
@@ -267,11 +276,11 @@ def _classify(
         is_labelled = stands_alone and label == "resident_number"
         return ("resident_number", is_usual) if is_usual or is_dictated or is_labelled else None
     if label == "resident_number" and shape in ((6, 6), (6, 8)):  # One digit is lost or doubled.
-        return "resident_number", True
+        return "resident_number", False
     if len(digits) >= 14:
         is_valid = digits[0] in "34569" and _passes_luhn_check(digits)
         # A mistyped digit fails the check, and the number still gives the card away.
-        if shape in _CARD_SHAPES and (label == "card" or not _YEAR_OR_ROUND_NUMBER.fullmatch(digits)):
+        if shape in _CARD_SHAPES and (label == "card" or not _OTHER_FOURS.fullmatch(digits)):
             is_likely = is_valid or label == "card" or (stands_alone and len(digits) == 16)
             return ("card", True) if is_likely else None
         if (len(shape) == 1 or is_dictated) and len(digits) > 14 and (is_valid or label == "card"):

@@ -58,6 +58,11 @@ def test_a_copy_of_a_preset_is_a_rules_file(name):
     assert (copy.guideline, copy.settings) == (preset.guideline, preset.settings)
 
 
+def test_empty_columns_in_a_rules_file_change_nothing(tmp_path):
+    write_files(tmp_path, {"a.csv": ",cpcer-rules,,1\n,guideline,,nikl\n"})
+    assert read_rules(tmp_path / "a.csv").guideline == preset_rules("nikl").guideline
+
+
 def test_a_clients_rules_change_a_preset_wherever_its_row_stands(cpcer, tmp_path):
     rules = (
         "cpcer-rules,1\ntags,b/,x/,#잡음\ndual_order,spoken_first\nguideline,etri\nspeakers,상담사,고객\n"

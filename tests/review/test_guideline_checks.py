@@ -36,7 +36,7 @@ def test_the_specified_examples(case):
 @pytest.mark.parametrize(
     ("preset", "speech"),
     [
-        ("general", "1) 첫째 2) 둘째 가) 항목 :) 좋아요 (웃음) [음악] 「법률(안)」 3 < 5"),
+        ("general", "1) 첫째 2) 둘째 가) 항목 :) 좋아요 (웃음) [음악] 「법률(안)」 3 < 5 <박수> a<b -> >> 네"),
         ("general", "x/ 15000원 ㅋㅋ {laughin} (다섯 시)/(5시)"),
         ("etri", "b/ 어/ 그+ 그게* n/ o/ u/ l/ 맞아요? 네, 맞아요."),
         ("etri", "b/n/ 네b/ A/S 받고 TV/라디오"),
@@ -59,6 +59,8 @@ def test_what_follows_the_guideline_gives_nothing(preset, speech):
         ("general", "웃음) 네", ("unclosed_mark", ")", None)),
         ("general", "(웃음] 네", ("unclosed_mark", "(", None)),
         ("general", "[음악 (박수) 네", ("unclosed_mark", "[", None)),
+        ("general", "<웃음 네", ("unclosed_mark", "<", None)),
+        ("etri", "(웃음)(3시)/(세 시)", ("unknown_mark", "(웃음)", None)),
         ("general", "((xx 네", ("unclosed_mark", "((", None)),
         ("general", "010-1234-5678", ("personal_data", "010-1234-5678", "***-****-****")),
         ("nikl", "((xx) 네", ("unclosed_mark", "(", None)),
