@@ -106,8 +106,15 @@ def _without_repeats(rows: list[VerdictRow]) -> list[VerdictRow]:
     return list(first.values())
 
 
-def apply_verdicts(project: Project, rows: Sequence[VerdictRow]) -> list[VerdictRow]:
-    """Apply the rows as one undo step, and return those that name none of the project's files.
+class UnusedRows(NamedTuple):
+    """The rows that name none of the project's files, and those that may be about another copy of a line."""
+
+    strays: list[VerdictRow]
+    uncertain: list[VerdictRow]
+
+
+def apply_verdicts(project: Project, rows: Sequence[VerdictRow]) -> UnusedRows:
+    """Apply the rows as one undo step, and return those that were not applied.
 
     A verdict whose id matches no finding, or perhaps another copy of its line, is reported and not used.
     """
@@ -132,8 +139,8 @@ def apply_verdicts(project: Project, rows: Sequence[VerdictRow]) -> list[Verdict
             uncertain += _apply_to_pair(pair, name_rows)
         others = [remark for remark in project.shared.remarks if remark.code != "verdict_unmatched"]
         others += [_stray_notice(strays)] if strays else []
-        project.set_remarks(*others, *([_uncertain_notice(uncertain)] if uncertain else []))
-    return strays
+        project.set_remarks(*others, *([uncertain_notice(uncertain)] if uncertain else []))
+    return UnusedRows(strays, uncertain)
 
 
 def _apply_to_pair(pair: Pair, rows: Sequence[VerdictRow]) -> list[VerdictRow]:
@@ -192,7 +199,7 @@ def _stray_notice(rows: Sequence[VerdictRow]) -> Notice:
     return Notice("verdict_unmatched", text, rows[0].line)
 
 
-def _uncertain_notice(rows: Sequence[VerdictRow]) -> Notice:
+def uncertain_notice(rows: Sequence[VerdictRow]) -> Notice:
     text = Message(
         "Verdicts on repeated lines that have moved since the list was made were not used ({count:,}): {ids}",
         count=len(rows),
