@@ -104,7 +104,7 @@ class Tab(QWidget):
         """Return the totals or ranking to report on, or `None`. Outdated pairs are scored when the report is made."""
         assert isinstance(self.project, Pair | Delivery)
         totals = self.project.totals()
-        return totals if any(outcome.summary or outcome.is_pending for outcome in totals.outcomes) else None
+        return totals if any(outcome.is_inspected or outcome.is_pending for outcome in totals.outcomes) else None
 
     def result_lines(self) -> list[str]:
         """Return the current result as lines for the clipboard, or no lines while it is stale."""

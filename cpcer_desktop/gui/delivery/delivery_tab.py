@@ -34,6 +34,7 @@ from cpcer_desktop.project.options import OPTIONS
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.totals import FOLDER, DeliveryError, Grouping
 from cpcer_desktop.reports import wording
+from cpcer_desktop.reports.check_report import kinds_text
 from cpcer_desktop.reports.metrics import figure_line
 from cpcer_desktop.reports.score_tables import terms_table
 from cpcer_desktop.reports.statements import folder_name
@@ -45,7 +46,7 @@ _BAR_HEIGHT = 36
 _START_HINT = Message(
     "Drop the folder of references on the left above, and the folder of results on the right.\n"
     "Files pair by name, as S01.ref.txt does with S01.hyp.json.\n"
-    "With no references, drop only the results: you can then draw a sample to check."
+    "With no references, drop only the results: they are checked, and you can draw a sample."
 )
 
 
@@ -112,7 +113,7 @@ class DeliveryTab(BatchTab):
     def hints(self) -> Text:
         return (
             Message("Double-click a file to review it   Ctrl+L Fold or show the totals")
-            if self.overview and self.overview.listing.totals.summaries
+            if self.overview and self.overview.listing.totals.inspected
             else ""
         )
 
@@ -138,8 +139,11 @@ class DeliveryTab(BatchTab):
 
     def result_lines(self) -> list[str]:
         overview = self.overview
-        if not (overview and overview.listing.totals.summaries) or self.project.pending:
+        if not (overview and overview.listing.totals.inspected) or self.project.pending:
             return []
+        if (totals := overview.listing.totals).is_check:
+            lines = overview.statement.text, *overview.reasons, overview.coverage, kinds_text(totals)
+            return [*filter(None, lines), wording.check_rules_text(totals.rules)]
         figures = map(figure_line, overview.figures)
         return [
             overview.statement.text,
@@ -174,7 +178,7 @@ class DeliveryTab(BatchTab):
                 item.pair for item in rows if (item.status.key == "unchecked" if step == "check" else item.is_unjudged)
             }
             if not unfinished.intersection(pairs := self.files.pairs_in_order()):
-                pairs = [pair for pair in self.project.pairs if pair.job().can_score]
+                pairs = [pair for pair in self.project.pairs if pair.job().can_inspect]
             numbers = [number for number, pair in enumerate(pairs) if pair in unfinished]
             reached = (n for n in numbers if pairs[n].name == self.project.place and step != "review")
             self.show_details(pairs, next(reached, numbers[0]))

@@ -14,8 +14,9 @@ from cpcer_desktop.project.file_names import name_key
 from cpcer_desktop.project.file_result import FileResult, PreviousRound
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.pairing import first_folders
-from cpcer_desktop.project.totals import Histogram, Totals, histogram
-from cpcer_desktop.reports import statements, wording
+from cpcer_desktop.project.scoring_job import ScoringJob
+from cpcer_desktop.project.totals import FOLDER, Grouping, Histogram, Totals, histogram
+from cpcer_desktop.reports import check_report, statements, wording
 from cpcer_desktop.reports.content import Statement
 from cpcer_desktop.reports.metrics import (
     REVIEWED,
@@ -29,14 +30,14 @@ from cpcer_desktop.reports.metrics import (
 )
 from cpcer_desktop.reports.score_tables import round_columns, totals_status
 from cpcer_desktop.reports.statements import Status
-from cpcer_desktop.reports.table import MUTED_STYLE, PLAIN_STYLE, CellStyle, Column
+from cpcer_desktop.reports.table import MUTED_STYLE, PLAIN_STYLE, CellStyle, Column, Table
 from cpcer_desktop.scoring.problems import SIDES, Notice, Side
 
 
 class DeliveryRow(NamedTuple):
     """A row of the delivery's table: one file, or, without a `pair`, the heading of the group named `key`.
 
-    A stale row keeps its last figures.
+    `checked` has the findings of a file or a group without references. A stale row keeps its last figures.
     """
 
     key: object
@@ -51,6 +52,7 @@ class DeliveryRow(NamedTuple):
     pair: Pair | None = None
     file_result: FileResult | None = None
     flags: Sequence[str] = ()
+    checked: FileResult | Totals | None = None
 
     @property
     def is_unjudged(self) -> bool:
@@ -80,6 +82,7 @@ def file_row(pair: Pair, result: FileResult) -> DeliveryRow:
         pair=pair,
         file_result=result,
         flags=statements.alert_keys(result),
+        checked=shown if shown.status == "checked" else None,
     )
 
 
@@ -87,7 +90,7 @@ def group_row(name: str, totals: Totals, rows: Sequence[DeliveryRow]) -> Deliver
     """Return the heading row for a group, with the group's totals."""
     counted = [row for row in rows if row.errors is not None]
     remarks = [tr("Failed files: {count:,}", count=totals.failed)] if totals.failed else []
-    if left_out := len(rows) - len(totals.summaries):
+    if left_out := len(rows) - len(totals.inspected):
         remarks.append(tr("Not in the total: {count:,}", count=left_out))
     return DeliveryRow(
         key=name,
@@ -99,6 +102,7 @@ def group_row(name: str, totals: Totals, rows: Sequence[DeliveryRow]) -> Deliver
         errors=sum(row.errors or 0 for row in counted) if counted else None,
         is_stale=any(row.is_stale for row in rows),
         remark=" · ".join(remarks),
+        checked=totals if totals.is_check else None,
     )
 
 
@@ -107,6 +111,10 @@ def _needs_attention(row: DeliveryRow) -> bool:
     assert result
     is_remarkable = bool(row.flags or result.notices)
     return row.status.tone in ("error", "warning") or result.job.is_doubtful or is_remarkable
+
+
+def _lacks_a_side(job: ScoringJob) -> bool:
+    return job.hypothesis.is_blank or not job.can_inspect
 
 
 def _has_status(*keys: str) -> Callable[[DeliveryRow], bool]:
@@ -128,7 +136,7 @@ ROW_FILTERS: dict[str, tuple[Message, Callable[[DeliveryRow], bool]]] = {
     **{key: (name, _has_flag(key)) for key, name in statements.ALERT_NAMES.items()},
     "unpaired": (
         Message("Unpaired"),
-        lambda row: row.file_result is not None and len(row.file_result.job.non_blank_sides) < 2,
+        lambda row: row.file_result is not None and _lacks_a_side(row.file_result.job),
     ),
     "unreadable": (Message("Unreadable"), _has_status("unreadable")),
     "pending": (Message("Not scored yet"), lambda row: row.is_stale),
@@ -142,12 +150,16 @@ _MAX_COLUMNS = 11
 def delivery_columns(totals: Totals, rows: Sequence[DeliveryRow]) -> list[Column]:
     """Return the columns of a delivery's table, leaving out those with nothing to show."""
     any_needs_pairing = any(_needs_pairing(row) for row in rows) and any(row.pair and row.pair.ref.path for row in rows)
-    has_numbers = any(row.results for row in rows)
+    has_numbers, has_checks = any(row.results for row in rows), any(row.checked for row in rows)
     files = [_file_column(totals, side) for side in SIDES] if any_needs_pairing else []
     columns = [
         Column("name", tr("Name"), attrgetter("name"), weight=2, look=_name_look),
         *files,
         *(_number_columns(totals, rows) if has_numbers else ()),
+        *(
+            column.via(attrgetter("checked"))
+            for column in (check_report.severity_columns(totals) if has_checks else ())
+        ),
         *round_columns(totals),
         *[Column("judged", tr("Judged"), _progress_text, look=_progress_look)] * has_numbers,
         Column("status", tr("Status"), attrgetter("status.text"), look=_status_look),
@@ -250,7 +262,10 @@ def _remark_text(row: DeliveryRow, totals: Totals) -> str:
     if row.file_result is None:
         return row.remark
     others = [str(notice) for notice in row.file_result.notices if notice.code not in statements.ALERT_NAMES]
-    parts = statements.alerts_text(row.file_result), *statements.pairing_remarks(row.file_result, totals.about), *others
+    alerts = statements.alerts_text(row.file_result)
+    if row.checked:  # The kinds are given with their counts, and the notices in full.
+        alerts, others = check_report.kinds_text(row.checked), list(map(str, row.file_result.notices))
+    parts = alerts, *statements.pairing_remarks(row.file_result, totals.about), *others
     return " · ".join(filter(None, parts))
 
 
@@ -306,6 +321,8 @@ def build_file_listing(delivery: Delivery, search: str, filter_key: str) -> File
 
 
 def _filtered_total_text(part: Totals, whole: Totals) -> str:
+    if whole.is_check:
+        return " · ".join(filter(None, [check_report.coverage_text(part), check_report.kinds_text(part)]))
     rules = whole.rules
     metric = deciding_metric(rules, metric_values(whole))
     name = metric.label(rules.settings)
@@ -327,6 +344,7 @@ class DeliveryOverview(NamedTuple):
     """Everything that the delivery tab displays, including the next step to offer.
 
     `done` and `to_do` count checked samples while any sample is unchecked, and judged errors after that.
+    Without references, `check_tables` count the findings by kind and by transcriber.
     """
 
     listing: FileListing
@@ -339,6 +357,7 @@ class DeliveryOverview(NamedTuple):
     next_step: NextStep | None
     done: int
     to_do: int
+    check_tables: tuple[Table, Table] | None
 
 
 def build_delivery_overview(delivery: Delivery, search: str, filter_key: str) -> DeliveryOverview:
@@ -356,6 +375,8 @@ def build_delivery_overview(delivery: Delivery, search: str, filter_key: str) ->
         if not totals.summaries:
             statement = Statement(tr("Listen to each sample, correct it, and mark it as checked."))
             reasons = [tr("Unchecked samples count in no total.")]
+    elif totals.is_check:
+        next_step, (statement, reasons) = "sample", check_report.conclusion(totals)
     elif rows and all(outcome.job.reference.is_blank for outcome in totals.outcomes):
         next_step, statement = "sample", Statement(tr("Now add the references, or draw a sample."))
         reasons = [tr("A sample is a copy of a few minutes of each file, which you correct while listening.")]
@@ -374,10 +395,21 @@ def build_delivery_overview(delivery: Delivery, search: str, filter_key: str) ->
     coverage = " · ".join(
         filter(None, (statements.coverage_text(totals), statements.passing_text(totals) * bool(totals.summaries)))
     )
+    coverage = check_report.coverage_text(totals) if totals.is_check else coverage
+    tables = _check_tables(delivery, totals) if totals.is_check else None
     figures, notices = totals_figures(totals), [*totals.notices, *_group_by_folder_notice(delivery)]
     return DeliveryOverview(
-        listing, figures, histogram(totals), notices, statement, reasons, coverage, next_step, done, to_do
+        listing, figures, histogram(totals), notices, statement, reasons, coverage, next_step, done, to_do, tables
     )
+
+
+def _check_tables(delivery: Delivery, totals: Totals) -> tuple[Table, Table]:
+    """Return the findings by kind and by group. Unless the user has chosen groups, each folder is a transcriber's."""
+    if totals.grouping is None and len(hypothesis_folders(delivery)) > 1:
+        totals = replace(totals, grouping=Grouping(FOLDER))
+    groups = sorted(totals.groups, key=lambda group: group.result != "fail")
+    by_group = check_report.groups_table(totals).without_columns("kinds", "failed")
+    return check_report.kinds_table(totals), replace(by_group, items=groups.copy)
 
 
 def hypothesis_folders(delivery: Delivery) -> list[str]:

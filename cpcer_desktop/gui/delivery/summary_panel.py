@@ -1,22 +1,24 @@
-"""The summary above a delivery's table: pass or fail, notices, totals and a histogram of the files' rates."""
+"""The summary above a delivery's table: pass or fail, notices, totals, and a histogram or the findings."""
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from cpcer_desktop.gui.delivery.file_listing import DeliveryOverview, NextStep
 from cpcer_desktop.gui.result.score_cards import ScoreCards
 from cpcer_desktop.gui.widgets.banner import Banner, Headline, Problem, Remedy
-from cpcer_desktop.gui.widgets.box_layouts import Card, column, container
+from cpcer_desktop.gui.widgets.box_layouts import Card, column, container, is_short_window, row
 from cpcer_desktop.gui.widgets.captions import plain_tooltip, set_accessible_name
 from cpcer_desktop.gui.widgets.controls import button, label
+from cpcer_desktop.gui.widgets.table_view import TableView
 from cpcer_desktop.gui.widgets.theme import colours, scaled, with_opacity
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.totals import Histogram
 from cpcer_desktop.reports.charts import histogram_labels
+from cpcer_desktop.reports.table import Table
 
 _AXIS_HEIGHT, _LABEL_WIDTH = 15, 36
 
@@ -62,6 +64,42 @@ class HistogramChart(QWidget):
                 painter.drawLine(x, 0, x, floor)
 
 
+_SUMMARY_ROWS, _SUMMARY_ROWS_IF_SHORT, _SUMMARY_ROW_EMS = 4, 2, 1.8
+
+
+class FindingsSummary(QWidget):
+    """The findings of a delivery without references, counted by kind and by transcriber."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.by_kind, self.by_group = TableView(Message("Findings by kind")), TableView(Message("Totals by group"))
+        self._cards = {table: Card(column(table, margins=(1, 3, 1, 3))) for table in (self.by_kind, self.by_group)}
+        layout = row(spacing=11)
+        for table, card in self._cards.items():
+            table.row_ems = _SUMMARY_ROW_EMS
+            layout.addWidget(card, 1)
+        self.setLayout(layout)
+
+    def show_tables(self, tables: tuple[Table, Table] | None, is_stale: bool) -> None:
+        self.setVisible(tables is not None and not tables[0].is_empty)
+        for (view, card), table in zip(self._cards.items(), tables or (), strict=False):
+            view.show_table(table)
+            view.set_stale(is_stale)
+            card.setVisible(not table.is_empty)
+        self._fit_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        """Show a few rows and let the rest scroll, since the table of files needs the room."""
+        most = _SUMMARY_ROWS_IF_SHORT if is_short_window(self) else _SUMMARY_ROWS
+        rows = min(max(len(view.rows.items) for view in self._cards), most)
+        header, lines = self.by_kind.horizontalHeader(), self.by_kind.verticalHeader()
+        for view in self._cards:
+            view.setFixedHeight(header.sizeHint().height() + rows * lines.defaultSectionSize() + 2)
+
+
 _STEP_NAMES: dict[NextStep, Message] = {
     "sample": Message("Draw a sample…"),
     "check": Message("Check the samples"),
@@ -99,7 +137,8 @@ class DeliverySummary(QWidget):
         title = label(Message("Spread of the files’ rates"), "caption")
         self._spread = Card(column(title, self.histogram, margins=(14, 9, 14, 5), spacing=4, grows=self.histogram))
         self.cards.add_beside(self._spread)
-        self.setLayout(column(self.headline, self.banner, self.cards, spacing=9))
+        self.findings = FindingsSummary()
+        self.setLayout(column(self.headline, self.banner, self.cards, self.findings, spacing=9))
 
     def show_overview(self, overview: DeliveryOverview) -> None:
         totals, is_stale = overview.listing.totals, bool(overview.listing.counts["pending"])
@@ -115,7 +154,8 @@ class DeliverySummary(QWidget):
         self.banner.show_problems(
             [Problem(notice, remedies=remedies.get(notice.code, ())) for notice in overview.notices]
         )
-        self.cards.setVisible((bool(totals.summaries) or is_stale) and not self.is_folded)
+        self.findings.show_tables(None if self.is_folded else overview.check_tables, is_stale)
+        self.cards.setVisible((bool(totals.summaries) or (is_stale and not totals.is_check)) and not self.is_folded)
         self.cards.show_figures(overview.figures, is_stale)
         self._spread.setVisible(len(overview.figures) <= _MOST_CARDS_BESIDE_THE_CHART and not overview.figures[0].scope)
         self.histogram.setEnabled(not is_stale)
