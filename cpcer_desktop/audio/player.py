@@ -177,6 +177,16 @@ class Player(QObject):
         return self._playing is not None
 
     @property
+    def is_paused(self) -> bool:
+        """Whether playback was interrupted, rather than having reached its end."""
+        return self._paused is not None
+
+    @property
+    def request(self) -> PlayRequest | None:
+        """What is being played. Each start or jump makes a new request."""
+        return self._playing
+
+    @property
     def is_playing_continuously(self) -> bool:
         """Whether it is playing through the recording rather than playing one error."""
         return self._playing is not None and self._playing.end is None

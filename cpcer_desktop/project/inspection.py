@@ -150,11 +150,11 @@ class Inspection:
             result = replace(result, open_findings=dict(counts))
         return replace(result, new=frozenset(self.changes[-1].introduced)) if self.changes else result
 
-    @cached_property
+    @property
     def timeline(self) -> Timeline:
         """Return the times of the words that are being proofread."""
         assert self.text
-        return Timeline(self.text.draft, ())
+        return self.text.timeline(self.review_list.context.word_times)
 
     def _with_proofreading(self, result: FileResult, text: ProofreadText) -> FileResult:
         work, rules, notices = self.job.proofreading, self.job.rules, tuple(text.notices())
@@ -165,12 +165,15 @@ class Inspection:
                 _masked_correction(listed, text.draft, delivered, self.masker) for listed in corrections
             )
             notices = delivered.notices(notices)
-        is_complete = work.is_complete() and not notices
+        analysis = self.job.recording.analysis if self.job.recording else None
+        if analysis and not work.fits(analysis.duration):
+            work = replace(work, played=(), spot_checks=())
+        is_complete = work.is_complete(analysis.speech if analysis else None) and not notices
         progress = ProofreadProgress(
             whole=text.whole,
             heard=text.whole if is_complete else text.heard(self.timeline, work.heard) if work.heard else Metrics(),
             heard_seconds=total_seconds(work.heard),
-            duration=work.duration or 0.0,
+            duration=analysis.duration if analysis else work.duration or 0.0,
             is_complete=is_complete,
             is_selective=work.is_selective and not is_complete,
             corrections=len(corrections),
@@ -332,6 +335,8 @@ class Inspector:
                 text = ProofreadText(hypothesis, job.proofreading.edits, job.rules.settings, self.scorer)
                 hypothesis = text.transcript
             rounds.append(_review_list(job, reference, hypothesis, self.scorer, progress))
+            if text and job.proofreading.edits:
+                rounds[-1] = ReviewList(replace(rounds[-1].context, corrected=text.corrected))
         self._last = Inspection(job, reads, rounds, self._reviewer, text)
         return self._last
 

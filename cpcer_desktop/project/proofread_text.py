@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.review.corrected_transcript import CorrectedTranscript
 from cpcer_desktop.review.draft import Change, Draft, Line
-from cpcer_desktop.review.proofreading import Timeline, TimeSpan, heard_parts
+from cpcer_desktop.review.proofreading import TimedWord, Timeline, TimeSpan, heard_parts
 from cpcer_desktop.scoring.counts import Counts
 from cpcer_desktop.scoring.problems import Notice, first_few
 from cpcer_desktop.scoring.result import Metrics, Score
@@ -16,6 +16,9 @@ from cpcer_desktop.scoring.scorer import Scorer
 from cpcer_desktop.scoring.settings import Settings
 from cpcer_desktop.scoring.tokens import Normalizer, TokenizedTranscript
 from cpcer_desktop.scoring.transcript import Transcript
+
+if TYPE_CHECKING:
+    from cpcer_desktop.audio.word_times import WordAlignment
 
 
 class ListedChange(NamedTuple):
@@ -34,6 +37,7 @@ class ProofreadText:
         self.delivered, self._edits, self._scorer = delivered, edits, scorer
         # Both texts are one file with one set of times, so the options for matching two files do not apply.
         self._settings = replace(settings, excerpt=False, by_utterance=False, timed=False)
+        self._timeline: tuple[WordAlignment | None, Timeline] | None = None
 
     @cached_property
     def draft(self) -> Draft:
@@ -60,6 +64,16 @@ class ProofreadText:
             return Metrics(self.score.plain, self.score.cp)
         counts = Counts(len(TokenizedTranscript(self.delivered.utterances, Normalizer(self._settings)).joined))
         return Metrics(counts, counts)
+
+    def timeline(self, alignment: "WordAlignment | None") -> Timeline:
+        """Return the draft's word times, from an alignment of `transcript`. Without one, there are none."""
+        if self._timeline is None or self._timeline[0] is not alignment:
+            words = []
+            for word in alignment.words if alignment else ():
+                line, offset = self.corrected.position(word.utterance, word.offset)
+                words.append(TimedWord(line, offset, offset + len(word.text), word.start, word.end))
+            self._timeline = alignment, Timeline(self.draft, words, alignment.offset if alignment else 0.0)
+        return self._timeline[1]
 
     def heard(self, timeline: Timeline, spans: Sequence[TimeSpan]) -> Metrics:
         """Return the counts of the words that were played."""

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.file_result import FileResult
 from cpcer_desktop.project.totals import GroupTotal, Totals
-from cpcer_desktop.reports import finding_tables, first_page, json_data, score_tables, statements, wording
+from cpcer_desktop.reports import finding_tables, first_page, json_data, proofreading, score_tables, statements, wording
 from cpcer_desktop.reports.content import Fact, FirstPage, JsonData, ReportOptions, Statement
 from cpcer_desktop.reports.finding_tables import FindingRow, finding_rows
 from cpcer_desktop.reports.table import CellStyle, Column, Table, Tone, muted_style
 from cpcer_desktop.review.detectors import CHECKS
 from cpcer_desktop.review.findings import SEVERITY_NAMES, Severity
+from cpcer_desktop.review.proofreading import ProofreadProgress
 
 SEVERITY_TONES: dict[Severity, Tone] = {"error": "error", "warning": "warning", "hint": "muted"}
 _COUNT_TITLES: dict[Severity, Message] = {
@@ -73,6 +74,14 @@ def conclusion(totals: Totals) -> tuple[Statement, list[str]]:
     """Return the result of the checks as a sentence, and further sentences with reasons and cautions."""
     reasons = [statements.reason_text(reason, totals) for reason in totals.reasons if reason.cause != "rate"]
     caution = tr("Accuracy was not measured, since there is no reference.")
+    if progress := totals.proofread:
+        caution = f"{proofreading.progress_line(progress, totals.rules)}."
+        if not totals.rules.is_within_limit(progress.whole):
+            reasons.insert(0, tr("The errors found exceed the limit for the whole length."))
+        elif not progress.is_complete:
+            reasons.append(tr("Not all of it has been heard."))
+        elif not reasons and totals.rules.threshold is not None:
+            return Statement(tr("Pass. All of it was checked, and the errors are within the limit."), "good"), [caution]
     if totals.result == "fail":
         return Statement(tr("Fail. {reason}", reason=reasons[0]), "error"), [*reasons[1:], caution]
     if reasons:
@@ -83,6 +92,19 @@ def conclusion(totals: Totals) -> tuple[Statement, list[str]]:
     if totals.result == "undecided":
         return Statement(text, "warning"), [tr("Whether the limit is met is not decided."), caution]
     return Statement(text, "good"), [caution]
+
+
+def accuracy_columns(totals: Totals) -> list[Column]:
+    """Return the columns of proofreading, if any file has been proofread, for items that are file results or totals."""
+
+    def progress_of(subject: FileResult | Totals) -> ProofreadProgress | None:
+        return subject.proofread if subject.proofread and subject.proofread.is_started else None
+
+    columns = [
+        Column("accuracy", tr("Accuracy"), lambda progress: proofreading.accuracy_cell(progress, totals.rules)),
+        Column("corrections", tr("Corrections"), attrgetter("corrections"), "count"),
+    ]
+    return [column.via(progress_of) for column in columns if totals.proofread]
 
 
 def severity_columns(totals: Totals) -> list[Column]:
@@ -115,6 +137,7 @@ def kinds_table(totals: Totals) -> Table:
 def groups_table(totals: Totals) -> Table:
     """Return a table of each group's findings and result."""
     of_totals = [
+        *accuracy_columns(totals),
         *severity_columns(totals),
         Column("failed", tr("Failed files"), attrgetter("failed"), "count"),
         Column("status", tr("Status"), attrgetter("text"), look=attrgetter("look")).via(score_tables.totals_status),
@@ -141,6 +164,7 @@ def files_table(totals: Totals) -> Table:
     columns = [
         Column("name", tr("Name"), attrgetter("job.name"), weight=2),
         *([group._replace(spreadsheet_only=totals.grouping.is_by_folder)] if totals.grouping else ()),
+        *accuracy_columns(totals),
         *severity_columns(totals),
         Column("status", tr("Status"), attrgetter("text"), look=attrgetter("look")).via(statements.file_status),
         Column("kinds", tr("Findings"), remark, weight=4, look=muted_style),
@@ -232,7 +256,7 @@ def check_data(totals: Totals, options: ReportOptions) -> JsonData:
 
 
 def _result_fields(totals: Totals) -> JsonData:
-    return {
+    return proofreading.progress_data(totals.proofread, totals.rules) | {
         "result": totals.result,
         "passed": totals.passed,
         "reasons": [reason.cause for reason in totals.reasons],
@@ -258,6 +282,9 @@ def _file_fields(file_result: FileResult, totals: Totals, options: ReportOptions
         data["group"] = totals.group_of(file_result)
     if error := file_result.error:
         data |= {"error": wording.problem_text(error, totals.about), "error_code": error.code}
+    if proofread := proofreading.progress_data(file_result.proofread, totals.rules):
+        corrections = [proofreading.correction_data(listed, options.with_text) for listed in file_result.corrections]
+        data |= proofread | {"corrections": corrections}
     return data | {
         "result": file_result.result,
         "passed": file_result.passed,

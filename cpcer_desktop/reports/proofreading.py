@@ -4,7 +4,9 @@ from math import floor
 from typing import NamedTuple
 
 from cpcer_desktop.i18n import tr
+from cpcer_desktop.project.proofread_text import ListedChange
 from cpcer_desktop.project.rules import Rules
+from cpcer_desktop.reports.content import JsonData
 from cpcer_desktop.reports.wording import clock_text
 from cpcer_desktop.review.draft import Change
 from cpcer_desktop.review.proofreading import ProofreadProgress
@@ -36,6 +38,14 @@ def accuracy_figure(progress: ProofreadProgress | None, rules: Rules) -> Accurac
         return AccuracyFigure(tr("Accuracy"), _accuracy_text(heard), basis)
     reason = tr("Doubtful places were picked out") if progress.is_selective else tr("Not all of it is checked")
     return AccuracyFigure(tr("Accuracy at most"), _accuracy_text(whole), f"{reason} · {_errors_text(whole, rules)}")
+
+
+def accuracy_cell(progress: ProofreadProgress, rules: Rules) -> str:
+    """Return the accuracy for a table, with a few words on its basis unless all was heard."""
+    value = accuracy_figure(progress, rules).value
+    if progress.is_complete:
+        return value
+    return tr("{value} so far", value=value) if progress.has_estimate else tr("at most {value}", value=value)
 
 
 def _accuracy_text(counts: Counts) -> str:
@@ -70,3 +80,39 @@ def change_text(change: Change) -> str:
     if change.kind == "speaker" or (change.typed and change.right):
         return f"{change.typed or '?'} → {change.right or '?'}"
     return f"+ {change.right}" if change.right else f"− {change.typed}"
+
+
+def progress_data(progress: ProofreadProgress | None, rules: Rules) -> JsonData:
+    """Return the JSON key `proofreading`, or nothing if no proofreading was done.
+
+    `accuracy` is over what was heard, and is `None` where only doubtful places were.
+    """
+    if progress is None or not progress.is_started:
+        return {}
+    whole, heard = rules.judged_counts(progress.whole), rules.judged_counts(progress.heard)
+    data = {
+        "complete": progress.is_complete,
+        "heard_seconds": round(progress.heard_seconds, 2),
+        "duration": round(progress.duration, 2) or None,
+        "accuracy": 1 - heard.rate if progress.has_estimate and heard.rate is not None else None,
+        "highest_accuracy": None if whole.rate is None else 1 - whole.rate,
+        "errors": whole.errors,
+        "length": whole.length,
+        "heard_errors": heard.errors,
+        "heard_length": heard.length,
+    }
+    return {"proofreading": data}
+
+
+def correction_data(listed: ListedChange, with_text: bool) -> JsonData:
+    change = listed.change
+    return {
+        "kind": change.kind,
+        "category": change.category,
+        "line": listed.line,
+        "start": None if listed.seconds is None else round(listed.seconds, 3),
+        "speaker": change.speaker if with_text else None,
+        "typed": change.typed if with_text else None,
+        "right": change.right if with_text else None,
+        "note": change.note or None if with_text else None,
+    }

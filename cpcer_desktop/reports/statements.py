@@ -78,7 +78,8 @@ def file_status(file_result: FileResult) -> Status:
         return Status("no_hypothesis", tr("No transcript"), "error")
     if file_result.status == "checked" and "waiting" in file_result.reasons:
         return _status("waiting")
-    if file_result.status == "checked" and file_result.result != "fail":
+    is_proofread = file_result.proofread is not None and file_result.proofread.is_started
+    if file_result.status == "checked" and file_result.result != "fail" and not is_proofread:
         return checks_passed_status(file_result.result)
     if file_result.is_inspected:
         status = passing_status(file_result.result)

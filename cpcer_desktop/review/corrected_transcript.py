@@ -6,6 +6,7 @@ from dataclasses import replace
 from operator import itemgetter
 
 from cpcer_desktop.review.draft import Draft, Line, Position
+from cpcer_desktop.review.findings import TextRange
 from cpcer_desktop.review.word_diff import moved_offset, replacements
 from cpcer_desktop.scoring.transcript import Correction, Transcript, Utterance, WordTime
 
@@ -40,6 +41,25 @@ class CorrectedTranscript:
         rank = max((bisect_left if is_end else bisect_right)(offsets, offset) - 1, 0)
         index = self.turns[utterance][rank]
         return Position(index, min(max(offset - offsets[rank], 0), len(self.draft.lines[index].text)))
+
+    def locate(self, position: Position) -> tuple[int, int] | None:
+        """Return the utterance and the offset of a draft's position, or `None` if its turn has no words."""
+        for utterance, turn in enumerate(self.turns):
+            if position.line in turn:
+                return utterance, self._offsets[utterance][turn.index(position.line)] + position.offset
+        return None
+
+    def delivered_range(self, place: TextRange) -> TextRange:
+        """Return the range of the delivered transcript that a range of this one stands for."""
+
+        def delivered(offset: int, *, is_end: bool) -> tuple[int, int]:
+            index, offset = self.position(place.utterance, offset, is_end=is_end)
+            line = self.draft.lines[index]
+            return line.utterance, line.start + moved_offset(line.text, line.delivered, offset, is_end=is_end)
+
+        start = delivered(place.start, is_end=False)
+        end = delivered(place.end, is_end=True) if place.end > place.start else start
+        return TextRange(*start, max(end[1], start[1]) if end[0] == start[0] else start[1])
 
     def _turns(self) -> Iterator[tuple[list[int], Utterance]]:
         draft = self.draft

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.review.analysis import Analysis
+from cpcer_desktop.review.corrected_transcript import CorrectedTranscript
 from cpcer_desktop.review.findings import Severity, TextRange
 from cpcer_desktop.review.guideline import Guideline, Violation
 from cpcer_desktop.review.guideline_checks import find_violations
@@ -57,6 +58,8 @@ class DetectorContext:
     lists_every_number: bool = False
     guideline: Guideline | None = None
     recording: AnalyzedRecording | None = None
+    corrected: CorrectedTranscript | None = None
+    """Where `transcript` comes from, if an inspector has corrected it."""
 
     @property
     def runs_checks(self) -> bool:

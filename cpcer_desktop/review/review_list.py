@@ -10,10 +10,10 @@ from operator import attrgetter
 
 from cpcer_desktop.review import identity
 from cpcer_desktop.review.analysis import Analysis
-from cpcer_desktop.review.detection import Detection, DetectorContext
+from cpcer_desktop.review.detection import Detection, Detector, DetectorContext
 from cpcer_desktop.review.detectors import CHECKS, COMPARISONS
 from cpcer_desktop.review.differences import Difference, shortened
-from cpcer_desktop.review.finding_ids import identify_detections, identify_differences
+from cpcer_desktop.review.finding_ids import FindingIdentity, identify_detections, identify_differences
 from cpcer_desktop.review.findings import Finding, FindingFlag, TextRange
 from cpcer_desktop.review.recording_times import time_basis
 from cpcer_desktop.review.timeline import TimeBasis, TranscriptTimes
@@ -131,7 +131,7 @@ def _check(context: DetectorContext) -> list[Finding]:
     entries.sort(key=lambda entry: entry[1].place or ())
     utterances, span_of = context.transcript.utterances, _span_finder(context)
     findings = []
-    for (detector, detection), identified in zip(entries, identify_detections(entries, context), strict=True):
+    for (detector, detection), identified in zip(entries, _identify(entries, context), strict=True):
         place = detection.place
         utterance = detection.turn or (utterances[place.utterance] if place else None)
         words = detection.words(utterances)
@@ -163,6 +163,17 @@ def _check(context: DetectorContext) -> list[Finding]:
             )
         )
     return sorted(findings, key=_span)
+
+
+def _identify(entries: list[tuple[Detector[Detection], Detection]], context: DetectorContext) -> list[FindingIdentity]:
+    """Identify findings by the delivered text round them, so that correcting a neighbouring word loses no verdict."""
+    if (corrected := context.corrected) is None or not corrected.draft.transcript.utterances:
+        return identify_detections(entries, context)
+    utterances, as_delivered = context.transcript.utterances, []
+    for detector, detection in entries:
+        place = detection.place and corrected.delivered_range(detection.place)
+        as_delivered.append((detector, detection._replace(place=place, text=detection.words(utterances))))
+    return identify_detections(as_delivered, DetectorContext(corrected.draft.transcript, context.settings))
 
 
 def _excerpt(text: str, place: TextRange) -> str:

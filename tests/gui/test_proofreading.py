@@ -94,6 +94,14 @@ def test_findings_are_dismissed_and_taken_from_the_keyboard(window, page, until)
     assert len(cells(page.lists.findings)) == 2
 
 
+def test_a_dismissed_finding_stays_dismissed_when_its_neighbours_are_corrected(window, page, until):
+    keys("F8", "Ctrl+K")
+    caught_up(window.pair.view, until)
+    retype(page, "번호는", "연락처는")
+    caught_up(window.pair.view, until)
+    assert [row[0] for row in cells(page.lists.findings, 1)] == ["상담싸 → 상담사"]
+
+
 def test_a_word_is_corrected_everywhere_in_one_step(window, page, user):
     user.answers = ["아니요", "아뇨"]
     keys("Ctrl+H")

@@ -222,7 +222,7 @@ def test_a_read_only_place_opens_and_says_so(kept, monkeypatch):
         (lambda path: path.write_bytes(b""), "not_a_work_file"),
         (lambda path: path.write_bytes(REF.encode()), "not_a_work_file"),
         (lambda path: change(path, "PRAGMA application_id = 0"), "not_a_work_file"),
-        (lambda path: change(path, "PRAGMA user_version = 2"), "newer_work_file"),
+        (lambda path: change(path, "PRAGMA user_version = 3"), "newer_work_file"),
         (
             lambda path: change(path, "CREATE TRIGGER t AFTER INSERT ON work BEGIN DELETE FROM sides; END"),
             "damaged_work_file",

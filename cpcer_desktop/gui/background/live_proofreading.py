@@ -8,6 +8,7 @@ from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.review.draft import Line, Position
 from cpcer_desktop.review.findings import Finding, TextRange
 from cpcer_desktop.review.proofreading import TimedWord
+from cpcer_desktop.review.suggestions import suggestion_key
 from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.scoring.transcript import Transcript
 
@@ -26,8 +27,9 @@ class PlacedFinding(NamedTuple):
         return self.finding.suggestion is not None or self.finding.suggested_speaker is not None
 
     def is_like(self, other: "PlacedFinding") -> bool:
-        keys = [(f.kind, f.hypothesis, f.suggestion, f.suggested_speaker) for f in (self.finding, other.finding)]
-        return keys[0] == keys[1] and self.words == other.words
+        """Tell whether both can be corrected in one step. What the model heard holds for one place only."""
+        key = suggestion_key(self.finding)
+        return key is not None and key == suggestion_key(other.finding)
 
 
 class ProofreadDetails(NamedTuple):
@@ -53,11 +55,8 @@ def compute_proofread_details(job: ScoringJob) -> ProofreadDetails | None:
 
 def _placed(finding: Finding, inspection: Inspection) -> PlacedFinding:
     assert inspection.text
-    corrected, timeline, place = inspection.text.corrected, inspection.timeline, finding.place or TextRange(0, 0, 0)
+    corrected, place = inspection.text.corrected, finding.place or TextRange(0, 0, 0)
     start = corrected.position(place.utterance, place.start)
     end = max(corrected.position(place.utterance, place.end, is_end=True), start)
-    first, last = timeline.time_at(corrected.draft, start), timeline.time_at(corrected.draft, end, is_end=end > start)
-    if finding.start is not None and (first is None or finding.time_basis == "word"):
-        first, last = finding.start, finding.end
-    seconds = None if first is None else (first, max(last or first, first))
+    seconds = None if finding.start is None else (finding.start, max(finding.end or 0.0, finding.start))
     return PlacedFinding(finding, start, end, corrected.draft.text_between(start, end), seconds)

@@ -112,14 +112,8 @@ _SINGLE_KEYS = (
     (Message("Back or forward two seconds"), "← →"),
 )
 _PROOFREADING_KEYS = (
-    (Message("Proofreading: play or pause"), "Esc"),
-    (Message("Proofreading: play the next finding"), "F8"),
-    (Message("Proofreading: take the suggestion"), "Ctrl+T"),
-    (Message("Proofreading: take it for all like it"), "Ctrl+Shift+T"),
-    (Message("Proofreading: dismiss the finding"), "Ctrl+K"),
-    (Message("Proofreading: undo the correction at the cursor"), "Ctrl+R"),
-    (Message("Proofreading: choose the speaker"), "Ctrl+D"),
-    (Message("Proofreading: split a turn, or join it at its start"), "Enter, Backspace"),
+    (Message("Proofreading: dismiss, or change the speaker"), "Ctrl+K, Ctrl+D"),
+    (Message("Proofreading: undo this correction"), "Ctrl+R"),
 )
 
 

@@ -336,7 +336,9 @@ class PairView(QWidget):
 
     def _mark(self, seconds: float) -> None:
         """Tie what the user is looking at to this moment: the cursor's line in the editors, or else the error."""
-        if self.is_reviewing or (self.input.is_folded and self.input.result.alignment.view.current):
+        if self.is_proofreading:
+            self.proofread.add_sync_point(seconds)
+        elif self.is_reviewing or (self.input.is_folded and self.input.result.alignment.view.current):
             self.playback.add_sync_point(seconds)
         elif self.input.is_folded:
             self._services.show_status(

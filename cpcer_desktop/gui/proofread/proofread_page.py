@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -27,10 +28,13 @@ from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.scoring_job import ScoringJob
+from cpcer_desktop.reports.wording import clock_text
 from cpcer_desktop.review.categories import Category
+from cpcer_desktop.review.corrected_transcript import CorrectedTranscript
 from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.draft import Change, Draft, Position
 from cpcer_desktop.review.proofreading import Timeline, most_doubtful
+from cpcer_desktop.review.recording_times import sync_point_in
 from cpcer_desktop.review.word_diff import replacements
 from cpcer_desktop.scoring.transcript import Transcript
 
@@ -180,7 +184,8 @@ class ProofreadPage(QWidget):
         session = self._session
         self._show_accuracy()
         job = session.pair.job()
-        is_known = self._requested is not None and job.has_same_scoring_inputs(self._requested)
+        last = self._requested
+        is_known = last is not None and job.has_same_scoring_inputs(last) and job.recording == last.recording
         if self.isVisible() and not (is_known or self._is_waiting or session.is_stale or session.failure):
             self._requested, self._is_waiting = job, True
             session.request(compute_proofread_details, self._on_details, self._on_failure)
@@ -192,7 +197,7 @@ class ProofreadPage(QWidget):
     def _on_details(self, pair: Pair, details: ProofreadDetails | None) -> None:
         self._is_waiting = False
         if details and pair is self._session.pair:
-            self._details, self._requested, editor = details, pair.job(), self.editor
+            self._details, editor = details, self.editor
             if details.transcript != editor.draft.transcript or editor.isReadOnly():
                 editor.show_draft(Draft.of(details.transcript, pair.proofreading.edits))
                 editor.setReadOnly(False)
@@ -293,10 +298,8 @@ class ProofreadPage(QWidget):
             lines, name = enumerate(self.editor.draft.lines), item.finding.hypothesis
             starts = [Position(index, 0) for index, line in lines if line.opens_turn and line.speaker == name]
             return [(start, start, speaker) for start in starts]
-        alike = [item]
-        if item.can_be_taken and item.finding.severity != "hint":  # What the model heard holds for one place only.
-            others = (other for other in self._checked.findings if other is not item and other.is_like(item))
-            alike += (other for other in others if not self._is_dismissed(other.finding.id))
+        others = (other for other in self._checked.findings if other is not item and other.is_like(item))
+        alike = [item, *(other for other in others if not self._is_dismissed(other.finding.id))]
         return [(*self._range_of(each), each.finding.suggestion or "") for each in alike if not self._is_outdated(each)]
 
     def _on_clicked(self, seconds: float, finding_id: str | None) -> None:
@@ -413,6 +416,17 @@ class ProofreadPage(QWidget):
             draft = self.editor.draft.annotate(change, category=category, note=note)
             self.editor.apply(draft, self.editor.position(), is_typing=note is not None)
             self._show_lists()
+
+    def add_sync_point(self, seconds: float) -> None:
+        """Record that the word at the cursor is said at this time."""
+        self.editor.commit_input()
+        pair, corrected = self._session.pair, CorrectedTranscript(self.editor.draft)
+        index, offset = self.editor.selection()[0]
+        word = Position(index, self.editor.draft.lines[index].text.rfind(" ", 0, offset) + 1)
+        if place := corrected.locate(word):
+            sync_point = sync_point_in(corrected.transcript, *place, seconds)
+            pair.set_listening(replace(pair.listening, sync_points=(*pair.listening.sync_points, sync_point)))
+            self._show_status(tr("Marked at {time}. The estimates around it follow.", time=clock_text(seconds)))
 
     def begin_finding(self, *, replaces: bool) -> None:
         """Ask for words to find or, as corrections, to replace everywhere."""

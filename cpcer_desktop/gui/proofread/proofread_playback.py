@@ -66,7 +66,7 @@ class ProofreadPlayback(QObject):
 
     def _on_player_changed(self) -> None:
         player = self._bar.player
-        request = player._playing if self.is_active else None
+        request = player.request if self.is_active else None
         if request is self._request:
             return
         previous, self._request = self._request, request
@@ -75,7 +75,7 @@ class ProofreadPlayback(QObject):
             self._pair, self._stored, self._reached = self._session.pair, request.start, request.start
             self._is_spot_check = request.end is not None
             self._moves_cursor = not self._is_spot_check
-        elif previous and previous.end is not None and self.is_active and not player._paused:
+        elif previous and previous.end is not None and self.is_active and not player.is_paused:
             self._bar.clear_span()  # The play key then goes on from here, instead of repeating the finding.
             self.spot_check_ended.emit()
 

@@ -34,13 +34,15 @@ from cpcer_desktop.project.sampling import Sample
 from cpcer_desktop.project.short_paths import short_paths
 from cpcer_desktop.project.storage import records
 from cpcer_desktop.project.storage.paths import FolderFinder, conceal
+from cpcer_desktop.project.storage.stored_proofreading import proofreading_from, proofreading_record
 from cpcer_desktop.project.totals import Grouping, grouping_by
+from cpcer_desktop.review.proofreading import Proofreading
 from cpcer_desktop.review.timeline import SyncPoint
 from cpcer_desktop.review.verdicts import Decision
 from cpcer_desktop.scoring.problems import InputError, Notice
 
 _PcmRate = Annotated[int, msgspec.Meta(ge=LOWEST_PCM_RATE, le=HIGHEST_PCM_RATE)]
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"CPCR")
 _TABLES = (
     "CREATE TABLE work (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -233,6 +235,8 @@ class ProjectWriter:
             self.ids.setdefault(pair, next(reversed(self.ids.values()), 0) + 1)
             if pair not in self._kept:
                 writes |= self._pair_change(pair, "ref") | self._pair_change(pair, "place")
+                if pair.proofreading.is_started:
+                    writes |= self._pair_change(pair, "proofreading")
                 for error_id in pair.decisions:
                     writes |= self._pair_change(pair, "decisions", error_id)
             elif match != self._kept[pair]:
@@ -250,6 +254,8 @@ class ProjectWriter:
         if field in ("place", "listening"):
             return {("pair", pair): partial(self._put_pair, number, pair.match, pair.listening, pair.place)}
         writes: Writes = {}
+        if field == "proofreading":
+            writes["proofreading", pair] = partial(_put_proofreading, number, pair.proofreading)
         if field == "decisions" and key is not None:
             writes["judgement", pair, key] = partial(_put_decision, number, key, pair.decisions.get(key))
         if field in _SIDE_FIELDS:
@@ -363,7 +369,14 @@ def _put_decision(number: int, error_id: str, decision: Decision | None, databas
         database.execute("REPLACE INTO judgements VALUES (?, ?, ?, ?, ?)", row)
 
 
+def _put_proofreading(number: int, work: Proofreading, database: sqlite3.Connection) -> None:
+    # Release 1.1.0 would open the file without its corrections, and lose them by saving it under another name.
+    database.execute(f"PRAGMA user_version = {FORMAT}")
+    _put(f"proofreading {number}", proofreading_record(work) if work.is_started else None, database)
+
+
 def _drop_pair(number: int, database: sqlite3.Connection) -> None:
+    database.execute("DELETE FROM work WHERE key = ?", (f"proofreading {number}",))
     database.execute("DELETE FROM pairs WHERE id = ?", (number,))
     for table in ("sides", "judgements"):
         database.execute(f"DELETE FROM {table} WHERE pair = ?", (number,))
@@ -447,6 +460,8 @@ class ProjectLoader:
             sync_points = tuple(SyncPoint(**msgspec.structs.asdict(sync_point)) for sync_point in stored.marks)
             pair.earlier, pair.place = tuple(earlier), stored.place
             pair.listening = ListeningState(self._optional_path(stored.recording), stored.offset, sync_points)
+            if work := self._value(f"proofreading {number}", records.Proofreading | None):
+                pair.proofreading = proofreading_from(work)
         for number, error_id, *decision in self._database.execute("SELECT * FROM judgements"):
             pairs[number].decisions[str(error_id)] = msgspec.convert(decision, Decision)
         return pairs

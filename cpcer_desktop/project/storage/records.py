@@ -1,4 +1,4 @@
-"""Define the JSON values of work file format 1, apart from the program's classes, which may change.
+"""Define the JSON values of the work file, apart from the program's classes, which may change.
 
 A later release may add a field with a default. Anything else needs a new format number and a migration.
 """
@@ -150,6 +150,35 @@ class Sample(Struct):
     amount: Annotated[float, Meta(gt=0)]
     unit: Literal["minutes", "percent"]
     seed: int
+
+
+class CorrectionRemark(Struct):
+    kind: Literal["text", "speaker", "split", "join"]
+    start: int
+    end: int
+    category: Literal["misheard", "omitted", "added", "number", "spacing", "punctuation", "speaker"] | None
+    note: str
+
+
+class CorrectedLine(Struct):
+    """A line as it was delivered, from `start` in the utterance with that index, and as the inspector corrected it."""
+
+    utterance: Annotated[int, Meta(ge=0)]
+    start: Annotated[int, Meta(ge=0)]
+    delivered: str
+    text: str
+    speaker: str | None
+    opens_turn: bool
+    time: Annotated[float, Meta(ge=-1e7, le=1e7)] | None
+    remarks: list[CorrectionRemark]
+
+
+class Proofreading(Struct):
+    lines: list[CorrectedLine]
+    played: list[tuple[_Seconds, _Seconds]]
+    spot_checks: list[tuple[_Seconds, _Seconds]]
+    duration: _Seconds | None
+    is_declared_heard: bool
 
 
 def encode(value: object) -> str:

@@ -221,6 +221,7 @@ def _review_work(project: Pair | Delivery) -> Counter[object]:
     for pair in project.known_pairs.values() if isinstance(project, Delivery) else project.pairs:
         items.update((key, decision.verdict, decision.note) for key, decision in pair.decisions.items())
         items.update(pair.listening.sync_points)
+        items.update((*pair.proofreading.edits, *pair.proofreading.heard))
         items.update(side.text for side in pair.earlier)
         typed = (side for side in pair.all_sides if side.is_typed and not side.is_unchecked)
         items.update(side.text for side in (*typed, *(side for side in pair.all_sides if side.is_edited)))
