@@ -22,7 +22,7 @@ from cpcer_desktop.formats.json_files.json_parser import is_json
 from cpcer_desktop.formats.json_files.vendors import inline_side_texts
 from cpcer_desktop.formats.registry import read_source, read_text
 from cpcer_desktop.formats.signatures import xml_root_name
-from cpcer_desktop.formats.size_limit import TextReader, could_exceed_limit, refuse_oversize_stream
+from cpcer_desktop.formats.size_limit import SizeCheck
 from cpcer_desktop.formats.text_encoding import clean_text, decode, exact_codec, first_broken_byte, not_text_error
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.problems import MAX_FILE_BYTES, MEGABYTE, InputError, Notice
@@ -79,16 +79,19 @@ def read_file(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Docum
     return read_source(load_source(path, options), options)
 
 
-def load_source(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Source:
-    """Load a file as editable text, extracting it from an office document or a PDF where needed."""
+def load_source(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS, *, counts_characters: bool = False) -> Source:
+    """Load a file as editable text, extracting it from an office document or a PDF where needed.
+
+    With `counts_characters`, a file with too many characters of speech is refused too, although its words would fit.
+    """
     import hashlib
 
     path = path if isinstance(path, Path) else Path(path)
-    read_sample = partial(read_text, options=options)
-    data = _read_bytes(path, partial(_refuse_oversize_file, options.encoding, read_sample))
+    size_check = SizeCheck(partial(read_text, options=options), counts_characters)
+    data = _read_bytes(path, partial(_refuse_oversize_file, options.encoding, size_check))
     folder, sha256 = path.absolute().parent, hashlib.sha256(data).hexdigest()
     if data.startswith(_DOCUMENT_SIGNATURES):
-        source = _extract_document(data, read_sample)
+        source = _extract_document(data, size_check)
         return replace(source, text=clean_text(source.text), folder=folder, sha256=sha256)
     try:
         text, encoding, notices = _decode_with_notices(data, options.encoding)
@@ -111,17 +114,19 @@ def load_source(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Sou
     return Source(text, encoding, None, folder, sha256, notices, data=data, side_files=tuple(side_file_bytes))
 
 
-def _extract_document(data: bytes, read_sample: TextReader) -> Source:
+def _extract_document(data: bytes, size_check: SizeCheck) -> Source:
     if data.startswith(_PDF_SIGNATURE):
         from cpcer_desktop.formats.pdf.pdf_text import extract_pdf_text
 
         return extract_pdf_text(data)
     from cpcer_desktop.formats.office import containers
 
-    return containers.extract_office_text(data, read_sample)
+    return containers.extract_office_text(data, size_check)
 
 
-def _refuse_oversize_file(encoding: str | None, read_sample: TextReader, file: BinaryIO, size: int) -> None:
+def _refuse_oversize_file(encoding: str | None, size_check: SizeCheck, file: BinaryIO, size: int) -> None:
+    if not size_check.could_refuse(size):
+        return
     file.seek(0)
     head = file.read(_HEAD_BYTES)
     end = max(head.rfind(b"\n"), head.rfind(b" "))
@@ -129,7 +134,7 @@ def _refuse_oversize_file(encoding: str | None, read_sample: TextReader, file: B
         codec = exact_codec(decode(head[: end - end % 2 if b"\0" in head else end], encoding)[1], head)
     except InputError:
         return
-    refuse_oversize_stream(file, size, lambda sample: sample.decode(codec, "ignore"), read_sample)
+    size_check.check_stream(file, size, lambda sample: sample.decode(codec, "ignore"))
 
 
 def _json_with_whole_speech(data: bytes) -> str:
@@ -167,12 +172,7 @@ def _read_bytes(path: Path, check: Callable[[BinaryIO, int], None] | None = None
             signature = file.read(_SIGNATURE_BYTES)
             _refuse_by_kind(path, signature)
             size = path.stat().st_size
-            if (
-                check
-                and could_exceed_limit(size)
-                and size <= MAX_FILE_BYTES
-                and not signature.startswith(_DOCUMENT_SIGNATURES)
-            ):
+            if check and file.seekable() and size <= MAX_FILE_BYTES and not signature.startswith(_DOCUMENT_SIGNATURES):
                 check(file, size)
                 file.seek(len(signature))
             data = b"" if size > MAX_FILE_BYTES else signature + _read_to_limit(file)

@@ -10,10 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
-from statistics import median
 from typing import NamedTuple
 
-from cpcer_desktop.formats.parse_context import Line, ParseContext, numbered_lines
+from cpcer_desktop.formats.parse_context import Line, ParseContext
 from cpcer_desktop.formats.plain_text import report_label_as_speech, report_unlabelled_text
 from cpcer_desktop.formats.speaker_names import (
     TWO_WORD_NAME,
@@ -24,7 +23,7 @@ from cpcer_desktop.formats.speaker_names import (
     reads_as_speech,
 )
 from cpcer_desktop.formats.text_encoding import clean_text
-from cpcer_desktop.formats.times import CLOCK, MIN_PACE_IN_MILLISECONDS, RANGE_SEPARATOR, TIME, parse_time
+from cpcer_desktop.formats.times import CLOCK, MIN_PACE_IN_MILLISECONDS, RANGE_SEPARATOR, TIME, parse_time, speech_pace
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import MAX_SPEAKERS, InputError
@@ -76,11 +75,6 @@ class Template(NamedTuple):
     """The first two parts of the template."""
     closed_speech: bool
     """Whether something follows `{text}` on its line, so that a turn cannot continue on further lines."""
-
-
-def check_layout(template: str) -> None:
-    """Raise `InputError` if a template is invalid."""
-    compile_template(template)
 
 
 def escape_template_text(literal: str) -> str:
@@ -377,11 +371,6 @@ class TemplateMatcher:
         return position == 0 or self.lines[position - 1].number + 1 < self.lines[position].number
 
 
-def template_fits(template: str, text: str) -> bool:
-    """Return whether a text clearly consists of this template's turns. An invalid template fits nothing."""
-    return template_fits_lines(template, numbered_lines(clean_text(text).split("\n")))
-
-
 def template_fits_lines(template: str, lines: Sequence[Line]) -> bool:
     """Return whether the lines clearly consist of this template's turns."""
     try:
@@ -446,10 +435,11 @@ def _infer_units_per_second(turns: list[TemplateTurn]) -> int:
     timed = [turn for turn in turns if "time" in turn.fields]
     if not all(turn.fields["time"].text.isdecimal() for turn in timed):
         return 1
-    paces = [
-        abs(int(later.fields["time"].text) - int(turn.fields["time"].text))
-        / sum(len(line.text) + 1 for line in turn.speech)
+    spans = (
+        (
+            int(later.fields["time"].text) - int(turn.fields["time"].text),
+            sum(len(line.text) + 1 for line in turn.speech),
+        )
         for turn, later in pairwise(timed)
-        if turn.speech
-    ]
-    return 1000 if paces and median(paces) > MIN_PACE_IN_MILLISECONDS else 1
+    )
+    return 1000 if (speech_pace(spans) or 0) > MIN_PACE_IN_MILLISECONDS else 1

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from cpcer_desktop.formats.document import Document, Escaping, Omission, ReadOptions, Source
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
-from cpcer_desktop.scoring.problems import Notice
+from cpcer_desktop.scoring.problems import InputError, Notice
 from cpcer_desktop.scoring.transcript import (
     Places,
     Spans,
@@ -61,6 +61,12 @@ class Line(NamedTuple):
         places = slice_places(self.places, start, start + len(text))
         return Line(self.number, place_at(places or self.places, 0 if places else start).start, text, places)
 
+    def split(self, separator: str, max_splits: int) -> "list[Line]":
+        """Return the trimmed cells between the occurrences of a separator of one character."""
+        cells = self.text.split(separator, max_splits)
+        starts = accumulate((len(cell) + 1 for cell in cells), initial=0)
+        return [self.part(start, start + len(cell)) for start, cell in zip(starts, cells, strict=False)]
+
     def sub(self, pattern: re.Pattern[str], replacement: str | Callable[[re.Match[str]], str]) -> "Line":
         """Replace matches as `pattern.sub` does and trim the result, keeping each character's source position.
 
@@ -95,6 +101,12 @@ def numbered_lines(lines: Iterable[str], first: int = 1) -> list[Line]:
     ]
 
 
+def broken_line_error(line: Line, fields: Message | str) -> InputError:
+    message = Message("This line does not have the fields of its format: {fields}.", fields=fields)
+    return InputError("broken_line", message, line.number)
+
+
+DOUBLED_QUOTE = regex('""')
 HEADER = Message("Header")
 FOOTER = Message("Footer")
 NOTE = Message("Note")

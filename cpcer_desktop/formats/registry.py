@@ -26,7 +26,7 @@ from cpcer_desktop.formats.signatures import (
     refuse_unsupported_format,
     xml_root_name,
 )
-from cpcer_desktop.formats.size_limit import refuse_oversize_text
+from cpcer_desktop.formats.size_limit import SizeCheck
 from cpcer_desktop.formats.subtitles import ass_lrc, sami, srt_vtt
 from cpcer_desktop.formats.tables.table_reader import is_table, read_table, refuse_table_without_speech, resembles_table
 from cpcer_desktop.formats.text_encoding import clean_text
@@ -141,7 +141,7 @@ _GENERAL_FORMATS = ("txt", "prose", "headed", "markdown", "table", "kaldi", "trn
 
 def read_source(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> Document:
     """Parse a source with the reader that fits it, and run the parse checks on the result."""
-    refuse_oversize_text(source.text, partial(read_text, options=options))
+    SizeCheck(partial(read_text, options=options)).check_text(source.text)
     text = clean_text(source.text)
     context = ParseContext(source if text == source.text else replace(source, text=text), options)
     _check_options(options)
@@ -221,9 +221,9 @@ def read_text(text: str, options: ReadOptions = DEFAULT_OPTIONS) -> Document:
 
 def _check_options(options: ReadOptions) -> None:
     if options.layout:
-        from cpcer_desktop.formats.layout_templates import check_layout
+        from cpcer_desktop.formats.layout_templates import compile_template
 
-        check_layout(options.layout)
+        compile_template(options.layout)
     if options.format and options.format not in FORMAT_NAMES:
         message = Message(
             "“{name}” is not a format. Choose from: {known}", name=options.format, known=", ".join(FORMAT_NAMES)

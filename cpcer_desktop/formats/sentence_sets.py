@@ -19,7 +19,7 @@ from cpcer_desktop.formats.json_files import json_parser
 from cpcer_desktop.formats.json_files.json_parser import MEMBER_PREFIX, JsonItems, ParsedJson, is_json
 from cpcer_desktop.formats.json_files.json_reader import clip_ids_with_offsets
 from cpcer_desktop.formats.json_files.vendors import top_level_rows
-from cpcer_desktop.formats.parse_context import HEADER, NOTE, Line, ParseContext
+from cpcer_desktop.formats.parse_context import HEADER, Line, ParseContext
 from cpcer_desktop.formats.research.id_lists import clip_ids
 from cpcer_desktop.formats.tables.cells import (
     MAX_HEADER_LENGTH,
@@ -31,7 +31,9 @@ from cpcer_desktop.formats.tables.cells import (
     candidate_separators,
     cell_lines,
     extra_cells_error,
+    find_column,
     normalize_header,
+    omit_outside_table,
     refuse_excel_errors,
 )
 from cpcer_desktop.formats.tables.table_detection import column_names, split_sheets
@@ -375,28 +377,15 @@ def _omit_non_sentence_rows(context: ParseContext, grid: TableGrid) -> None:
     above = context.lines_between(*grid.above)
     context.omit_title([line for line in above if line.text.strip(',;|" ') and not _NO_TITLE.match(line.text)])
     context.omit(lines(grid.header), HEADER)
-    if remarks := [line for row in grid.remarks for line in lines(row) if not _NO_TITLE.match(line.text)]:
-        context.omit(remarks, NOTE)
-        message = Message("Text outside the table’s speech column is not scored. “View as read” lists it.")
-        context.add_notice("outside_table", message, remarks[0].number)
+    omit_outside_table(context, [line for row in grid.remarks for line in lines(row) if not _NO_TITLE.match(line.text)])
 
 
 def chosen_column(grid: SentenceGrid, choice: str | None) -> int:
     """Return the index of the chosen column, or else of the reference. Raises `AmbiguousColumnsError` if unclear."""
-    if not choice:
-        columns = reference_columns(list(grid.names))
-        cause = Message("Several columns could hold the reference.")
-    elif choice.isdecimal() and choice not in grid.names:
-        columns = [column for column in range(len(grid.names)) if str(column + 1) == choice]
-        cause = Message("There is no column “{name}”.", name=choice)
-    else:
-        columns = [column for column, name in enumerate(grid.names) if name == choice]
-        columns = columns or [
-            column for column, name in enumerate(grid.names) if normalize_header(name) == normalize_header(choice)
-        ]
-        cause = Message("There is no column “{name}”.", name=choice)
-    if len(columns) != 1:
-        raise AmbiguousColumnsError.for_columns(grid.names, cause)
+    if choice:
+        return find_column(grid.names, choice)
+    if len(columns := reference_columns(list(grid.names))) != 1:
+        raise AmbiguousColumnsError.for_columns(grid.names, Message("Several columns could hold the reference."))
     return columns[0]
 
 

@@ -342,7 +342,7 @@ def _names_without_evidence(rests: list[Line], labels: list[_Label | None], name
     established names and be written like them.
     """
     turns = {index: label for index, label in enumerate(labels) if label and label.name in names}
-    if all(map(_is_a_person, names)) or not turns:
+    if not turns or (len(turns) > 1 and all(map(_is_a_person, names))):
         return set()
     first = min(turns)
     opens_text = first <= _TITLE_LINES and not any(_is_spoken(rest.text) for rest in rests[:first])
@@ -387,7 +387,10 @@ def _established_names(rests: list[Line], turns: dict[int, _Label], terms: set[s
     is_dense = len(turns) * 2 > len(rests) - min(turns)
     if established or is_dense or changes >= _MANY_CHANGES or (len(recurring) > 2 and not is_sparse):
         established.update(recurring)
-    return established
+    # One label that is an ordinary word too, such as 답 or 정수, is too little to take over a long text.
+    labelled = [label for label in turns.values() if label.name in established]
+    is_lone = len(labelled) == 1 and not (labelled[0].is_known or labelled[0].time or labelled[0].start)
+    return set() if is_lone and is_sparse and not is_likely_a_person(labelled[0].name) else established
 
 
 def _is_a_person(name: str) -> bool:

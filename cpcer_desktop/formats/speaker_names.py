@@ -65,7 +65,7 @@ _SURELY_A_PERSON = regex(
 _NOUNS_THAT_LOOK_LIKE_NAMES = (
     "경영 경우 미정 상승 상태 상호 서재 선정 성경 수정 수준 순서 연동 연수 예상 예정 용지 우선 유용 유지 자동 "
     "자연 자유 자정 자주 재정 정상 정식 정원 정지 주식 주유 지원 진정 하나 현상 현재 호환 환경 "
-    "주석 상수 수식 정규 동선 수동 재현 자원"
+    "주석 상수 수식 정규 동선 수동 재현 자원 정규식"
 )
 _HAS_A_PARTICLE = regex(r"\w[이가은을의도에야아님와과로]$|\w\w해$|^\d")
 _PAST_TENSE_SYLLABLES = "".join(map(chr, range(ord("갔"), ord("힣"), 28)))

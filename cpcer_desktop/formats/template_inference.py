@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from cpcer_desktop.formats.layout_templates import (
-    check_layout,
+    compile_template,
     escape_template_text,
     template_fits_lines,
 )
@@ -99,7 +99,7 @@ def template_from_selections(turn_text: str, selections: Mapping[str, Span]) -> 
         position = end
     lines = (line.strip(" ") for line in "".join(parts).split("\n"))
     template = "\\n".join(filter(None, lines))
-    check_layout(template)
+    compile_template(template)
     return template
 
 

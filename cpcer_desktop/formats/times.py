@@ -3,6 +3,7 @@
 import datetime
 import math
 import unicodedata
+from collections.abc import Iterable
 
 from cpcer_desktop.scoring.lazy_regex import regex
 
@@ -60,6 +61,12 @@ def parse_time(written: str, per_second: int = 1) -> float | None:
         hours, minutes, seconds = (float(part or 0) for part in units.groups())
         return hours * 3600 + minutes * 60 + seconds
     return None
+
+
+def speech_pace(spans: Iterable[tuple[float, int]]) -> float | None:
+    """Return the median time per character of pairs of a duration and a text's length, or `None` if all are empty."""
+    paces = sorted(abs(duration) / length for duration, length in spans if duration and length)
+    return paces[(len(paces) - 1) // 2] if paces else None
 
 
 def written_date(written: str) -> datetime.date | None:

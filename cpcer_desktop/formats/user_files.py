@@ -5,10 +5,11 @@ from itertools import islice
 from pathlib import Path
 
 from cpcer_desktop.formats import Source, clean_text, decode, load_source
+from cpcer_desktop.formats.document import file_too_large_error
 from cpcer_desktop.formats.tables.cells import candidate_separators, split_rows
 from cpcer_desktop.formats.tables.table_detection import split_sheets
 from cpcer_desktop.i18n import Message
-from cpcer_desktop.scoring.problems import MAX_FILE_BYTES, MEGABYTE, InputError
+from cpcer_desktop.scoring.problems import MAX_FILE_BYTES, InputError
 
 NumberedRows = list[tuple[int, list[str]]]
 
@@ -20,8 +21,7 @@ def read_user_text(path: Path) -> str:
     """Return the text of one of the user's files. Raises an `InputError` that names the file."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            limit = MAX_FILE_BYTES // MEGABYTE
-            raise InputError("too_large", Message("The file is larger than the limit of {limit} MB.", limit=limit))
+            raise InputError("too_large", file_too_large_error().text)
         return decode(path.read_bytes())[0].removeprefix("\ufeff")
     except OSError as error:
         raise error_with_file_name(
@@ -35,7 +35,7 @@ def read_rows(path: Path, separators: str | None = None) -> dict[str | None, Num
     """Return each sheet's non-empty rows as a row number and trimmed cells. A lone sheet has no name.
 
     The separator is the one that divides the rows most evenly. Pass `separators=""` for a list with one entry on each
-    line. With `fills_down`, a merged cell's value is repeated in each of its rows.
+    line.
     """
     return _split_rows(_load(path), separators)
 

@@ -99,8 +99,6 @@ class XmlNode:
 
 def parse_xml(context: ParseContext, root: str) -> XmlNode:
     """Parse the context's text into nodes. Raises `InputError` if it is broken or its root is not `root`."""
-    from xml.parsers.expat import ExpatError
-
     context.escaping = "xml"
     text, parser = context.text, new_safe_parser()
     starts = [0, *(match.end() for match in re.finditer("\n", text))]
@@ -130,7 +128,7 @@ def parse_xml(context: ParseContext, root: str) -> XmlNode:
     declaration = match[0] if (match := _DECLARATION.match(text)) else ""
     try:
         parser.Parse(re.sub(".", " ", declaration) + text[len(declaration) :], True)
-    except ExpatError as error:
+    except expat.ExpatError as error:
         raise broken_xml_error(error.lineno, error.offset + 1) from None
     if (node := next(opened[0].children())).name != root:
         message = Message(

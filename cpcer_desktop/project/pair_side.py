@@ -23,8 +23,8 @@ class FileOrigin(NamedTuple):
     path: Path
     encoding: str | None
 
-    def load(self) -> Source:
-        return load_source(self.path, ReadOptions(encoding=self.encoding))
+    def load(self, *, counts_characters: bool = False) -> Source:
+        return load_source(self.path, ReadOptions(encoding=self.encoding), counts_characters=counts_characters)
 
 
 @dataclass(frozen=True)
@@ -121,14 +121,14 @@ class PairSide:
             return same_file and self.is_withheld == other.is_withheld and not (self.is_edited or other.is_edited)
         return same_file and self.text == other.text and self._file_hash == other._file_hash
 
-    def current_source(self) -> Source:
+    def current_source(self, *, counts_characters: bool = False) -> Source:
         """Return the text to score with its hash: the file's, or that of typed or edited text as UTF-8."""
         if self.source is None and (origin := self.origin):
             if self.is_withheld:
                 text = Message("The work file names a place elsewhere, which is not opened until you agree.")
                 raise InputError("withheld", text)
             try:
-                source = origin.load()
+                source = origin.load(counts_characters=counts_characters and self.edited is None)
             except InputError as error:
                 if error.code != "missing_file" or not self.name:
                     raise

@@ -14,6 +14,7 @@ from cpcer_desktop.review.proofreading import NOT_PROOFREAD, Proofreading
 from cpcer_desktop.review.recording_times import AnalyzedRecording
 from cpcer_desktop.review.verdicts import Decision, Verdict
 from cpcer_desktop.scoring.problems import InputError, Side
+from cpcer_desktop.scoring.settings import Settings
 from cpcer_desktop.scoring.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -157,7 +158,7 @@ class SideReader:
         """Read a side of the job, or an earlier round given as `pair_side`. A blank side is an empty transcript."""
         pair_side = pair_side or job.side(side)
         try:
-            cached = self._cached_document(pair_side, job.read_options(side, pair_side))
+            cached = self._cached_document(pair_side, job.read_options(side, pair_side), job.rules.settings)
             if side == "ref" and job.has_drawn_sample and pair_side.source and pair_side.is_edited:
                 drawn = read_source(pair_side.source, DEFAULT_OPTIONS).transcript.utterances
                 return ParsedSide(
@@ -173,13 +174,14 @@ class SideReader:
         except InputError as error:
             raise error.with_side(side) from None
 
-    def _cached_document(self, pair_side: PairSide, options: ReadOptions) -> _CachedDocument:
+    def _cached_document(self, pair_side: PairSide, options: ReadOptions, settings: Settings) -> _CachedDocument:
         key = pair_side.path, options, pair_side.source, pair_side.edited
         cached = next((entry for entry in self._last if entry.key == key and _is_unchanged(entry.watch)), None)
         if cached is None:
             origin = pair_side.origin if pair_side.needs_loading and not pair_side.is_withheld else None
             stamps = file_stamps([origin.path]) if origin else ()  # first, so that a change meanwhile is noticed
-            source = pair_side.current_source()
+            # By default every character is a token, so a file with too many is refused before it is read.
+            source = pair_side.current_source(counts_characters=(options, settings) == (DEFAULT_OPTIONS, Settings()))
             document = read_source(source, options)
             watch = origin and WatchedFile(origin, source.sha256, stamps + file_stamps(source.side_files))
             cached = _CachedDocument(

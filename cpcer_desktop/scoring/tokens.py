@@ -14,7 +14,13 @@ from typing import NamedTuple
 
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
-from cpcer_desktop.scoring.problems import MAX_SPEAKERS, MAX_TEST_SET_CHARACTERS, MAX_TOKENS, InputError
+from cpcer_desktop.scoring.problems import (
+    MAX_SPEAKERS,
+    MAX_TEST_SET_CHARACTERS,
+    MAX_TOKENS,
+    InputError,
+    too_many_tokens_error,
+)
 from cpcer_desktop.scoring.settings import Normalization, Settings
 from cpcer_desktop.scoring.transcript import UNNAMED, Utterance
 
@@ -234,10 +240,10 @@ class TokenizedTranscript:
         self.lines = self._normalize() if lines is None else lines
         self._sizes = self._count_tokens()
         if max(self._sizes, default=0) > MAX_TOKENS + normalizer.joins_with_space:
-            raise _too_long(MAX_TOKENS)
+            raise too_many_tokens_error(MAX_TOKENS)
         self.joined = self._join(range(len(utterances)))
         if len(self.joined) > self._limit:
-            raise _too_long(self._limit)
+            raise too_many_tokens_error(self._limit)
 
     def _normalize(self) -> list[str]:
         texts = [utterance.text for utterance in self.utterances]
@@ -247,7 +253,7 @@ class TokenizedTranscript:
         for first in range(0, len(texts), _LINES_AT_ONCE):
             lines += self.normalizer.lines(texts[first : first + _LINES_AT_ONCE])
             if len(lines) > self._limit and len(lines) - lines.count("") > self._limit:
-                raise _too_long(self._limit)
+                raise too_many_tokens_error(self._limit)
         return lines
 
     def _count_tokens(self) -> list[int]:
@@ -405,17 +411,6 @@ def _respell(text: str, respellings: Sequence[Respelling]) -> str:
         parts += [text[cursor:start], spelling]
         cursor = end
     return "".join(parts) + text[cursor:]
-
-
-def _too_long(limit: int) -> InputError:
-    return InputError(
-        "too_many_tokens",
-        Message(
-            "The transcript has more than {limit:,} tokens, the limit for one recording. "
-            "Split it into parts and score them as a batch.",
-            limit=limit,
-        ),
-    )
 
 
 def _too_many_speakers(count: int) -> InputError:

@@ -62,19 +62,19 @@ def written_out(layout, cast):
     extras = dict(option.partition("=")[::2] for option in options)
     names, count = CASTS[cast]
     names, sentences = (map(ENGLISH_NAMES.get, names), ENGLISH) if "english" in extras else (names, SENTENCES)
-    lines, said = [], []
+    lines, spoken = [], []
     for n, (name, text) in enumerate(islice(zip(cycle(names), cycle(sentences)), count)):
         if cast == "long" and n % 3 == 2:
             text += "\n" + sentences[n * 5 % len(sentences)]
         times = {"t": 2 * n + 1, "e": 2 * n + 2, "mm": "00", "ss": f"{2 * n + 1:02}"}
         lines.append(turn.format(n=n + 1, name=name, text=text, **times))
-        said.append((name, text))
+        spoken.append((name, text))
     lines.insert(count // 2, extras.get("between"))
-    return "\n".join(filter(None, [extras.get("above"), *lines, extras.get("below")])), said
+    return "\n".join(filter(None, [extras.get("above"), *lines, extras.get("below")])), spoken
 
 
 def outcome(layout, cast, /, **options):
-    text, said = written_out(layout, cast)
+    text, spoken = written_out(layout, cast)
     try:
         transcript = read(text, **options).transcript
     except InputError:
@@ -82,8 +82,8 @@ def outcome(layout, cast, /, **options):
     if any(notice.code in CODES for notice in transcript.notices):
         return "noticed"
     speech = "".join(utterance.text for utterance in transcript.in_scoring_order())
-    voices = len({name for name, _ in said}) if "{name}" in layout else 1
-    if re.sub(r"\W", "", speech) == re.sub(r"\W", "", "".join(text for _, text in said)):
+    voices = len({name for name, _ in spoken}) if "{name}" in layout else 1
+    if re.sub(r"\W", "", speech) == re.sub(r"\W", "", "".join(text for _, text in spoken)):
         return "read" if max(len(transcript.speakers), 1) == voices else "misread"
     return "misread"
 
@@ -106,7 +106,7 @@ def raised(text):
 def needless_notices(text):
     """A dialogue has its own labels. Other speech is tried in every format."""
     texts = [text] if re.match(r"\w+: ", text) else in_formats(text).values()
-    return {notice.code for own in texts for notice in raised(own)}
+    return {notice.code for variant in texts for notice in raised(variant)}
 
 
 def measure():
@@ -117,7 +117,10 @@ def measure():
     speech = entries("speech-8.txt", "\n\n")
     print("Layouts:", dict(Counter(turns.values())))
     print("Stray lines:", dict(Counter(outcome(layout, cast) for layout in strays for cast in CASTS)))
-    print("Proposals:", dict(Counter(outcome(*case, layout=own) if own else "none" for case, own in proposals.items())))
+    print(
+        "Proposals:",
+        dict(Counter(outcome(*case, layout=layout) if layout else "none" for case, layout in proposals.items())),
+    )
     print(
         "Needless notices:",
         dict(Counter(code for text in speech for code in needless_notices(text))),

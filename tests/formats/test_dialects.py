@@ -23,15 +23,15 @@ def tiers(**intervals):
 
 
 def rev_elements(start, text):
-    said = [{"type": "text", "value": word, "timestamp": f"00:00:{at:06.3f}"} for word, at, _ in words(start, text)]
-    return [*said, {"type": "tag", "value": "inaudible"}]
+    entries = [{"type": "text", "value": word, "timestamp": f"00:00:{at:06.3f}"} for word, at, _ in words(start, text)]
+    return [*entries, {"type": "tag", "value": "inaudible"}]
 
 
 def scribe_words(name, start, text):
-    said = [
+    entries = [
         {"text": w, "start": at, "end": end, "type": "word", "speaker_id": name} for w, at, end in words(start, text)
     ]
-    return [*said, {"text": "(웃음)", "type": "audio_event", "speaker_id": name}]
+    return [*entries, {"text": "(웃음)", "type": "audio_event", "speaker_id": name}]
 
 
 DIALECTS = {

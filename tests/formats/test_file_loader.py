@@ -194,3 +194,11 @@ def test_broken_bytes_outside_the_speech_of_json(tmp_path):
     source = load_source(path)
     assert encode_like_source(source, source.text.replace("회의", "미팅")) == data % ("오늘 미팅".encode(), tokens)
     assert refusal(saved(tmp_path, data % ("오늘 회의".encode()[:-1], tokens))).code == "not_text"
+
+
+@pytest.mark.usefixtures("low_limit")
+def test_characters_are_counted_only_on_request(tmp_path):
+    path = saved(tmp_path, "갑: 오늘 회의를 시작합니다\n".encode() * 6000)
+    assert load_source(path).text
+    with pytest.raises(InputError, match="more than 50,000 tokens"):
+        load_source(path, counts_characters=True)

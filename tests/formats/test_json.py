@@ -184,16 +184,16 @@ def test_rev_ai_marks_are_listed_and_not_scored():
 
 
 @pytest.mark.parametrize(
-    ("second", "heard", "codes"),
+    ("second", "turn_count", "codes"),
     [("오늘 회의를 시작하겠습니다 안건부터 봅시다", 1, ["identical_channels"]),
      ("오늘 회의를 시작하겠습니다 안건부터 보시죠", 2, ["identical_channels"]),
      ("네 알겠습니다", 2, [])],
 )  # fmt: skip
-def test_channels_that_say_the_same(second, heard, codes):
+def test_channels_that_say_the_same(second, turn_count, codes):
     texts = ["오늘 회의를 시작하겠습니다 안건부터 봅시다", second]
     phrases = [{"channel": n, "offsetInTicks": 0, "nBest": [{"display": text}]} for n, text in enumerate(texts)]
     text = json.dumps({"recognizedPhrases": phrases})
-    assert (len(turns(text)), notices(text)) == (heard, codes)
+    assert (len(turns(text)), notices(text)) == (turn_count, codes)
 
 
 @pytest.mark.parametrize(
@@ -316,12 +316,13 @@ def test_whisper_words_give_times_and_places_however_they_are_parsed(has_text, o
 
 
 def test_aws_call_analytics():
-    def said(text, start):
+    def segment(text, start):
         return {"Content": text, "BeginOffsetMillis": start, "EndOffsetMillis": start + 500}
 
     calls = [
-        said("네 고객님", 1000) | {"ParticipantRole": "AGENT", "Items": [said("네", 1000), said("고객님", 1200)]},
-        said("예", 3000) | {"ParticipantRole": "CUSTOMER"},
+        segment("네 고객님", 1000)
+        | {"ParticipantRole": "AGENT", "Items": [segment("네", 1000), segment("고객님", 1200)]},
+        segment("예", 3000) | {"ParticipantRole": "CUSTOMER"},
     ]
     text = json.dumps({"JobStatus": "COMPLETED", "Transcript": calls})
     assert turns(text) == [("AGENT", 1, "네 고객님"), ("CUSTOMER", 3, "예")]

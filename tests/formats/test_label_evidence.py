@@ -41,11 +41,12 @@ LAYOUTS = pytest.mark.parametrize("layout", ["\n".join, cues, timed_lines], ids=
 
 
 @LAYOUTS
-@pytest.mark.parametrize("gap", [2, 5, 30])
+@pytest.mark.parametrize("gap", [4, 9, 30])
 @pytest.mark.parametrize(
     "strays",
     [
         ["리스트: 이렇게 씁니다"],
+        ["답: 삼 번입니다"],
         ["Python: 이렇게 씁니다"],
         ["host: 로컬입니다", "user: 루트입니다"],
         ["append: 붙입니다", "sort: 정렬합니다", "append: 또 붙입니다", "sort: 또 합니다"],

@@ -136,7 +136,7 @@ def test_the_shortcut_for_usual_lines_changes_nothing(monkeypatch):
         for _ in range(60)
     ]
     quickly = list(map(read, texts))
-    monkeypatch.setattr(plain_text, "add_simple_lines", lambda reading: False)
+    monkeypatch.setattr(plain_text, "add_simple_lines", lambda context: False)
     for text, document in zip(texts, quickly, strict=True):
         assert read(text).transcript.utterances == document.transcript.utterances
         assert read(text) == document

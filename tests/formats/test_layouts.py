@@ -1,7 +1,8 @@
 import pytest
 
 from cpcer_desktop.formats import RoleSpans, load_source
-from cpcer_desktop.formats.layout_templates import template_fits
+from cpcer_desktop.formats.layout_templates import template_fits_lines
+from cpcer_desktop.formats.parse_context import numbered_lines
 from cpcer_desktop.formats.template_inference import propose_template, template_from_selections
 from cpcer_desktop.scoring.problems import InputError
 from tests.formats.helpers import SAMPLES, TURNS, notices, read, refusal, rows, turns
@@ -84,7 +85,7 @@ def test_a_known_layout_gives_way_to_a_better_reading(layout):
 
 def test_lines_that_do_not_fit_continue_the_turn():
     text = "회의록\n갑> 하나\n둘\n을>셋\n을 > 넷\n갑>\n다섯\n을> 여섯"
-    assert [(name, said) for name, _, said in turns(text, layout="{speaker}> {text}")] == [
+    assert [(name, speech) for name, _, speech in turns(text, layout="{speaker}> {text}")] == [
         ("갑", "하나 둘"),
         ("을", "셋"),
         ("을", "넷"),
@@ -143,7 +144,7 @@ def test_without_speakers_the_field_is_ignored():
 )
 def test_a_faulty_template_is_refused_by_its_cause(layout, cause):
     assert cause in str(refusal("갑: 하나", layout=layout))
-    assert not template_fits(layout, "갑: 하나")
+    assert not template_fits_lines(layout, numbered_lines(["갑: 하나"]))
 
 
 def test_marks_may_take_in_brackets_and_the_turn_may_have_more_lines():
@@ -236,7 +237,7 @@ def test_text_above_the_first_turn_is_left_out_only_if_it_is_no_speech(above, sp
 )
 def test_a_wrapped_line_loses_no_words_to_a_label(layout, turn, line):
     text = f"{rows(turn) * 2}{line}\n" * 2 + rows(turn)
-    assert sum(said.count(line) for *_, said in turns(text, layout=layout)) == 2
+    assert sum(speech.count(line) for *_, speech in turns(text, layout=layout)) == 2
 
 
 def test_a_line_below_speech_that_was_closed_is_pointed_out():

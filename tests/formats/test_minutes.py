@@ -8,7 +8,7 @@ OPENING = "(10시02분 개의)\n"
 CHAIR = "◯위원장 김가람 "
 
 
-def said(text):
+def speakers_and_speech(text):
     return [(speaker, speech) for speaker, _, speech in turns(OPENING + text)]
 
 
@@ -34,13 +34,13 @@ def said(text):
     ],
 )
 def test_where_a_label_ends(label, speech, gap):
-    assert said(f"◯{label}{gap}{speech}") == [(label, speech)]
+    assert speakers_and_speech(f"◯{label}{gap}{speech}") == [(label, speech)]
 
 
 def test_labels_and_speech_without_any_space():
     text = "◯위원장김가람의석을정돈해주십시오.\n◯이다관위원장관께묻겠습니다.\n"
     text += "◯행정안전부장관박라온예.\n◯위원장 김가람다음입니다."
-    assert said(text) == [
+    assert speakers_and_speech(text) == [
         ("위원장김가람", "의석을정돈해주십시오."),
         ("이다관위원", "장관께묻겠습니다."),
         ("행정안전부장관박라온", "예."),
@@ -50,31 +50,36 @@ def test_labels_and_speech_without_any_space():
 
 @pytest.mark.parametrize("label", ["위원장 김가람", "이다관 위원"])
 def test_justified_text_has_two_spaces_anywhere(label):
-    assert said(f"◯{label} 예, 맞습니다.".replace(" ", "  ")) == [(label, "예,  맞습니다.")]
-    assert said(f"◯{label} 예,  맞습니다.") == [(label, "예,  맞습니다.")]
-    assert said(f"◯{label}잘 알겠습니다.") == [(label, "잘 알겠습니다.")]
+    assert speakers_and_speech(f"◯{label} 예, 맞습니다.".replace(" ", "  ")) == [(label, "예,  맞습니다.")]
+    assert speakers_and_speech(f"◯{label} 예,  맞습니다.") == [(label, "예,  맞습니다.")]
+    assert speakers_and_speech(f"◯{label}잘 알겠습니다.") == [(label, "잘 알겠습니다.")]
 
 
 def test_a_title_without_a_name_takes_no_word():
-    assert said("○의장  정말로 그렇습니다.\n○간사  예.") == [("의장", "정말로 그렇습니다."), ("간사", "예.")]
+    assert speakers_and_speech("○의장  정말로 그렇습니다.\n○간사  예.") == [
+        ("의장", "정말로 그렇습니다."),
+        ("간사", "예."),
+    ]
 
 
 def test_a_short_name_glued_to_its_speech():
     speech = ["의석을정돈합니다.", "그러면상정합니다.", "수고하셨습니다."]
-    assert said("\n".join(f"◯위원장김건{text}" for text in speech)) == [("위원장김건", text) for text in speech]
+    assert speakers_and_speech("\n".join(f"◯위원장김건{text}" for text in speech)) == [
+        ("위원장김건", text) for text in speech
+    ]
 
 
 @pytest.mark.parametrize("cut", [14, 20, 22, 23])
 def test_a_label_that_wraps(cut):
     label = "과학기술정보통신부정보보호네트워크정책관 박라온"
     text = f"{CHAIR}답하십시오.\n◯{label[:cut].strip()}\n{label[cut:].strip()} 예, 맞습니다."
-    assert said(text)[1:] == [(label, "예, 맞습니다.")]
+    assert speakers_and_speech(text)[1:] == [(label, "예, 맞습니다.")]
 
 
 @pytest.mark.parametrize("rest", ["다. 다음은 예산안", "다. 먼저 보고", "다."])
 def test_a_wrapped_ending_is_no_list_mark(rest):
     text = f"{CHAIR}시작하겠습니\n{rest}\n◯이다관 위원 예."
-    assert said(text)[0][1] == f"시작하겠습니 {rest}"
+    assert speakers_and_speech(text)[0][1] == f"시작하겠습니 {rest}"
     assert notices(OPENING + text) == ["wrapped_words"]
 
 
@@ -91,20 +96,23 @@ def test_a_wrapped_ending_is_no_list_mark(rest):
 )
 def test_bill_lists_are_left_out(headings, after):
     text = f"{CHAIR}마칩니다.\n{headings}\n{after}상정합니다."
-    assert " ".join(speech for _, speech in said(text)) == "마칩니다. 상정합니다."
+    assert " ".join(speech for _, speech in speakers_and_speech(text)) == "마칩니다. 상정합니다."
     assert [o.text for o in read(OPENING + text).omitted if str(o.reason) == "Agenda heading"] == headings.split("\n")
 
 
 def test_papers_that_are_referred_to():
     papers = "(참 조)\n가람시 조례안\n검토보고서\n(이상 2건 부록에 실음)"
     assert (
-        said(f"{CHAIR}마칩니다.\n{papers}\n다음입니다.\n(참조)\n끝입니다.")[0][1] == "마칩니다. 다음입니다. 끝입니다."
+        speakers_and_speech(f"{CHAIR}마칩니다.\n{papers}\n다음입니다.\n(참조)\n끝입니다.")[0][1]
+        == "마칩니다. 다음입니다. 끝입니다."
     )
 
 
 def test_a_speakers_own_numbered_points_stay():
     points = "1. 예산을 줄이고 인력을\n늘려야 합니다.\n2. 일정을 다시\n잡아 주십시오."
-    assert said(f"{CHAIR}둘입니다.\n{points}\n(10시05분)")[0][1] == "둘입니다. " + points.replace("\n", " ")
+    assert speakers_and_speech(f"{CHAIR}둘입니다.\n{points}\n(10시05분)")[0][1] == "둘입니다. " + points.replace(
+        "\n", " "
+    )
 
 
 @pytest.mark.parametrize(
@@ -120,18 +128,24 @@ def test_a_speakers_own_numbered_points_stay():
 )
 def test_page_headers_within_a_sentence(header):
     text = f"{CHAIR}이 법안은\n{header.format(page=2)}\n제400회 임시회 제1차\n{header.format(page=3)}\n회의에 왔습니다."
-    assert said(text) == [("위원장 김가람", "이 법안은 제400회 임시회 제1차 회의에 왔습니다.")]
+    assert speakers_and_speech(text) == [("위원장 김가람", "이 법안은 제400회 임시회 제1차 회의에 왔습니다.")]
 
 
 def test_a_cover_that_was_copied_after_the_first_page():
     cover = "제400회국회\n(임시회) 운영위원회회의록 제 4 호\n일 시 2025년7월18일(금)\n상정된 안건\n1. 예산안 ········1"
-    assert said(f"{CHAIR}오늘\n{cover}\n2 제400회-운영제4차(2025년7월18일)\n시작합니다.")[0][1] == "오늘 시작합니다."
+    assert (
+        speakers_and_speech(f"{CHAIR}오늘\n{cover}\n2 제400회-운영제4차(2025년7월18일)\n시작합니다.")[0][1]
+        == "오늘 시작합니다."
+    )
 
 
 def test_a_title_that_starts_like_a_roster():
-    assert said(f"{CHAIR}답하십시오.\n◯출장소장 박라온 예.\n{CHAIR}네.")[1] == ("출장소장 박라온", "예.")
+    assert speakers_and_speech(f"{CHAIR}답하십시오.\n◯출장소장 박라온 예.\n{CHAIR}네.")[1] == ("출장소장 박라온", "예.")
 
 
 def test_a_circle_without_a_name_is_scored_with_a_notice():
     text = f"{CHAIR}묻습니다.\n◯누군가 멀리서 하는 말\n{CHAIR}네."
-    assert (said(text)[0][1], notices(OPENING + text)) == ("묻습니다. ◯누군가 멀리서 하는 말", ["unknown_label"])
+    assert (speakers_and_speech(text)[0][1], notices(OPENING + text)) == (
+        "묻습니다. ◯누군가 멀리서 하는 말",
+        ["unknown_label"],
+    )

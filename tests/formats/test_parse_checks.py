@@ -27,8 +27,8 @@ def test_no_layout_is_misread_in_silence(layout):
         pytest.xfail("It passes for an id, for speech or for another format.")
     for cast in CASTS:
         if outcome(layout, cast) == "misread":
-            text, said = written_out(layout, cast)
-            assert from_the_alignment("\n".join(speech for _, speech in said), text), cast
+            text, spoken = written_out(layout, cast)
+            assert from_the_alignment("\n".join(speech for _, speech in spoken), text), cast
 
 
 @pytest.mark.parametrize("text", SPEECH)
@@ -114,10 +114,10 @@ def test_names_are_speech_where_the_user_says_so():
 @pytest.mark.parametrize("settings", [{}, {"unit": "word"}, {"normalization": "none"}])
 @pytest.mark.parametrize("label", ["녹취 {}", "{} 끝"])
 def test_the_alignment_shows_a_label_on_either_side(label, settings):
-    said, labelled = "\n".join(SENTENCES), "\n".join(map(label.format, SENTENCES))
+    spoken, labelled = "\n".join(SENTENCES), "\n".join(map(label.format, SENTENCES))
     assert raised(labelled) == []
-    assert from_the_alignment(said, labelled, **settings) == [("hyp", 1)]
-    assert from_the_alignment(labelled, said, **settings) == [("ref", 1)]
+    assert from_the_alignment(spoken, labelled, **settings) == [("hyp", 1)]
+    assert from_the_alignment(labelled, spoken, **settings) == [("ref", 1)]
 
 
 @pytest.mark.parametrize(
@@ -136,8 +136,8 @@ def test_fillers_marks_and_misheard_words_are_no_labels(reference, hypothesis):
 
 
 def test_one_notice_is_enough():
-    text, said = written_out("{name}> {text}", "long")
-    assert from_the_alignment("\n".join(speech for _, speech in said), text) == [("hyp", 1)]
+    text, spoken = written_out("{name}> {text}", "long")
+    assert from_the_alignment("\n".join(speech for _, speech in spoken), text) == [("hyp", 1)]
 
 
 def test_stock_phrases_are_no_names():
@@ -201,9 +201,9 @@ def test_one_time_deep_in_a_long_turn(stamp):
     assert [notice.line for notice in raised(text)] == [241]
 
 
-@pytest.mark.parametrize("said", ["열 시 반(10:30)에 봐요", "아침(09:00)에 열어요", "말씀은 [요 3:16] 입니다"])
-def test_a_time_of_day_or_a_verse_in_brackets(said):
-    assert raised(f"{rows('{name}: {text}')}홍길동: {said}") == []
+@pytest.mark.parametrize("spoken", ["열 시 반(10:30)에 봐요", "아침(09:00)에 열어요", "말씀은 [요 3:16] 입니다"])
+def test_a_time_of_day_or_a_verse_in_brackets(spoken):
+    assert raised(f"{rows('{name}: {text}')}홍길동: {spoken}") == []
 
 
 def test_youtubes_panel_glues_each_time_to_its_reading():
@@ -237,17 +237,17 @@ def test_a_summary_under_a_markdown_heading(heading, lines):
     assert [notice.line for notice in raised(text)] == lines
 
 
-SAID = ["Shall we start?", "Yes, go ahead.", "Look at this.", "Prices went up."]
+SPOKEN = ["Shall we start?", "Yes, go ahead.", "Look at this.", "Prices went up."]
 
 
 @pytest.mark.parametrize(
     "names", [("ANN LEE", "BEN ROE"), ("Mr. ROE.", "Ms. LEE."), ("Priya", "Tomas"), ("Ann Lee.", "Ben Roe.")]
 )
 def test_english_names_before_a_space(names):
-    text = "\n".join(f"{names[n % 2]} {said}" for n, said in enumerate(SAID))
+    text = "\n".join(f"{names[n % 2]} {spoken}" for n, spoken in enumerate(SPOKEN))
     assert raised(text)
     assert turns(text, layout=propose_template(text)) == [
-        (names[n % 2].rstrip("."), None, said) for n, said in enumerate(SAID)
+        (names[n % 2].rstrip("."), None, spoken) for n, spoken in enumerate(SPOKEN)
     ]
 
 

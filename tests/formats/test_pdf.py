@@ -32,7 +32,7 @@ def letters(pairs):
     return [(speaker, re.sub(r"\s", "", text)) for speaker, text in pairs]
 
 
-def said(given):
+def speakers_and_speech(given):
     return [(speaker, text) for speaker, _, text in turns(given)]
 
 
@@ -74,7 +74,7 @@ def test_two_columns_with_headers(by_rows, seed, tmp_path):
         header = f"운영위원회 회의록 {number}" if number % 2 else f"{number} 운영위원회 회의록"
         pages.append([*body, draw(header, 400 if number % 2 else LEFT, 60), draw(f"- {number} -", 285, 800)])
     path = write_pdf(tmp_path / "a", pages)
-    assert letters(said(path)) == letters(spoken)
+    assert letters(speakers_and_speech(path)) == letters(spoken)
     assert len(omitted(path, "Page header")) == len(omitted(path, "Page footer")) == len(pages)
     assert notices(path) == ["wrapped_words"]
 
@@ -85,7 +85,7 @@ def test_a_cover_above_the_columns_and_drawn_last(tmp_path):
     half = len(lines) // 2
     cover = [draw("제1회 국회 운영위원회 회의록", 220, 80), draw("국회사무처", 470, 110), draw("1. 예산안", LEFT, 140)]
     path = write_pdf(tmp_path / "a", [[*column(lines[:half], y=200), *column(lines[half:], x=305, y=200), *cover]])
-    assert letters(said(path)) == letters(spoken)
+    assert letters(speakers_and_speech(path)) == letters(spoken)
     assert omitted(path, "Header")[:3] == ["제1회 국회 운영위원회 회의록", "국회사무처", "1. 예산안"]
 
 
@@ -93,7 +93,7 @@ def test_a_remark_at_the_right_edge_is_no_wrapped_line(tmp_path):
     remark = "(이상 15건의 제안설명서와 검토보고서는 부록으로 보존함)"
     lines = [*column(minutes([(LABELS[0], "상정합니다.")])[:2]), draw(remark, 530 - width(remark), TOP + 2 * PITCH)]
     path = write_pdf(tmp_path / "a", [[*lines, draw("다음 안건입니다.", LEFT, TOP + 3 * PITCH)]])
-    assert said(path) == [(LABELS[0], "상정합니다. 다음 안건입니다.")]
+    assert speakers_and_speech(path) == [(LABELS[0], "상정합니다. 다음 안건입니다.")]
 
 
 @pytest.mark.parametrize("at_spaces", [False, True])
@@ -101,13 +101,13 @@ def test_spaces_written_at_the_ends_of_lines_leave_no_doubt(at_spaces, tmp_path)
     spoken = conversation(("민수", "지영"), 40)
     lines = wrapped([f"{name}: {text}" for name, text in spoken], at_spaces=at_spaces)
     path = write_pdf(tmp_path / "a", paged(lines, spaces=True))
-    assert (said(path), notices(path)) == (spoken, [])
+    assert (speakers_and_speech(path), notices(path)) == (spoken, [])
 
 
 def test_divided_words_are_joined_by_the_documents_own_spacing(tmp_path):
     spoken = conversation(("민수", "지영"), 40)
     path = write_pdf(tmp_path / "a", paged(wrapped([f"{name}: {text}" for name, text in spoken])))
-    assert said(path) == spoken
+    assert speakers_and_speech(path) == spoken
     codes = {
         unit: [notice.code for notice in score(path, path, Settings(unit=unit)).notices] for unit in ("char", "word")
     }
@@ -117,7 +117,7 @@ def test_divided_words_are_joined_by_the_documents_own_spacing(tmp_path):
 def test_a_full_line_does_not_swallow_the_next_turn(tmp_path):
     full = "민수: " + "가나다라 " * 9 + "가나다"
     path = write_pdf(tmp_path / "a", paged([full, "지영: 네", full, "[00:09] 지영: 예"]))
-    assert [speaker for speaker, _ in said(path)] == ["민수", "지영", "민수", "지영"]
+    assert [speaker for speaker, _ in speakers_and_speech(path)] == ["민수", "지영", "민수", "지영"]
 
 
 @pytest.mark.parametrize("first", ["민수: 네.", "참석자 1 00:0{page}\n네."])
@@ -147,7 +147,7 @@ def test_a_table_with_wrapped_cells(centred, tmp_path):
         page += draw(f"00:{number:02}", LEFT, middle), draw(name, 130, middle), *column(lines, 200, y)
         y += len(lines) * PITCH + 4
     path = write_pdf(tmp_path / "a", [page])
-    assert letters(said(path)) == letters(spoken)
+    assert letters(speakers_and_speech(path)) == letters(spoken)
     assert ([start for _, start, _ in turns(path)], notices(path)) == (list(range(8)), ["wrapped_words"])
 
 
@@ -173,7 +173,7 @@ def test_a_last_page_with_a_few_lines_in_each_column(tmp_path):
     half = len(lines) // 2
     last = [*column(["◯성춘향 위원  하나.", "둘."]), *column(["셋.", "넷."], x=305)]
     path = write_pdf(tmp_path / "a", [[*column(lines[:half]), *column(lines[half:], x=305)], last])
-    assert said(path)[-1] == ("성춘향 위원", "하나. 둘. 셋. 넷.")
+    assert speakers_and_speech(path)[-1] == ("성춘향 위원", "하나. 둘. 셋. 넷.")
 
 
 def test_watermarks_double_printing_and_turned_pages(tmp_path):
@@ -210,9 +210,9 @@ def test_published_minutes_read_as_their_pasted_text(name, count, people, real_d
     path = real_data / "minutes" / f"{name}.pdf"
     with pypdfium2.PdfDocument(path) as document:
         pasted = "\n".join(page.get_textpage().get_text_range() for page in document)
-    spoken = said(path)
+    spoken = speakers_and_speech(path)
     assert (len(spoken), len(Counter(speaker for speaker, _ in spoken))) == (count, people)
-    assert letters(spoken) == letters(said(pasted))
+    assert letters(spoken) == letters(speakers_and_speech(pasted))
     assert notices(path) == ["wrapped_words"]
     assert spoken[-1][1].endswith("산회를 선포합니다.")
     assert not any(re.search(r"제\d+회[-－]|대표발의\)|부록|하는 위원 있음", text) for _, text in spoken)
@@ -229,7 +229,7 @@ def test_any_usual_number_of_columns(count, gutter, by_rows, tmp_path):
     pages = [columns[at : at + count] for at in range(0, len(columns), count)]
     drawn = [list(chain(*(zip_longest(*page, fillvalue="") if by_rows else page))) for page in pages]
     path = write_pdf(tmp_path / "a", drawn)
-    assert (letters(said(path)), notices(path)) == (letters(spoken), ["wrapped_words"])
+    assert (letters(speakers_and_speech(path)), notices(path)) == (letters(spoken), ["wrapped_words"])
 
 
 def test_wrapped_cells_that_are_not_the_last_are_pointed_out(tmp_path):
@@ -262,7 +262,7 @@ def test_a_scan_with_a_caption_and_letters_drawn_as_outlines(page, tmp_path):
 def test_the_gap_that_word_leaves_round_digits_is_no_space(tmp_path):
     parts = [("민수: 다음 달 15", LEFT), ("일까지 합니다", LEFT + width("민수: 다음 달 15") + 2.5)]
     path = write_pdf(tmp_path / "a", [[draw(text, x, TOP, spaces=True) for text, x in parts]])
-    assert said(path) == [("민수", "다음 달 15일까지 합니다")]
+    assert speakers_and_speech(path) == [("민수", "다음 달 15일까지 합니다")]
 
 
 def test_a_line_that_runs_into_the_gutter_is_pointed_out(tmp_path):

@@ -54,8 +54,8 @@ def test_an_engine_that_failed_on_most_rows_is_still_a_result():
 
 
 def test_an_engine_that_mostly_repeats_a_hallucination_is_still_a_result():
-    said = [f"{number}번 안건을 봅시다" for number in range(8)]
-    rows = [f"{text},{text if at < 2 else 'Thank you.'},{text},정기 회의" for at, text in enumerate(said)]
+    sentences = [f"{number}번 안건을 봅시다" for number in range(8)]
+    rows = [f"{text},{text if at < 2 else 'Thank you.'},{text},정기 회의" for at, text in enumerate(sentences)]
     assert list(find_test_set(Source("\n".join(["ref,tiny,large,모임", *rows]))).results) == ["tiny", "large"]
 
 

@@ -82,5 +82,5 @@ def test_an_aside_deep_in_a_long_file():
 
 def test_an_aside_does_not_cost_a_file_its_known_layout():
     text, known = rows("자막 {text}") + "■ 예산\n" + rows("자막 {text}"), ("자막 {text}",)
-    assert not any("자막" in said for *_, said in turns(text, known_layouts=known))
+    assert not any("자막" in speech for *_, speech in turns(text, known_layouts=known))
     assert notices(text, known_layouts=known) == ["unsaid_text"]

@@ -37,4 +37,7 @@ def test_names_and_times_alone_are_refused(tmp_path, title, rows):
     ],
 )
 def test_speech_beside_or_below_them_is_read(tmp_path, rows):
-    assert [own.text for own in read_file(saved(rows, tmp_path)).transcript.utterances] == ["안녕하세요", "3"]
+    assert [utterance.text for utterance in read_file(saved(rows, tmp_path)).transcript.utterances] == [
+        "안녕하세요",
+        "3",
+    ]

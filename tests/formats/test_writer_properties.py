@@ -59,16 +59,18 @@ def random_corrections(generator, utterances, speakers=()):
     for utterance in utterances:
         characters = [(utterance.speaker, character) for character in utterance.text]
         edges = sorted(generator.choices(range(len(characters) + 1), k=generator.choice((0, 2, 2, 4))))
-        own = [
+        planned = [
             Correction(utterance, start, end, generator.choice(WORDS))
             if not speakers or generator.random() < 0.3
             else Correction(utterance, start, end, generator.choice((None, None, " 덧말 ")), generator.choice(speakers))
             for start, end in zip(edges[::2], edges[1::2], strict=True)
         ]
-        for one in reversed(own):
-            text = utterance.text[one.start : one.end] if one.text is None else one.text
-            characters[one.start : one.end] = [(one.speaker or utterance.speaker, character) for character in text]
-        corrections += own
+        for correction in reversed(planned):
+            text = utterance.text[correction.start : correction.end] if correction.text is None else correction.text
+            characters[correction.start : correction.end] = [
+                (correction.speaker or utterance.speaker, character) for character in text
+            ]
+        corrections += planned
         previous = None
         for speaker, character in characters:
             if not character.isspace():

@@ -29,7 +29,7 @@ from cpcer_desktop.formats.json_files.vendors import (
 )
 from cpcer_desktop.formats.parse_context import MARKER, NO_SPACE_BEFORE, Line, ParseContext, join_words
 from cpcer_desktop.formats.research.id_lists import clip_ids
-from cpcer_desktop.formats.times import MIN_PACE_IN_MILLISECONDS
+from cpcer_desktop.formats.times import MIN_PACE_IN_MILLISECONDS, speech_pace
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.transcript import (
@@ -363,10 +363,7 @@ class ItemReader:
         )
         if not ended or None in begun or None in ended or max(filter(None, ended), default=0) < _MILLISECONDS:
             return
-        paces = [
-            span / len(text) for span, text in zip(map(sub, ended, begun), texts, strict=False) if span > 0 < len(text)
-        ]
-        if paces and sorted(paces)[(len(paces) - 1) // 2] > MIN_PACE_IN_MILLISECONDS:
+        if (speech_pace(zip(map(sub, ended, begun), map(len, texts), strict=False)) or 0) > MIN_PACE_IN_MILLISECONDS:
             self.per_second = _MILLISECONDS
             if not has_ends:
                 text = Message("The times have no unit. By the pace of the speech they were read as milliseconds.")

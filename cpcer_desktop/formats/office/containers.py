@@ -1,5 +1,6 @@
 """Identify the kind of an office document from its content, and extract its text."""
 
+import html
 import re
 from dataclasses import replace
 from io import BytesIO
@@ -9,7 +10,7 @@ from zipfile import ZipFile
 from cpcer_desktop.formats.document import Source
 from cpcer_desktop.formats.office import blocks, hwp, office_xml
 from cpcer_desktop.formats.office.hwp import read_sections
-from cpcer_desktop.formats.size_limit import TextReader, could_exceed_limit, refuse_oversize_stream
+from cpcer_desktop.formats.size_limit import SizeCheck
 from cpcer_desktop.formats.xml_tree import parse_element_tree
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.problems import MAX_UNPACKED_BYTES, InputError, Notice
@@ -28,10 +29,10 @@ _HWP_PROTECTED = 1 << 1 | 1 << 4 | 1 << 8 | 1 << 10  # password, DRM, certificat
 _HWP_TRACKS_CHANGES = 1 << 14
 
 
-def extract_office_text(data: bytes, read_sample: TextReader) -> Source:
+def extract_office_text(data: bytes, size_check: SizeCheck) -> Source:
     """Return the text of a Word, 한글 or Excel file. Raises `InputError` if it cannot be read."""
     try:
-        source = _from_zip(data, read_sample) if data.startswith(b"PK") else _from_compound_file(data)
+        source = _from_zip(data, size_check) if data.startswith(b"PK") else _from_compound_file(data)
     except InputError:
         raise
     except Exception as error:  # On broken input the libraries raise anything from KeyError to zlib.error.
@@ -41,7 +42,7 @@ def extract_office_text(data: bytes, read_sample: TextReader) -> Source:
     return source
 
 
-def _from_zip(data: bytes, read_sample: TextReader) -> Source:
+def _from_zip(data: bytes, size_check: SizeCheck) -> Source:
     with ZipFile(BytesIO(data)) as archive:
         names = set(archive.namelist())
         if any(entry.flag_bits & _ZIP_ENCRYPTED for entry in archive.infolist()):
@@ -49,7 +50,7 @@ def _from_zip(data: bytes, read_sample: TextReader) -> Source:
         # zipfile never unpacks more than an entry declares.
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise blocks.unpacked_too_large_error()
-        _refuse_oversize_part(archive, read_sample)
+        _refuse_oversize_part(archive, size_check)
         if any(name.startswith("word/") for name in names):
             return office_xml.read_docx(archive)
         if "xl/workbook.xml" in names:
@@ -65,11 +66,11 @@ def _from_zip(data: bytes, read_sample: TextReader) -> Source:
     )
 
 
-def _refuse_oversize_part(archive: ZipFile, read_sample: TextReader) -> None:
+def _refuse_oversize_part(archive: ZipFile, size_check: SizeCheck) -> None:
     """Raise `InputError` if the text in samples of the largest body or sheet shows that it is over the token limit."""
     parts = [entry for entry in archive.infolist() if _BODY_PART.fullmatch(entry.filename)]
     part = max(parts, key=lambda entry: entry.file_size, default=None)
-    if not part or not could_exceed_limit(part.file_size):
+    if not part or not size_check.could_refuse(part.file_size):
         return
     shared: list[bytes] = []
     if part.filename.startswith("xl/"):
@@ -86,14 +87,11 @@ def _refuse_oversize_part(archive: ZipFile, read_sample: TextReader) -> None:
     def rough_text(xml: bytes) -> str:
         if any(sign in xml for sign in _UNREAD_TEXT):
             return ""
-        return (
-            "".join(map(piece, _ROUGH_TEXT.finditer(xml.decode(errors="ignore"))))
-            .replace("\t\t", "\t")
-            .replace("\t\n", "\n")
-        )
+        text = html.unescape("".join(map(piece, _ROUGH_TEXT.finditer(xml.decode(errors="ignore")))))
+        return text.replace("\t\t", "\t").replace("\t\n", "\n")
 
     with archive.open(part) as stream:
-        refuse_oversize_stream(stream, part.file_size, rough_text, read_sample)
+        size_check.check_stream(stream, part.file_size, rough_text)
 
 
 def _from_hwpx(archive: ZipFile) -> Source:

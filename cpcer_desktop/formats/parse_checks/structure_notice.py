@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from cpcer_desktop.formats.document import Document
+from cpcer_desktop.formats.document import Document, all_utterances
 from cpcer_desktop.formats.parse_checks.line_patterns import (
     PatternHit,
     SpeechSample,
@@ -61,7 +61,7 @@ _LONGEST_EXAMPLE = 40
 
 def run_parse_checks(context: ParseContext, document: Document) -> Notice | None:
     """Return a notice if text that was probably not spoken is about to be scored as speech, or `None`."""
-    utterances = [utterance for recording in document.recordings for utterance in recording.utterances]
+    utterances = all_utterances(document)
     if not any(utterance.text for utterance in utterances):
         return _check_empty_result(context)
     notice = _check_recurring_structure(context, document, utterances) or _check_extra_content(

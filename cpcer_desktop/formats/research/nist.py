@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from operator import attrgetter
 
-from cpcer_desktop.formats.parse_context import MARKER, NOTE, Line, ParseContext, join_words
+from cpcer_desktop.formats.parse_context import MARKER, NOTE, Line, ParseContext, broken_line_error, join_words
 from cpcer_desktop.formats.research.id_lists import most_lines_fit, sample_lines
 from cpcer_desktop.formats.speaker_names import is_likely_a_person
 from cpcer_desktop.i18n import Message
@@ -102,8 +102,7 @@ def _entries(context: ParseContext, pattern: re.Pattern[str], fields: Message) -
     context.omit_title(lines[:first])
     for line in lines[first:]:
         if not (entry := pattern.fullmatch(line.text)):
-            message = Message("This line does not have the fields of its format: {fields}.", fields=fields)
-            raise InputError("broken_line", message, line.number)
+            raise broken_line_error(line, fields)
         yield line, entry
 
 

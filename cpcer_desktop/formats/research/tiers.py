@@ -6,10 +6,9 @@ speaker is scored.
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
-from cpcer_desktop.formats.parse_context import NOTE, Line, ParseContext, join_words
+from cpcer_desktop.formats.parse_context import DOUBLED_QUOTE, NOTE, Line, ParseContext, broken_line_error, join_words
 from cpcer_desktop.formats.research.id_lists import most_lines_fit, sample_lines
 from cpcer_desktop.formats.speaker_names import is_surely_a_person
 from cpcer_desktop.formats.times import CLOCK, parse_time
@@ -121,7 +120,6 @@ _TEXTGRID_SIGNATURE = regex(
 _VALUE = regex(
     r'"(?P<string>(?:[^"]++|"")*+)"|\[[^\[\]\n]*+\]|![^\n]*+|(?P<number>-?\d++(?:\.\d++)?(?:[eE][-+]?\d++)?)'
 )
-_DOUBLED_QUOTE = regex('""')
 
 
 def is_textgrid(context: ParseContext) -> bool:
@@ -146,7 +144,7 @@ class _TextGridParser:
     """Parses any form of TextGrid as a sequence of numbers and strings, ignoring the long form's field names."""
 
     def __init__(self, context: ParseContext) -> None:
-        self.reading = context
+        self.context = context
         signature = _TEXTGRID_SIGNATURE.search(context.text)
         self.chronological = bool(signature and signature["chronological"])
         self.offset = signature.start() if signature else 0
@@ -199,24 +197,24 @@ class _TextGridParser:
             raise self._syntax_error()
         if not (lines := self._string()):
             return Utterance("", None, start, end)
-        interval = self.reading.make_utterance(lines, None, start, end)
+        interval = self.context.make_utterance(lines, None, start, end)
         return interval._replace(time_spans=tuple(offset for time in written for offset in time.span()))
 
     def _string(self) -> list[Line]:
         return [
-            line.sub(_DOUBLED_QUOTE, '"') for line in self.reading.lines_between(*self._next("string").span("string"))
+            line.sub(DOUBLED_QUOTE, '"') for line in self.context.lines_between(*self._next("string").span("string"))
         ]
 
     def _next(self, kind: str) -> re.Match[str]:
         value = next(self.values, None)
-        self.offset = value.start(value.lastgroup or 0) if value else len(self.reading.text.rstrip())
+        self.offset = value.start(value.lastgroup or 0) if value else len(self.context.text.rstrip())
         if value is None or value[kind] is None:
             raise self._syntax_error()
         return value
 
     def _syntax_error(self) -> InputError:
         message = Message("This TextGrid is broken or cut short. Open it in Praat and save it again as a text file.")
-        return InputError("broken_textgrid", message, self.reading.line_and_column(self.offset)[0])
+        return InputError("broken_textgrid", message, self.context.line_and_column(self.offset)[0])
 
 
 _TIME = regex(rf"{CLOCK}|\d{{1,9}}(?:\.\d{{1,9}})?")
@@ -236,11 +234,8 @@ class _ElanRow(NamedTuple):
 
 
 def _parse_elan_row(line: Line) -> _ElanRow | None:
-    written = line.text.split("\t", _MAX_TIME_COLUMNS + 3)
-    if len(written) < 3:
+    if len(cells := line.split("\t", _MAX_TIME_COLUMNS + 3)) < 3:
         return None
-    starts = accumulate((len(cell) + 1 for cell in written), initial=0)
-    cells = [line.part(start, start + len(cell)) for start, cell in zip(starts, written, strict=False)]
     first = 1 if _TIME.fullmatch(cells[1].text) else 2
     last = next((index for index in range(first, len(cells)) if not _TIME.fullmatch(cells[index].text)), len(cells))
     if last - first < 2 or _TIME.fullmatch(cells[0].text) or len(cells) > last + 1:
@@ -298,9 +293,7 @@ def read_elan_export(context: ParseContext) -> None:
     first = next((index for index, row in enumerate(parsed) if row), 0)
     context.omit_title(lines[:first])
     if broken := next((line for line, row in zip(lines[first:], parsed[first:], strict=True) if not row), None):
-        fields = Message("tier, participant, start, end, annotation")
-        message = Message("This line does not have the fields of its format: {fields}.", fields=fields)
-        raise InputError("broken_line", message, broken.number)
+        raise broken_line_error(broken, Message("tier, participant, start, end, annotation"))
     if not (rows := list(filter(None, parsed))):
         return
     width = _time_column_count(rows)

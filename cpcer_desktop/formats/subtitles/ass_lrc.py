@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from cpcer_desktop.formats.parse_context import HEADER, NOTE, Line, ParseContext
+from cpcer_desktop.formats.parse_context import HEADER, NOTE, Line, ParseContext, broken_line_error
 from cpcer_desktop.formats.plain_text import report_label_as_speech
 from cpcer_desktop.formats.subtitles.cues import (
     INLINE_TIME,
@@ -17,9 +17,7 @@ from cpcer_desktop.formats.subtitles.cues import (
     no_cues_error,
 )
 from cpcer_desktop.formats.times import CLOCK, parse_time
-from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
-from cpcer_desktop.scoring.problems import InputError
 
 _ASS_SIGNATURE = regex(rf"\[(?:Script Info|Events|V4\+? Styles)\]$|Dialogue:[^,]{{1,12}},\s?{CLOCK},", re.IGNORECASE)
 _SECTION = regex(r"\[([A-Za-z][\w +]{1,30})\]")
@@ -57,32 +55,22 @@ def read_ass(context: ParseContext) -> None:
         if in_events and entry and kind == "format":
             fields = [name.strip().lower().replace("actor", "name") for name in line.text[entry.end() :].split(",")]
         elif in_events and not (entry or section):
-            raise _broken_line_error(line, fields)
+            raise broken_line_error(line, ", ".join(fields))
         context.omit([line], NOTE if in_events and kind not in ("format", None) else HEADER)
     add_cues(context, merge_frames(context, cues), marked_up=False)
 
 
-def _broken_line_error(line: Line, fields: list[str]) -> InputError:
-    message = Message("This line does not have the fields of its format: {fields}.", fields=", ".join(fields))
-    return InputError("broken_line", message, line.number)
-
-
 def _ass_cue(context: ParseContext, line: Line, fields: list[str]) -> Cue:
     """Parse a dialogue event. Its text is the last field, and so may contain commas."""
-    written = line.text.split(",", len(fields) - 1)
-    starts = accumulate((len(value) + 1 for value in written), initial=0)
-    values = {
-        name: line.part(offset, offset + len(value))
-        for name, offset, value in zip(fields, starts, written, strict=False)
-    }
+    values = dict(zip(fields, line.split(",", len(fields) - 1), strict=False))
     if not values.keys() >= {"start", "end", "text"}:
-        raise _broken_line_error(line, fields)
+        raise broken_line_error(line, ", ".join(fields))
     start, end = (
         0.0 if NEGATIVE_TIME.fullmatch(values[name].text) else parse_time(values[name].text)
         for name in ("start", "end")
     )
     if start is None or end is None:
-        raise _broken_line_error(line, fields)
+        raise broken_line_error(line, ", ".join(fields))
     text, voice = values["text"], values.get("name")
     speech = text.sub(_DRAWING, "").sub(_OVERRIDE, "").sub(_BREAK, " ")
     times = values["start"], values["end"]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from cpcer_desktop.formats.parse_context import HEADER, MARKER, NOTE, Line, ParseContext
 from cpcer_desktop.formats.plain_text import report_label_problems, restore_lone_tags, without_links
+from cpcer_desktop.formats.source_positions import source_offset
 from cpcer_desktop.formats.speaker_labels import ParsedLine, parse_lines, speakers_of, split_at_inline_labels
 from cpcer_desktop.formats.speaker_names import is_numbered_speaker, is_surely_a_person
 from cpcer_desktop.formats.text_encoding import compose_unicode
@@ -18,7 +19,7 @@ from cpcer_desktop.formats.times import CLOCK, RANGE_SEPARATOR, parse_time
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import InputError
-from cpcer_desktop.scoring.transcript import Utterance, WordTime, place_at
+from cpcer_desktop.scoring.transcript import Utterance, WordTime
 
 INLINE_TIME = regex(rf"<({CLOCK})>")
 
@@ -42,7 +43,7 @@ def inline_stamps(context: ParseContext, lines: Sequence[Line], start: float) ->
     return [InlineStamp(0, start), *stamps] if stamps else []
 
 
-def with_word_times(utterance: Utterance, stamps: Sequence[InlineStamp]) -> Utterance:
+def with_word_times(context: ParseContext, utterance: Utterance, stamps: Sequence[InlineStamp]) -> Utterance:
     """Return the utterance with word times, each running from the stamp before a word to the stamp after it.
 
     Of several words under one stamp, only the first gets a time.
@@ -54,18 +55,14 @@ def with_word_times(utterance: Utterance, stamps: Sequence[InlineStamp]) -> Utte
     last_stamp_index = -1
     for word in _WORD.finditer(utterance.text):
         first, last = (
-            bisect_right(offsets, _source_offset(utterance, offset)) - 1 for offset in (word.start(), word.end() - 1)
+            bisect_right(offsets, source_offset(context.text, utterance, offset)) - 1
+            for offset in (word.start(), word.end() - 1)
         )
         if first > last_stamp_index:
             end = stamps[last + 1].seconds if last + 1 < len(stamps) else utterance.end
             words.append(WordTime(word.start(), stamps[first].seconds, end))
             last_stamp_index = first
     return utterance._replace(word_times=tuple(words))
-
-
-def _source_offset(utterance: Utterance, offset: int) -> int:
-    place = place_at(utterance.places, offset)
-    return min(place.start + offset - place.offset, place.end - 1)
 
 
 NEGATIVE_TIME = regex(r"(?=[\d:.,]*+-\d)-?\d{1,3}(?::-?\d\d?){1,2}[.,]-?\d{1,3}")
@@ -265,7 +262,7 @@ def add_cues(context: ParseContext, cues: list[Cue], *, marked_up: bool = True) 
             context.record_spans(label=parsed.label)
         speech = [first.speech, *(parsed.speech for parsed in others)]
         utterance = context.make_utterance(speech, speaker, cue.start, cue.end, label=first.label, times=cue.times)
-        context.add(with_word_times(utterance, cue.stamps))
+        context.add(with_word_times(context, utterance, cue.stamps))
     report_label_problems(context, parsed_lines)
 
 

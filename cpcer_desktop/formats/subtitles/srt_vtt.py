@@ -123,7 +123,7 @@ def _add_rolling_cues(context: ParseContext, cues: list[Cue]) -> None:
             speech = context.make_utterance(
                 [without_markup(line).sub(_YOUTUBE_MARKER, "")], None, cue.start, cue.end, times=cue.times
             )
-            context.add(with_word_times(speech, inline_stamps(context, [line], cue.start)))
+            context.add(with_word_times(context, speech, inline_stamps(context, [line], cue.start)))
 
 
 def is_older_teams(context: ParseContext) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from cpcer_desktop.formats.parse_context import Line, ParseContext
+from cpcer_desktop.formats.document import AmbiguousColumnsError
+from cpcer_desktop.formats.parse_context import DOUBLED_QUOTE, NOTE, Line, ParseContext
 from cpcer_desktop.formats.speaker_names import could_be_name, is_likely_a_person, is_numbered_speaker
 from cpcer_desktop.formats.times import parse_time_range
 from cpcer_desktop.i18n import Message
@@ -147,7 +148,6 @@ MISSING_VALUES = {"-", "nan", "none", "null", "n/a", "<na>"}
 """What scripts and people write in a cell that has no value, in lower case."""
 
 _EXCEL_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", UNCALCULATED}
-_DOUBLED_QUOTE = regex('""')
 _MARKDOWN_RULE = regex(r"\s*+(?::?-{3,}+:?\s*+)?")
 _LONGEST_NAME = 30
 _OPENS_A_SENTENCE = regex(
@@ -197,7 +197,7 @@ class SheetText(NamedTuple):
 def cell_lines(context: ParseContext, cell: Cell) -> list[Line]:
     """Return the lines of a cell. An empty cell has one empty line."""
     lines = context.lines_between(cell.offset, cell.end) or [Line(*context.line_and_column(cell.offset), "")]
-    return [line.sub(_DOUBLED_QUOTE, '"') for line in lines] if cell.is_quoted else lines
+    return [line.sub(DOUBLED_QUOTE, '"') for line in lines] if cell.is_quoted else lines
 
 
 def cell_span(cell: Cell, part: str) -> tuple[int, int]:
@@ -213,6 +213,27 @@ def refuse_excel_errors(values: Iterable[str], line: int) -> None:
             "This cell holds {value} instead of text. Correct it in Excel and save the file again.", value=min(broken)
         )
         raise InputError("cell_error", message, line)
+
+
+def omit_outside_table(context: ParseContext, lines: list[Line]) -> None:
+    """Leave out text that stands beside a table's speech, with a notice."""
+    if lines:
+        context.omit(lines, NOTE)
+        message = Message("Text outside the table’s speech column is not scored. “View as read” lists it.")
+        context.add_notice("outside_table", message, lines[0].number)
+
+
+def find_column(names: tuple[str, ...], choice: str, line: int | None = None) -> int:
+    """Return the index of the column with this name or number. Raises `AmbiguousColumnsError` if there is none."""
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    for known, wanted in (
+        (list(names), choice),
+        (numbers, choice),
+        (list(map(normalize_header, names)), normalize_header(choice)),
+    ):
+        if known.count(wanted) == 1:
+            return known.index(wanted)
+    raise AmbiguousColumnsError.for_columns(names, Message("There is no column “{name}”.", name=choice), line)
 
 
 def extra_cells_error(line: int) -> InputError:

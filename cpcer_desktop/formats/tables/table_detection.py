@@ -18,6 +18,7 @@ from cpcer_desktop.formats.tables.cells import (
     are_numbers_or_times,
     candidate_separators,
     column_values,
+    find_column,
     header_role,
     is_large_majority,
     is_number_or_time,
@@ -259,7 +260,9 @@ class ColumnFinder:
         self.header_roles = [header_role(header.value(column)) if header else None for column in range(len(self.names))]
         self.chosen_roles = {role for role, _ in choices}
         """The roles that the user has decided. One that was chosen as empty gets no column."""
-        self.roles: ColumnsByRole = {role: self._resolve_choice(column) for role, column in choices if column}
+        self.roles: ColumnsByRole = {
+            role: find_column(self.names, column, (header or rows[0]).line) for role, column in choices if column
+        }
         self.guessed = False
 
     def find(self, *, speakers: bool) -> ColumnsByRole:
@@ -273,15 +276,6 @@ class ColumnFinder:
         if self.rows and not self.values[self.roles["text"]] and "text" not in self.chosen_roles:
             raise self._ambiguity_error(Message("The column for the speech is empty."))
         return self.roles
-
-    def _resolve_choice(self, choice: str) -> int:
-        if choice.isdecimal() and len(choice) < 4 and 0 < int(choice) <= len(self.names):
-            return int(choice) - 1
-        for same in (str, normalize_header):
-            matching = [column for column, name in enumerate(self.names) if same(name) == same(choice)]
-            if len(matching) == 1:
-                return matching[0]
-        raise self._ambiguity_error(Message("There is no column “{name}”.", name=choice))
 
     def _unassigned(self, *header_roles: str | None) -> list[int]:
         return [

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from cpcer_desktop.formats.document import AmbiguousColumnsError, Document
+from cpcer_desktop.formats.document import AmbiguousColumnsError, Document, all_utterances
 from cpcer_desktop.formats.parse_context import HEADER, NOTE, Line, ParseContext, numbered_lines
 from cpcer_desktop.formats.plain_text import add_typed_lines
 from cpcer_desktop.formats.research.id_lists import clip_ids
@@ -22,10 +22,17 @@ from cpcer_desktop.formats.tables.cells import (
     header_role,
     header_says_milliseconds,
     is_number_or_time,
+    omit_outside_table,
     refuse_excel_errors,
 )
 from cpcer_desktop.formats.tables.table_detection import ColumnFinder, DetectedTable, find_table, split_sheets
-from cpcer_desktop.formats.times import MAX_PACE_IN_DAYS, MIN_PACE_IN_MILLISECONDS, parse_time_range, written_date
+from cpcer_desktop.formats.times import (
+    MAX_PACE_IN_DAYS,
+    MIN_PACE_IN_MILLISECONDS,
+    parse_time_range,
+    speech_pace,
+    written_date,
+)
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import InputError
@@ -72,14 +79,13 @@ class TimeColumnParser:
 
     def _pace(self, rows: list[CellRow], roles: dict[str, int]) -> float | None:
         """Return the median number of time units per character, or `None` if there are no bare numbers."""
-        paces = []
+        spans = []
         for row, following in pairwise([*rows, CellRow(0, [])]):
             written = row.value(roles.get("start")), row.value(roles.get("end")) or following.value(roles.get("start"))
             if all(map(_BARE_NUMBER.fullmatch, written)) and (text := row.value(roles["text"])):
                 start, end = (self.parse(time)[0] or 0 for time in written)
-                if start != end:
-                    paces.append(abs(end - start) / len(text))
-        return sorted(paces)[(len(paces) - 1) // 2] if paces else None
+                spans.append((end - start, len(text)))
+        return speech_pace(spans)
 
 
 def _times_typed_as_minutes(times: list[str]) -> set[str]:
@@ -156,7 +162,7 @@ class RowReader:
                 continue
             self._read_lines_without_cells(loose, between_rows=True)
             if FORM_FIELD.fullmatch(name := self._name(row) or "") and self.speakers[name] < 2:
-                self._omit_with_notice([Line(row.line, 0, " ".join(filter(None, row.values)))])
+                omit_outside_table(self.context, [Line(row.line, 0, " ".join(filter(None, row.values)))])
                 continue
             # An empty cell, merged or not, goes on with the one above.
             if speaker and not name:
@@ -197,7 +203,7 @@ class RowReader:
                 message = Message("This line has no columns and was joined to the row above.")
                 self.context.add_notice("line_without_columns", message, lines[0].number)
         else:
-            self._omit_with_notice(lines)
+            omit_outside_table(self.context, lines)
 
     def _rejoin_split_speech(self, row: CellRow) -> CellRow:
         """Return the row with its speech in one cell again, if an unquoted separator split it."""
@@ -225,12 +231,12 @@ class RowReader:
                 value for column, value in enumerate(row.values) if column not in used and value not in self.speakers
             ]
             if any(_LETTER.search(value) and not is_numbered_speaker(value) for value in rest):
-                self._omit_with_notice([Line(row.line, 0, " ".join(filter(None, row.values)))])
+                omit_outside_table(self.context, [Line(row.line, 0, " ".join(filter(None, row.values)))])
             if (name := self._name(row)) and (name in self.speakers or is_surely_a_person(name)):
                 self.context.add_empty_turn(Utterance("", name, line=row.line), recording)
             return
         if stray := " ".join(filter(None, map(row.value, self.unheaded_columns))):
-            self._omit_with_notice([Line(row.line, 0, stray)])
+            omit_outside_table(self.context, [Line(row.line, 0, stray)])
         cell = row.cells[min(self.roles["text"], len(row.cells) - 1)]
         lines = cell_lines(self.context, cell if text else Cell("", cell.offset if cell.text.isspace() else cell.end))
         start, end = self._times(row)
@@ -261,11 +267,6 @@ class RowReader:
 
     def _append_to_previous(self, lines: list[Line]) -> None:
         self.continuations[len(self.utterances_with_recording) - 1].append(self.context.make_utterance(lines))
-
-    def _omit_with_notice(self, lines: list[Line]) -> None:
-        self.context.omit(lines, NOTE)
-        message = Message("Text outside the table’s speech column is not scored. “View as read” lists it.")
-        self.context.add_notice("outside_table", message, lines[0].number)
 
     def _name(self, row: CellRow) -> str | None:
         name = " ".join(row.value(self.roles.get("speaker")).split("\n"))
@@ -337,12 +338,7 @@ def resembles_table(context: ParseContext) -> bool:
 def refuse_table_without_speech(context: ParseContext, document: Document) -> None:
     """Raise `InputError` for a workbook with only names and times, which without a header looks like typed labels."""
     rows = [line.number for line in context.lines if "\t" in line.text]
-    texts = (
-        utterance.text
-        for recording in document.recordings
-        for utterance in recording.utterances
-        if utterance.line >= rows[0]
-    )
+    texts = (utterance.text for utterance in all_utterances(document) if utterance.line >= rows[0])
     if rows and all(map(is_number_or_time, texts)):
         message = Message("The table has names and times, but its column for the speech is empty or missing.")
         raise InputError("no_table", message, rows[0])

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from cpcer_desktop.formats.document import Document, ReadOptions, Source
+from cpcer_desktop.formats.document import Document, ReadOptions, Source, all_utterances
 from cpcer_desktop.formats.json_files.json_parser import JSON_STRING, JsonItems, ParsedJson
 from cpcer_desktop.formats.json_files.json_reader import WORD_TEXT, ItemReader, WordList, speaker_paths
 from cpcer_desktop.formats.json_files.vendors import JOINS_PREVIOUS, JsonLayout, find_responses, gather_monologues
@@ -235,7 +235,7 @@ class _ItemWriter:
         )
         self._order = sorted(range(len(self.entries)), key=lambda index: self.entries[index].container)
         self._openings = [self.entries[index].container for index in self._order]
-        for utterance in (utterance for recording in document.recordings for utterance in recording.utterances):
+        for utterance in all_utterances(document):
             if utterance.places and (index := self._item_at(source_range(utterance.places)[0])) is not None:
                 self.writer.speaker_examples.setdefault(utterance.speaker, self.entries[index])
         all_words = [] if self.layout.words else self.writer.list_entries(reader.file, self.layout.all_words)

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 
-from cpcer_desktop.formats.document import Document
+from cpcer_desktop.formats.document import Document, all_utterances
 from cpcer_desktop.formats.source_positions import source_offset
 from cpcer_desktop.formats.speaker_names import is_numbered_speaker
 from cpcer_desktop.formats.subtitles.cues import TAG
@@ -104,7 +104,7 @@ class TurnWriter:
         self.document = document
         self.escape = escape
         self.labels = LabelWriter(text, document)
-        utterances = (utterance for recording in document.recordings for utterance in recording.utterances)
+        utterances = all_utterances(document)
         self.utterances = sorted(utterances, key=lambda utterance: (utterance.line, utterance.places[2:3]))
 
     def splices(self, revisions: Mapping[int, Revision]) -> list[Splice]:

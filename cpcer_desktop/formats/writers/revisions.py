@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from cpcer_desktop.formats.document import Document
+from cpcer_desktop.formats.document import Document, all_utterances
 from cpcer_desktop.formats.source_positions import source_offset
 from cpcer_desktop.formats.text_encoding import clean_text
 from cpcer_desktop.formats.writers.splices import Span
@@ -192,7 +192,7 @@ def corrections_by_utterance(
     A score may hold only a part of an utterance, as an excerpt does, so the offsets are shifted to refer to the whole
     utterance.
     """
-    utterances = [utterance for recording in document.recordings for utterance in recording.utterances]
+    utterances = all_utterances(document)
     exact = {
         (utterance.text, utterance.places[:4], utterance.line, utterance.id): utterance for utterance in utterances
     }

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from cpcer_desktop.formats.document import SENTENCES_FORMAT, Document, ReadOptions, Source
+from cpcer_desktop.formats.document import SENTENCES_FORMAT, Document, ReadOptions, Source, all_utterances
 from cpcer_desktop.formats.registry import read_source
 from cpcer_desktop.formats.source_positions import source_offset
 from cpcer_desktop.formats.text_encoding import clean_text
@@ -37,12 +37,7 @@ _SPEAKER_KEY = r'"(?i:speaker_?(?:id|label|tag|no)?|spk)"\s*+:\s*+'
 def renaming_splices(text: str, document: Document, old: str, new: str, escape: Escape) -> Iterator[Splice]:
     """Return the splices that change a speaker's name wherever it is written."""
     labels = LabelWriter(text, document)
-    utterances = [
-        utterance
-        for recording in document.recordings
-        for utterance in recording.utterances
-        if labels.has_explicit_label(utterance)
-    ]
+    utterances = [utterance for utterance in all_utterances(document) if labels.has_explicit_label(utterance)]
     spans = {span for utterance in utterances if utterance.speaker == old for span in each_span(utterance.label_spans)}
     spellings = {old, *(text[start:end] for start, end in spans)}
     spans |= {(start, end) for start, end in each_span(document.label_spans) if text[start:end] in spellings}
@@ -116,7 +111,7 @@ def corrected_txt(source: Source, options: ReadOptions, corrections: Sequence[Co
 
 def renaming_corrections(document: Document, old: str, new: str) -> list[Correction]:
     """Return the corrections that give all of one speaker's utterances to another name."""
-    utterances = (utterance for recording in document.recordings for utterance in recording.utterances)
+    utterances = all_utterances(document)
     return [
         Correction(utterance, 0, len(utterance.text), None, new)
         for utterance in utterances
@@ -135,7 +130,7 @@ def replacement_corrections(document: Document, old: str, new: str) -> list[Corr
     A space in `old` matches any white space, since a turn may run over several lines.
     """
     pattern = re.compile(r"\s+".join(map(re.escape, re.split(r"\s+", clean_text(old)))))
-    utterances = (utterance for recording in document.recordings for utterance in recording.utterances)
+    utterances = all_utterances(document)
     return [
         Correction(utterance, *match.span(), new)
         for utterance in utterances
@@ -218,7 +213,7 @@ class _SourceEditor:
         return self._verify(text, expected)
 
     def with_cues(self, cues: Sequence[Utterance], expected: tuple[Transcript, ...]) -> str:
-        if not _all_utterances(self.document):
+        if not all_utterances(self.document):
             raise not_writable_error()
         return self._verify(insert_cues(self.text, self.document, cues, self._escape()), expected)
 
@@ -265,12 +260,12 @@ class _SourceEditor:
                 spans += each_span(utterance.label_spans)
         if not spans:
             return revisions
-        before = _all_utterances(self.document)
+        before = all_utterances(self.document)
         self.text = CellQuoter(self.text, self.document.separator).quote_cells(spans)
         self.document = self._read(self.text)
-        if [entry.text for entry in before] != [entry.text for entry in _all_utterances(self.document)]:
+        if [entry.text for entry in before] != [entry.text for entry in all_utterances(self.document)]:
             raise not_writable_error()
-        pairs = zip(before, _all_utterances(self.document), strict=True)
+        pairs = zip(before, all_utterances(self.document), strict=True)
         return {id(new): replace(revisions[id(old)], utterance=new) for old, new in pairs if id(old) in revisions}
 
     def renamed_text(self, old: str, new: str) -> str:
@@ -293,10 +288,6 @@ class _SourceEditor:
         if len(actual) != len(expected) or not all(map(_has_same_speech, actual, expected)):
             raise not_writable_error()
         return text
-
-
-def _all_utterances(document: Document) -> list[Utterance]:
-    return [utterance for recording in document.recordings for utterance in recording.utterances]
 
 
 def _revised_utterances(utterances: Iterable[Utterance], revisions: dict[int, Revision]) -> Iterator[Utterance]:
