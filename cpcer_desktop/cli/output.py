@@ -144,6 +144,7 @@ def print_pair(report: Report) -> None:
         print_tables([Table("sentences", tr("Sentences"), columns, lambda: rows)], _LISTED_ROWS)
     findings = ("frequent", "numbers", "wrong_speakers") if DEFAULT_REPORT_OPTIONS.includes_breakdown(summary) else ()
     print_tables(report.non_empty_tables("terms", *findings), _LISTED_ROWS)
+    print_tables(report.non_empty_tables("kinds"))
 
 
 def print_delivery(report: Report) -> None:
@@ -151,7 +152,7 @@ def print_delivery(report: Report) -> None:
     assert isinstance(totals, Totals)
     if report.csv_table_key == "errors":
         print_error_list(report)
-    print_tables(report.non_empty_tables("files", "rounds", "groups"))
+    print_tables(report.non_empty_tables("files", "rounds", "kinds", "groups"))
     print_tables(report.non_empty_tables("terms"), _LISTED_ROWS)
     # The details of wrong speakers are left out, because finding them only for this line would be slow.
     figures = [
@@ -179,7 +180,7 @@ def print_document(document: Document) -> None:
 def _conclusion_lines(totals: Totals) -> list[str]:
     lines = [statements.verdicts_text(totals.verdicts, totals.finding_count), statements.rounds_text(totals)]
     lines.append(wording.rules_text(totals.rules))
-    if totals.rules.has_pass_criteria:
+    if totals.result is not None:
         verdict, reasons = statements.acceptance_statement(totals)
         lines += [verdict.text, *reasons]
     else:

@@ -176,7 +176,7 @@ def _worst_files_table(totals: Totals) -> Table:
         score_tables.files_table(totals).with_only_columns("group", "marks", *_shown_column_keys(totals)).for_display()
     )
     table = _with_accuracy(table, totals.rules, attrgetter("counts.final"))
-    table = table if totals.rules.has_pass_criteria else table.without_columns("status")
+    table = table if totals.result is not None else table.without_columns("status")
     title = tr("Failed files") if failed else tr("Files with the highest error rates")
     return replace(table, title=title, items=lambda: rows, total=None, size=failed).without_blank_columns()
 

@@ -210,7 +210,7 @@ def _group_and_acceptance_fields(totals: Totals) -> JsonData:
     """Return the JSON fields for the groups and for the pass or fail result of the whole."""
     rules = totals.rules
     data: JsonData = {"groups": [_group_data(group, rules) for group in totals.groups]} if totals.grouping else {}
-    if rules.has_pass_criteria:
+    if totals.result is not None:
         conclusion, reasons = statements.acceptance_statement(totals)
         data["acceptance"] = {
             "result": totals.result,

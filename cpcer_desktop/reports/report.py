@@ -128,6 +128,7 @@ def _totals_report(
         "groups": score_tables.groups_table,
         "files": score_tables.files_table,
         "rounds": score_tables.rounds_table,
+        "kinds": check_report.kinds_table,
         "errors": partial(errors_table, with_text=with_text),
         "notices": finding_tables.notices_table,
         "terms": score_tables.terms_table,

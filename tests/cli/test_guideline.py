@@ -128,6 +128,10 @@ def test_a_guideline_changes_no_count_but_fails_a_file_with_personal_data(cpcer,
     quiet, checked = cpcer("score", *files), cpcer("score", *files, "--guideline", "general")
     assert (quiet.status, checked.status) == (0, 1)
     assert [quiet.data[key] for key in ("plain", "cp")] == [checked.data[key] for key in ("plain", "cp")]
+    assert checked.data["acceptance"]["reasons"] == ["personal_data"]
+    printed = cpcer("score", *files[:2], "--guideline", "general").out
+    assert "Fail. Files that fail for “Personal data”: 1." in printed
+    assert "Unclosed bracket" in printed
     assert leaks(quiet.out)
     assert "16000" in checked.out
     assert "감사함니다" in checked.out

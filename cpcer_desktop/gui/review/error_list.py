@@ -118,7 +118,18 @@ class ErrorTable(NarrowTable):
             name = error.spoken_by(details.score.speakers)
             return CellStyle(speaker=colour_indexes["ref"].get(name or ""), is_bold=True, tooltip=name)
 
+        def reference(error: Finding) -> str:
+            """The finding of a check has no reference, so its kind takes that place."""
+            return (error.shown[0] or wording.DASH) if error.has_counterpart else str(DETECTORS[error.kind].label)
+
+        def reference_look(error: Finding) -> CellStyle:
+            if error.has_counterpart:
+                return words_look(error)
+            return CellStyle("error" if error.severity == "error" else "warning", is_pill=True)
+
         def hypothesis(error: Finding) -> str:
+            if not error.has_counterpart:
+                return error.shown[1] or wording.DASH
             words = hypothesis_text(error, mapped_speakers) * (error.kind != "speaker")
             if not error.has_wrong_speaker(details.score.speakers):
                 return words
@@ -145,9 +156,9 @@ class ErrorTable(NarrowTable):
             Column(
                 "reference",
                 pair.about.side_name("ref"),
-                lambda error: error.shown[0] or wording.DASH,
+                reference,
                 weight=1,
-                look=words_look,
+                look=reference_look,
             ),
             Column("hypothesis", pair.about.side_name("hyp"), hypothesis, weight=1, look=hypothesis_look),
             *[

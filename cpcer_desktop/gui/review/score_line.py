@@ -109,9 +109,8 @@ class ScoreLine(Card):
     def _show_limit(self) -> None:
         """Show whether the pair passes. While the score is being recomputed, the last result stays, in grey."""
         result, pair = self._session.current_result, self._session.pair
-        self.limit.setVisible(
-            bool(self._session.details) and pair.rules.has_pass_criteria and not pair.ref.is_unchecked
-        )
+        is_judged = pair.rules.has_pass_criteria or bool(result and result.failing_kinds)
+        self.limit.setVisible(bool(self._session.details) and is_judged and not pair.ref.is_unchecked)
         if result:
             self.limit.setText(_limit_text(result))
         set_tone(self.limit, _TONES[result.result if result else None])
