@@ -321,10 +321,13 @@ def _save_work_file(project: Project, path: Path, force: bool, progress: Progres
 def _save_corrected(
     project: Project, folder: Path, versions: "Sequence[CorrectedVersion]", force: bool, progress: ProgressCallback
 ) -> None:
-    from cpcer_desktop.project.corrected_files import corrected_files, save_files
+    from cpcer_desktop.project.corrected_files import corrected_files, format_caveat, save_files
 
-    jobs = [pair.job() for pair in project.pairs if pair.effective_result.summary]
-    save_files(folder, corrected_files(jobs, versions), force=force)
+    jobs = [pair.job() for pair in project.pairs if pair.effective_result.is_inspected]
+    files = corrected_files(jobs, versions)
+    if caveat := format_caveat(jobs, versions, files):
+        print_notices([str(caveat)])
+    save_files(folder, files, force=force)
 
 
 @contextmanager

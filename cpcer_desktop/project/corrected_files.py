@@ -105,6 +105,19 @@ def corrected_files(jobs: Sequence[ScoringJob], versions: Sequence[CorrectedVers
     return dict(files.values())
 
 
+def format_caveat(
+    jobs: Sequence[ScoringJob], versions: Sequence[CorrectedVersion], files: Mapping[PurePosixPath, bytes]
+) -> Message | None:
+    """Return a warning if some of the corrected files are plain text, though they came in another format."""
+    paths = (job.side("hyp" if job.can_proofread else _side_of(version)).path for job in jobs for version in versions)
+    suffixes: dict[str, set[str]] = {}
+    for path in filter(None, paths):
+        suffixes.setdefault(path.stem, set()).add(path.suffix.lower())
+    count = sum(name.suffix == ".txt" and ".txt" not in suffixes.get(name.stem, {".txt"}) for name in files)
+    text = Message("Files whose format cannot be written, and which are saved as plain text: {count:,}", count=count)
+    return text if count else None
+
+
 def save_files(folder: Path, files: Mapping[PurePosixPath, bytes], *, force: bool = False) -> None:
     """Write none if any would replace an input or, without `force`, a transcript that somebody may have edited."""
     for name in files:

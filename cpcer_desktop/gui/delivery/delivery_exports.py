@@ -13,7 +13,13 @@ from cpcer_desktop.gui.files.report_export import agrees_to_lose, write_files, w
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.i18n import Message, tr
-from cpcer_desktop.project.corrected_files import CorrectedVersion, corrected_files, lost_edits, save_files
+from cpcer_desktop.project.corrected_files import (
+    CorrectedVersion,
+    corrected_files,
+    format_caveat,
+    lost_edits,
+    save_files,
+)
 from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.totals import FOLDER, Grouping, Totals
 from cpcer_desktop.reports import wording
@@ -82,14 +88,9 @@ def export_corrected(parent: QWidget, services: Services, delivery: Delivery, ve
         return True
 
     def may_write() -> bool:
-        paths = [result.job.side("hyp" if version == "hyp" else "ref").path for result in totals.outcomes]
-        other_formats = {path.stem for path in paths if path and path.suffix.lower() != ".txt"}
-        if count := sum(name.suffix == ".txt" and name.stem in other_formats for name in files):
-            question = tr(
-                "Files whose format cannot be written, and which are saved as plain text: {count:,}", count=count
-            )
-            if dialogs.ask(parent, question, tr("Save")) is None:
-                return False
+        caveat = format_caveat([result.job for result in totals.outcomes], [version], files)
+        if caveat and dialogs.ask(parent, str(caveat), tr("Save")) is None:
+            return False
         contents = {folder / name: data for name, data in files.items()}
         loss = lost_edits(contents)
         return agrees_to_lose(parent, loss) if loss else may_replace(parent, list(contents))
