@@ -23,11 +23,12 @@ from PySide6.QtGui import QFontMetrics, QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
 from rapidfuzz.distance import Levenshtein
 
+from cpcer_desktop.audio.model_folder import default_model
 from cpcer_desktop.audio.protocol import PEAKS_PER_SECOND
 from cpcer_desktop.formats import Source, read_text
 from cpcer_desktop.gui.background import report_tasks
 from cpcer_desktop.gui.files.report_export import html_to_pdf
-from cpcer_desktop.gui.pair.pair_tab import EXAMPLE
+from cpcer_desktop.gui.pair.pair_tab import EXAMPLE, example_recording
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.shell.help_dialogs import help_sections
 from cpcer_desktop.gui.shell.main_window import MainWindow
@@ -152,6 +153,10 @@ class CheckFailed(Exception):
     """A check of the self-test did not get the expected result."""
 
 
+class CheckSkipped(Exception):
+    """A check needs an optional part that is not installed."""
+
+
 def _expect(found: object, expected: object) -> None:
     if found != expected:
         raise CheckFailed(f"expected {expected!r}, found {found!r}")
@@ -241,6 +246,32 @@ def check_sound(window: MainWindow, folder: Path) -> None:
     _expect((player.recording_problem, player.playing_problem, round(player.duration or 0)), (None, None, 18))
     silence, speech = (max(player.peaks[0][start : start + PEAKS_PER_SECOND // 2]) for start in (0, PEAKS_PER_SECOND))
     _expect((silence < 10, speech > 80), (True, True))
+
+
+def _align_example(model: Path, recording: Path) -> tuple[str, list[float], str]:
+    """Align the example without its times, and return the method, each turn's start and what the model heard."""
+    from cpcer_desktop.audio.hearing import hear
+    from cpcer_desktop.audio.recognizer import Recognizer
+    from cpcer_desktop.audio.recording import read_recording
+    from cpcer_desktop.audio.voice_activity import analyze_sound
+    from cpcer_desktop.audio.word_times import WordAlignment
+
+    import_module("ctranslate2.specs")  # It converts a model that the user chooses.
+    transcript = read_text("\n".join(line.partition("] ")[2] for line in EXAMPLE["ref"].splitlines())).transcript
+    sound = read_recording(recording)
+    *_, analysis = hear(Recognizer(model), sound, analyze_sound(sound), transcript)
+    alignment = WordAlignment(transcript, analysis)
+    heard = " ".join(word.text for chunk in analysis.heard for word in chunk.words)
+    return alignment.method, [word.start for word in alignment.words if word.offset == 0], heard
+
+
+def check_speech_model(window: MainWindow, folder: Path) -> None:
+    if not (model := default_model()):
+        raise CheckSkipped("no speech model is installed")
+    method, starts, heard = _run_in_child(window, partial(_align_example, model, example_recording()))
+    _expect((method, [round(start) for start in starts]), ("model", [start for _, start, _ in _TURNS]))
+    # The pauses alone would give those times. The voice is synthetic, and this is its clearest word.
+    _expect("예산" in heard, True)
 
 
 def check_work_file(window: MainWindow, folder: Path) -> None:
@@ -333,6 +364,7 @@ _CHECKS = {
     "tcpCER and DER, which take scipy": check_timing,
     "the example is scored": check_example,
     "its compressed recording is decoded": check_sound,
+    "the speech model aligns it with its transcript": check_speech_model,
     "its verdicts come back from a work file": check_work_file,
     "a delivery reads each family of formats": check_formats,
     "the HWP reader's libraries load": check_hwp_libraries,
@@ -367,11 +399,14 @@ def run_self_test(recording: Path | None = None) -> tuple[list[str], bool]:
         for name, check in _CHECKS.items():
             try:
                 check(window, Path(folder))
+            except CheckSkipped as reason:
+                lines.append(f"       {name}: skipped, because {reason}")
+                continue
             except Exception as error:
                 faults.append(error)
             lines.append(f"FAILED {name}: {faults[0]!r}" if faults else f"ok     {name}")
             faults.clear()
-        has_passed = all(line.startswith("ok") for line in lines)
+        has_passed = not any(line.startswith("FAILED") for line in lines)
         if recording:
             lines.append(f"       {recording.name}: {describe_recording(window, recording)}")
         dialog_timer.stop()
