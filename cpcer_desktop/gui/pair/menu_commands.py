@@ -111,10 +111,7 @@ _SINGLE_KEYS = (
     (Message("Play on from this error"), "Enter"),
     (Message("Back or forward two seconds"), "← →"),
 )
-_PROOFREADING_KEYS = (
-    (Message("Proofreading: dismiss, or change the speaker"), "Ctrl+K, Ctrl+D"),
-    (Message("Proofreading: undo this correction"), "Ctrl+R"),
-)
+_PROOFREADING_KEYS = ((Message("Proofreading: undo this correction"), "Ctrl+R"),)
 
 
 def pair_key_hints(view: PairView) -> Text:
