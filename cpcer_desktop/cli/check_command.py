@@ -1,8 +1,11 @@
 """The command `check`, which lists the findings of transcripts that have no reference."""
 
+import os
 from argparse import Namespace
+from pathlib import Path
 
 from cpcer_desktop.cli import output
+from cpcer_desktop.cli.align_command import model_from_arguments
 from cpcer_desktop.cli.flags import read_options_from_arguments, rules_from_arguments
 from cpcer_desktop.cli.pair_commands import add_project_notice, apply_metadata_and_verdicts
 from cpcer_desktop.i18n import Message, tr
@@ -10,6 +13,7 @@ from cpcer_desktop.project.batch_scoring import score_project
 from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.inputs import find_inputs
 from cpcer_desktop.project.pair import Pair
+from cpcer_desktop.project.recordings import analyze_project, attach_recordings, find_recordings
 from cpcer_desktop.project.totals import Totals, grouping_by
 from cpcer_desktop.reports import check_report, statements, wording
 from cpcer_desktop.reports.content import Report
@@ -36,8 +40,41 @@ def run_check(arguments: Namespace) -> int:
             count=len(references),
         )
         add_project_notice(delivery, Notice("references_skipped", text))
+    output.check_destinations(delivery, arguments)
+    _listen_to_recordings(delivery, arguments)
     apply_metadata_and_verdicts(delivery, arguments)
     return check_and_report(delivery, arguments)
+
+
+def _listen_to_recordings(delivery: Delivery, arguments: Namespace) -> None:
+    """Find each transcript's recording and analyze it, with the model if there is one."""
+    model, model_notices = model_from_arguments(arguments)
+    attach_recordings_from_arguments(delivery, arguments)
+    has_recording = [pair.listening.recording is not None for pair in delivery.pairs if not pair.hyp.is_blank]
+    if not all(has_recording) and (arguments.recordings or any(has_recording)):
+        text = Message(
+            "Files whose recording was not found, so that only their text was checked: {count:,}",
+            count=has_recording.count(False),
+        )
+        add_project_notice(delivery, Notice("no_recording", text))
+    if any(has_recording):
+        for notice in model_notices:
+            add_project_notice(delivery, notice)
+        with output.progress_bar(tr("Listening…")) as progress:
+            analyze_project(delivery, model, progress)
+
+
+def attach_recordings_from_arguments(delivery: Delivery, arguments: Namespace) -> None:
+    """Give a delivery its recordings. If it is a folder, every recording that is found should have a transcript."""
+    folder = Path(os.path.normpath(arguments.recordings.absolute())) if arguments.recordings else None
+    if folder and not folder.is_dir():
+        raise InputError("not_found", Message("There is no folder “{path}”.", path=str(arguments.recordings)))
+    delivery.set_recordings_folder(folder)
+    delivery.set_pcm_rate(arguments.pcm_rate)
+    transcripts = Path(os.path.normpath(arguments.hypothesis.absolute()))
+    expected = [transcripts, *filter(None, [folder])] if transcripts.is_dir() else []
+    pairs = delivery.pairs
+    attach_recordings(delivery, pairs, find_recordings([pair.job() for pair in pairs], folder, expected))
 
 
 def check_and_report(project: Pair | Delivery, arguments: Namespace) -> int:

@@ -15,6 +15,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from cpcer_desktop.audio.analysis import RecordingAnalysis
 from cpcer_desktop.audio.protocol import HIGHEST_PCM_RATE, LOWEST_PCM_RATE
 from cpcer_desktop.formats import Omission, ReadOptions, Source
 from cpcer_desktop.formats.office.blocks import COMMENT
@@ -34,6 +35,7 @@ from cpcer_desktop.project.sampling import Sample
 from cpcer_desktop.project.short_paths import short_paths
 from cpcer_desktop.project.storage import records
 from cpcer_desktop.project.storage.paths import FolderFinder, conceal
+from cpcer_desktop.project.storage.stored_analysis import analysis_from, analysis_record
 from cpcer_desktop.project.storage.stored_proofreading import proofreading_from, proofreading_record
 from cpcer_desktop.project.totals import Grouping, grouping_by
 from cpcer_desktop.review.proofreading import Proofreading
@@ -235,6 +237,8 @@ class ProjectWriter:
             self.ids.setdefault(pair, next(reversed(self.ids.values()), 0) + 1)
             if pair not in self._kept:
                 writes |= self._pair_change(pair, "ref") | self._pair_change(pair, "place")
+                if pair.listening.analysis:
+                    writes |= self._pair_change(pair, "listening")
                 if pair.proofreading.is_started:
                     writes |= self._pair_change(pair, "proofreading")
                 for error_id in pair.decisions:
@@ -251,9 +255,11 @@ class ProjectWriter:
 
     def _pair_change(self, pair: Pair, field: str, key: str | None = None) -> Writes:
         number = self.ids[pair]
-        if field in ("place", "listening"):
-            return {("pair", pair): partial(self._put_pair, number, pair.match, pair.listening, pair.place)}
         writes: Writes = {}
+        if field in ("place", "listening"):
+            writes["pair", pair] = partial(self._put_pair, number, pair.match, pair.listening, pair.place)
+        if field == "listening" and key in (None, "recording", "analysis"):
+            writes["analysis", pair] = partial(_put_analysis, number, pair.listening.current_analysis)
         if field == "proofreading":
             writes["proofreading", pair] = partial(_put_proofreading, number, pair.proofreading)
         if field == "decisions" and key is not None:
@@ -375,8 +381,17 @@ def _put_proofreading(number: int, work: Proofreading, database: sqlite3.Connect
     _put(f"proofreading {number}", proofreading_record(work) if work.is_started else None, database)
 
 
+def _put_analysis(number: int, analysis: RecordingAnalysis | None, database: sqlite3.Connection) -> None:
+    if analysis is None:
+        database.execute("DELETE FROM work WHERE key = ?", (f"analysis {number}",))
+    else:
+        # Release 1.1.0 would open the file without what the model heard, and without the findings that come of it.
+        database.execute(f"PRAGMA user_version = {FORMAT}")
+        _put(f"analysis {number}", analysis_record(analysis), database)
+
+
 def _drop_pair(number: int, database: sqlite3.Connection) -> None:
-    database.execute("DELETE FROM work WHERE key = ?", (f"proofreading {number}",))
+    database.execute("DELETE FROM work WHERE key IN (?, ?)", (f"proofreading {number}", f"analysis {number}"))
     database.execute("DELETE FROM pairs WHERE id = ?", (number,))
     for table in ("sides", "judgements"):
         database.execute(f"DELETE FROM {table} WHERE pair = ?", (number,))
@@ -459,7 +474,9 @@ class ProjectLoader:
             pair.ref, pair.hyp, *earlier = sides[number]
             sync_points = tuple(SyncPoint(**msgspec.structs.asdict(sync_point)) for sync_point in stored.marks)
             pair.earlier, pair.place = tuple(earlier), stored.place
-            pair.listening = ListeningState(self._optional_path(stored.recording), stored.offset, sync_points)
+            record = self._value(f"analysis {number}", records.RecordingAnalysis | None)
+            recording = self._optional_path(stored.recording)
+            pair.listening = ListeningState(recording, stored.offset, sync_points, record and analysis_from(record))
             if work := self._value(f"proofreading {number}", records.Proofreading | None):
                 pair.proofreading = proofreading_from(work)
         for number, error_id, *decision in self._database.execute("SELECT * FROM judgements"):
