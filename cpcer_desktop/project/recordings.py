@@ -46,6 +46,7 @@ def find_recordings(jobs: Sequence[ScoringJob], folder: Path | None, expected: S
     finder = RecordingFinder()
     paths: list[Path | None] = []
     transcripts: Counter[str] = Counter()
+    transcript_folders = {job.hypothesis.path.parent.name for job in jobs if job.hypothesis.path}
     for job in jobs:
         listed = job.match.hypothesis if job.match else None
         path, files = None, [job.hypothesis.path] if job.hypothesis.path else []
@@ -54,6 +55,9 @@ def find_recordings(jobs: Sequence[ScoringJob], folder: Path | None, expected: S
             path = finder.find(files, recording_id, folder)
             if path is None and listed and listed.sole_id:
                 path = finder.find(files, listed.sole_id, folder)
+            # A recording in another transcriber's folder is theirs, however alike the names are.
+            if path and path.parent.name in transcript_folders - {parent.name for parent in files[0].parents}:
+                path = None
             transcripts[_key_of(path) if path else name_key(recording_id or file_display_name(files[0]))] += 1
         paths.append(path)
 
