@@ -118,6 +118,8 @@ class FileResult:
     are as in `MatchedDecisions`, and `new` has the ids of the findings that the last round brought. `hashes` has the
     SHA-256 of the reference and the hypothesis, and `files` has the files that were read from disk.
 
+    If the checks have run, every quotation is masked. `secrets` has the personal data, for masking notes in reports.
+
     A file without a reference has `proofread`, which says how far it was heard, and the inspector's `corrections`.
     """
 
@@ -137,6 +139,7 @@ class FileResult:
     hashes: tuple[str | None, str | None] = (None, None)
     files: tuple[WatchedFile, ...] = ()
     is_pending: bool = False
+    secrets: str = field(default="", repr=False)
     proofread: ProofreadProgress | None = None
     corrections: tuple[ListedChange, ...] = field(default=(), repr=False)
 

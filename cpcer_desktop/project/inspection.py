@@ -25,9 +25,8 @@ from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.draft import Draft
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.identity import MatchedDecisions, RoundChanges, compare_rounds, match_decisions
-from cpcer_desktop.review.masking import Masker
-from cpcer_desktop.review.notation_checks import TAG
-from cpcer_desktop.review.personal_data import find_in_utterances, mask_spans
+from cpcer_desktop.review.masking import Masker, mask_except_tags
+from cpcer_desktop.review.personal_data import find_in_utterances
 from cpcer_desktop.review.proofreading import ProofreadProgress, Timeline, total_seconds
 from cpcer_desktop.review.review_list import ReviewList
 from cpcer_desktop.review.verdicts import Decision, Verdict, ids_with_effect, reviewed_score
@@ -137,6 +136,7 @@ class Inspection:
             packed_findings=pack(self.masker.findings(self.findings)) if detail >= DetailLevel.ERRORS else b"",
             formats=(self.reads[0].document.format, self.reads[1].document.format),
             hashes=self.hashes,
+            secrets=self.masker.secrets,
             files=tuple(read.watch for read in self.reads if read.watch),
         )
         if self.text:
@@ -250,9 +250,12 @@ def _masked_correction(listed: ListedChange, draft: Draft, delivered: Masker, co
     if change.kind == "text":
         was_private = delivered.is_private(draft.lines[change.line].utterance, change.delivered_span)
         if was_private or context[slice(*change.span)] != listed.context[slice(*change.span)]:
-            typed = mask_spans(typed, [(0, len(typed))])
-            right = right if TAG.fullmatch(right) else mask_spans(right, [(0, len(right))])
-            context = context if TAG.fullmatch(right) else mask_spans(context, [change.span])
+            typed = mask_except_tags(typed)
+            start, end = change.span
+            right, context = (
+                mask_except_tags(right),
+                context[:start] + mask_except_tags(context[start:end]) + context[end:],
+            )
     speaker, note = corrected.speaker(change.speaker), delivered.text(corrected.text(change.note))
     return listed._replace(
         change=change._replace(typed=typed, right=right, speaker=speaker, note=note), context=context

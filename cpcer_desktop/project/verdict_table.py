@@ -13,6 +13,7 @@ from cpcer_desktop.project.file_names import file_display_name, name_key
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.user_tables import FileName, NameIndex, tables_in, unescape_formula
 from cpcer_desktop.review import identity
+from cpcer_desktop.review.masking import is_masked_copy
 from cpcer_desktop.review.verdicts import NO_DECISION, VERDICTS, Decision, Verdict
 from cpcer_desktop.scoring.problems import SIDE_NAMES, SIDES, InputError, Notice, first_few
 
@@ -150,7 +151,8 @@ def _apply_to_pair(pair: Pair, rows: Sequence[VerdictRow]) -> list[VerdictRow]:
     for row in rows:
         if row.finding_id not in uncertain:
             new, old = row.decision, pair.decision(row.finding_id)  # An empty cell takes nothing away.
-            pair.set_decision(row.finding_id, Decision(new.verdict or old.verdict, new.note or old.note, row.anchor))
+            note = old.note if not new.note or is_masked_copy(new.note, old.note) else new.note
+            pair.set_decision(row.finding_id, Decision(new.verdict or old.verdict, note, row.anchor))
     return [row for row in rows if row.finding_id in uncertain]
 
 

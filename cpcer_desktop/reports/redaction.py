@@ -63,7 +63,10 @@ def _mask_file_result(file_result: FileResult) -> FileResult:
     job, error = file_result.job, file_result.error
     if not (job.decisions or error):
         return file_result
-    decisions = {key: decision._replace(note=mask_text(decision.note)) for key, decision in job.decisions.items()}
+    decisions = {
+        key: decision._replace(note=mask_text(decision.note, file_result.secrets))
+        for key, decision in job.decisions.items()
+    }
     if error:
         error = InputError(error.code, error.text.with_quotations(mask_text), error.line, error.side)
     return replace(file_result, job=replace(job, decisions=decisions), error=error)

@@ -230,7 +230,7 @@ def groups_table(totals: Totals) -> Table:
         Column("size", tr("Files") if is_of_files else tr("Sentences"), attrgetter("size"), "count"),
         *(column for column in numbers if not column.spreadsheet_only),
     ]
-    if totals.rules.has_pass_criteria:
+    if totals.result is not None:
         failed = Column("failed", tr("Failed files"), attrgetter("failed"), "count").via(attrgetter("totals"))
         status = Column("status", tr("Status"), attrgetter("text"), look=attrgetter("look")).via(group_status)
         columns += [*[failed] * is_of_files, status]

@@ -29,7 +29,8 @@ from cpcer_desktop.scoring.tokens import Span
 from cpcer_desktop.scoring.transcript import Transcript
 
 Text = TypeVar("Text", str, str | None)
-_MASK = regex(r"[*○●xX]{3}|&[\w-]+&|@[가-힣]")
+_MASKING_TAG = regex(r"&[a-z-]+\d?&|(?<!\w)@[가-힣]+")
+_MASK = regex(rf"[*○●xX]{{3}}|{_MASKING_TAG.pattern}")
 
 
 class Masker:
@@ -210,3 +211,9 @@ def is_masked_copy(copy: str, note: str) -> bool:
     """Return whether `copy` is the note as a report shows it: the same words, with any of their characters masked."""
     copy, note = " ".join(copy.split()), " ".join(note.split())
     return len(copy) == len(note) and all(shown in ("*", typed) for shown, typed in zip(copy, note, strict=True))
+
+
+def mask_except_tags(text: str) -> str:
+    """Mask every word of a text, apart from tags such as `&tel-num&`, which give nothing away."""
+    edges = [0, *(edge for tag in _MASKING_TAG.finditer(text) for edge in tag.span()), len(text)]
+    return mask_spans(text, zip(edges[::2], edges[1::2], strict=True))

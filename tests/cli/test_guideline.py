@@ -7,8 +7,12 @@ import re
 import pytest
 
 from cpcer_desktop.project.options import PRESETS_FOLDER, preset_rules, read_rules
+from cpcer_desktop.project.verdict_table import apply_verdicts, read_verdicts
+from cpcer_desktop.reports.export import export_report
 from tests.cli.test_check import text_of
 from tests.helpers import DATA, write_files
+from tests.project.helpers import pair_of, rescore
+from tests.project.test_proofread_results import proofread, result_of
 
 CASES = json.loads((DATA / "checks.json").read_text("utf-8"))
 REFERENCE = """[00:01] 상담사: 번호를 말씀해 주세요 금액은 15000원입니다
@@ -165,11 +169,32 @@ def test_a_note_is_masked_in_reports(cpcer, delivery):
     arguments = "check", delivery / "hyp", "--json"
     first = cpcer(*arguments).data["files"][0]["findings"][0]["id"]
     with (delivery / "v.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(
-            [["name", "id", "verdict", "note"], ["갑/a", first, "hold", "010-7391-8265, 1500원"]]
-        )
+        csv.writer(file).writerows([["name", "id", "verdict", "note"], ["갑/a", first, "hold", "뒷자리 8265, 1500원"]])
     run = cpcer(*arguments, "--verdicts", delivery / "v.csv")
-    assert run.data["files"][0]["findings"][0]["note"] == "***-****-****, 1500원"
+    assert run.data["files"][0]["findings"][0]["note"] == "뒷자리 ****, 1500원"
+
+
+def test_a_report_that_comes_back_does_not_mask_the_reviewers_note(tmp_path):
+    pair = pair_of("", "가: 010-7391-8265입니다")
+    rescore(pair)
+    (finding,) = pair.result.findings
+    pair.set_note(finding.id, "뒷자리 8265")
+    export_report(pair.totals(), tmp_path / "r.xlsx")
+    assert not leaks(text_of(tmp_path / "r.xlsx"))
+    apply_verdicts(pair, read_verdicts(tmp_path / "r.xlsx"))
+    assert pair.decision(finding.id).note == "뒷자리 8265"
+
+
+@pytest.mark.parametrize(("old", "new"), [("010-7391-8264", "&tel-num&"), ("7391-8264", "****-****"), ("4이", "5이")])
+def test_a_proofreaders_correction_gives_no_personal_data_away(tmp_path, old, new):
+    pair = proofread((old, new), ("감사", "고맙"), text="고객: 제 번호는 010-7391-8264이고요 정말 감사합니다")
+    result = result_of(pair)
+    assert not leaks(repr(result.corrections))
+    assert result.corrections[-1].change.right == "고맙합니다"
+    assert ("&tel-num&" in result.corrections[0].change.right) == (new == "&tel-num&")
+    for name in REPORTS:
+        export_report(pair.totals(), tmp_path / name)
+        assert not leaks(text_of(tmp_path / name))
 
 
 def test_the_id_of_a_finding_does_not_depend_on_personal_data_beside_it(cpcer, tmp_path):
