@@ -17,7 +17,7 @@ from typing import NamedTuple
 from cpcer_desktop.review.detection import Detection, Detector, DetectorContext
 from cpcer_desktop.review.differences import Difference, WordChange
 from cpcer_desktop.review.personal_data import mask_spans
-from cpcer_desktop.review.written_text import TextMaps, TokenTextMap, letters_of, token_beside
+from cpcer_desktop.review.written_text import TextMaps, letters_of, token_beside
 from cpcer_desktop.scoring.lazy_regex import regex
 
 _REACH, _WIDE_REACH = 6, 60
@@ -59,34 +59,31 @@ def identify_differences(
     places = [_surroundings(difference, sides, 0) for difference in differences]
     wordings = [_wordings(place, change[1]) for place, change in zip(places, changes, strict=True)]
     occurrences = _occurrences(sides[0].letters.text, chain.from_iterable(wordings))
-    seen: Counter[str] = Counter()
+    ref_letters, hyp_letters = sides[0].letters.text, sides[1].letters.text
+    seen: dict[str, int] = {}
     identities = []
     for difference, is_text, change, place, sought in zip(
         differences, are_text, changes, places, wordings, strict=True
     ):
-        twins = [occurrences[wording] for wording in sought]
-        rank = sum([bisect_left(starts, place.start - len(place.before)) for starts in twins])
-        around, hyp_place = (
-            f"{place.before}\n{place.after}\n{sum(map(len, twins))}",
-            _surroundings(difference, sides, 1),
-        )
+        twins, opening = [occurrences[wording] for wording in sought], place.start - len(place.before)
+        count = rank = 0
+        for starts in twins:
+            count += len(starts)
+            rank += bisect_left(starts, opening)
+        around, hyp_place = f"{place.before}\n{place.after}\n{count}", _surroundings(difference, sides, 1)
         # The letter in front also keeps a spreadsheet from taking the id for a number.
         kind = "t" if is_text else "s"
         key = f"{kind}\n{change[0].lower()}\n{change[1].lower()}\n{around}\n{rank}"
         # Two errors share a key only if no letter of the reference lies between them.
-        seen[key] += 1
-        neighbours = [around, f"{hyp_place.before}\n{hyp_place.after}"]
+        seen[key] = number = seen.get(key, 0) + 1
+        neighbours: tuple[str, ...] = _id_digest(around), _id_digest(f"{hyp_place.before}\n{hyp_place.after}")
         spacing = ""
-        if sum(map(len, twins)) > 1:
-            spacing = _spacing(twins, place.start - len(place.before))
-            neighbours += [
-                _wide_surroundings(surroundings, side)
-                for surroundings, side in zip((place, hyp_place), sides, strict=True)
-            ]
-        context = f"{_beyond_line(place, sides[0])},{_beyond_line(hyp_place, sides[1])},{spacing}"
-        identities.append(
-            FindingIdentity(kind + _id_digest(f"{key}\n{seen[key]}"), tuple(map(_id_digest, neighbours)), context)
-        )
+        if count > 1:
+            spacing = _spacing(twins, opening)
+            wide = _wide_surroundings(place, ref_letters), _wide_surroundings(hyp_place, hyp_letters)
+            neighbours += tuple(map(_id_digest, wide))
+        context = f"{_beyond_line(place, ref_letters)},{_beyond_line(hyp_place, hyp_letters)},{spacing}"
+        identities.append(FindingIdentity(kind + _id_digest(f"{key}\n{number}"), neighbours, context))
     return identities
 
 
@@ -130,12 +127,11 @@ def identify_detections(
     return identities
 
 
-def _beyond_line(place: _Surroundings, side: TokenTextMap) -> str:
+def _beyond_line(place: _Surroundings, text: str) -> str:
     """Return checksums of the letters before and after an error's line, or of some distant ones if the line is long."""
-    text = side.letters.text
-    start, end = max(place.line[0], place.start - _WIDE_REACH), place.start + len(place.letters)
-    end = min(place.line[1], end + _WIDE_REACH)
-    before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
+    start, _, letters, _, (low, high) = place
+    start, end = max(low, start - _WIDE_REACH), min(high, start + len(letters) + _WIDE_REACH)
+    before, after = text[start - _CONTEXT if start > _CONTEXT else 0 : start], text[end : end + _CONTEXT]
     return f"{zlib.crc32(before.encode()):x},{zlib.crc32(after.encode()):x}"
 
 
@@ -154,32 +150,34 @@ def _id_digest(text: str) -> str:
 
 def _surroundings(difference: Difference, sides: TextMaps, axis: int) -> _Surroundings:
     side, (first, last) = sides[axis], difference.tokens[axis]
-    letters, beside = side.letters, token_beside(sides, difference.tokens, axis)
-    if beside is None:
-        return _Surroundings(0, "", "", "")
+    text, offsets = side.letters.text, side.letters.offsets
     if first < last:
-        start, end = map(letters.before, side.text_span(first, last))
+        beside, (start, end) = first, side.text_span(first, last)
+        start, end = bisect_left(offsets, start), bisect_left(offsets, end)
+    elif (neighbour := token_beside(sides, difference.tokens, axis)) is None:
+        return _Surroundings(0, "", "", "")
     else:
-        start = end = letters.before(side.starts[first] if beside == first else side.ends[beside])
+        beside = neighbour
+        start = end = bisect_left(offsets, side.starts[first] if beside == first else side.ends[beside])
     # Other lines may come and go, so they count only where this one has next to nothing else.
-    low = letters.before(side.utterance_offsets[side.utterance_index_at(beside)])
-    high = letters.before(side.utterance_offsets[side.utterance_index_at(max(beside, last - 1)) + 1])
+    low = side.utterance_letters[side.utterance_index_at(beside)]
+    high = side.utterance_letters[side.utterance_index_at(last - 1 if last > beside else beside) + 1]
     line = (low, high) if first < last else (start, end)
     if (start - low) + (high - end) < _LEAST_SURROUNDINGS:
-        low, high = 0, len(letters.text)
-    text = letters.text
+        low, high = 0, len(text)
     before, after = text[max(start - _REACH, low) : start], text[end : min(end + _REACH, high)]
     return _Surroundings(start, before, text[start:end], after, line)
 
 
-def _wide_surroundings(place: _Surroundings, side: TokenTextMap) -> str:
-    return side.letters.text[max(place.start - _WIDE_REACH, 0) : place.start + len(place.letters) + _WIDE_REACH]
+def _wide_surroundings(place: _Surroundings, text: str) -> str:
+    return text[max(place.start - _WIDE_REACH, 0) : place.start + len(place.letters) + _WIDE_REACH]
 
 
 def _wordings(place: _Surroundings, hyp_words: str) -> set[str]:
     """Return what the reference reads at a place, both now and once it has taken the hypothesis's words."""
-    middles = place.letters, letters_of(hyp_words)
-    return {(place.before + middle + place.after)[:_LONGEST_SOUGHT] for middle in middles} - {""}
+    _, before, letters, after, _ = place
+    now, then = before + letters + after, before + letters_of(hyp_words) + after
+    return {now[:_LONGEST_SOUGHT], then[:_LONGEST_SOUGHT]} - {""}
 
 
 def _occurrences(text: str, sought: Iterable[str]) -> dict[str, list[int]]:

@@ -12,6 +12,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain, filterfalse
 from typing import NamedTuple, Protocol
 
 from cpcer_desktop.review.findings import Finding
@@ -178,28 +180,26 @@ def _index_digest(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=6).hexdigest()
 
 
-def build_findings_index(errors: Sequence[Finding]) -> str:
+def build_findings_index(findings: Sequence[Finding]) -> str:
     """Return a line for each finding: its id, likeness and anchors, its lines after #, and its context after @.
 
     An anchor is a checksum of the error with the letters round it in one transcript, if no other error has the same.
     It finds the error again when an edit of the other transcript has changed its id.
     """
-    likenesses = [equality_digest(error) for error in errors]
-    anchors = [
-        [
-            _index_digest(f"{likeness} {axis} {letters}")
-            for axis, letters in enumerate(error.neighbours)
-            # The copies of a repeated line all have the same nearest letters.
-            if axis > 1 or not is_repeated(error.context)
-        ]
-        for error, likeness in zip(errors, likenesses, strict=True)
-    ]
-    uses = Counter(anchor for error_anchors in anchors for anchor in error_anchors)
-    unique = (" ".join([anchor for anchor in checksums if uses[anchor] == 1]) for checksums in anchors)
+    digest = cache(_index_digest)  # Equal findings are common.
+    likenesses = [digest(repr(finding.equality_key)) for finding in findings]
+    anchors = []
+    for finding, likeness in zip(findings, likenesses, strict=True):
+        # The copies of a repeated line all have the same nearest letters.
+        axes = range(2 * is_repeated(finding.context), len(finding.neighbours))
+        anchors.append([_index_digest(f"{likeness} {axis} {finding.neighbours[axis]}") for axis in axes])
+    shared = {anchor for anchor, uses in Counter(chain.from_iterable(anchors)).items() if uses > 1}
     return "".join(
-        f"\n{error.id} {likeness} {checksums}"
-        f"{line_anchor(error.reference_line, error.hypothesis_line)} @{likeness},{error.context}"
-        for error, likeness, checksums in zip(errors, likenesses, unique, strict=True)
+        [
+            f"\n{finding.id} {likeness} {' '.join(filterfalse(shared.__contains__, checksums))}"
+            f"{line_anchor(finding.reference_line, finding.hypothesis_line)} @{likeness},{finding.context}"
+            for finding, likeness, checksums in zip(findings, likenesses, anchors, strict=True)
+        ]
     )
 
 

@@ -7,7 +7,8 @@ The shortest alignment is a poor guide here. It pairs the ending of 확정되었
 import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import cached_property, partial
+from itertools import compress, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
@@ -21,6 +22,7 @@ from cpcer_desktop.scoring.tokens import Span
 _INSIDE_WORD, _WRONG_SPEAKER, _INSIDE_LINE = 2.5, 2.0, 0.25
 _TIES_ONLY = 0.1
 _REACH = 60
+_IS_WORD_EDGE = bytes(gap == WORD_EDGE for gap in range(256))
 
 
 class TurnCutter:
@@ -29,14 +31,18 @@ class TurnCutter:
     def __init__(self, score: Score) -> None:
         self._sides, self._alignment = text_maps(score), score.alignments.joined.alignment
         self._are_mapped = mapped_speaker_test(score)
+        self._tokens = self._sides[0].stream.tokens, self._sides[1].stream.tokens
+        self._counts_spaces = self._sides[0].normalizer.counts_spaces
         self._line_starts = [side.stream.offsets for side in self._sides]
-        self._turn_starts = [_turn_starts(side) for side in self._sides]
+
+    @cached_property
+    def _turn_starts(self) -> list[list[int]]:
+        return [_turn_starts(side) for side in self._sides]
 
     def crosses_lines(self, tokens: tuple[Span, Span]) -> bool:
         """Return whether these tokens belong to several utterances on either side."""
-        return any(
-            _first_between(starts, *span) < span[1] for starts, span in zip(self._line_starts, tokens, strict=True)
-        )
+        (ref_starts, hyp_starts), (ref, hyp) = self._line_starts, tokens
+        return _first_between(ref_starts, *ref) < ref[1] or _first_between(hyp_starts, *hyp) < hyp[1]
 
     def cuts(self, start: Point, end: Point, *, ties_only: bool) -> list[Point]:
         """Return the cuts in order, with both ends. With `ties_only`, a neater cut is never worth an extra edit."""
@@ -54,13 +60,13 @@ class TurnCutter:
 
     def distance(self, start: Point, end: Point) -> int:
         """Return the number of edits between the two sides' tokens from `start` to `end`."""
-        ref, hyp = (
-            side.stream.tokens[slice(*side.without_spaces(first, last))]
-            for side, first, last in zip(self._sides, start, end, strict=True)
-        )
-        # Where spaces count, words that only one side has bring a space with them.
-        has_space = self._sides[0].normalizer.counts_spaces and bool(ref) != bool(hyp)
-        return Levenshtein.distance(ref, hyp) + has_space
+        ref, hyp = self._tokens
+        if not self._counts_spaces:
+            return Levenshtein.distance(ref[start[0] : end[0]], hyp[start[1] : end[1]])
+        ref = ref[slice(*self._sides[0].without_spaces(start[0], end[0]))]
+        hyp = hyp[slice(*self._sides[1].without_spaces(start[1], end[1]))]
+        # Words that only one side has bring a space with them.
+        return Levenshtein.distance(ref, hyp) + (bool(ref) != bool(hyp))
 
     def _crossing(self, axis: int, position: int) -> Point:
         if axis:
@@ -82,7 +88,8 @@ class TurnCutter:
             side, low, high = self._sides[other], start[other], limits[other]
             opposite = min(max(self._crossing(axis, limits[axis])[other], low), high)
             nearby = range(max(low + 1, opposite - _REACH), min(high, opposite + _REACH))
-            places = {low, high, *(at for at in nearby if _begins_word(side, at))}
+            edges = compress(nearby, side.gaps[nearby.start : nearby.stop].translate(_IS_WORD_EDGE))
+            places = {low, high, *(filter(partial(_is_no_space, side), edges) if self._counts_spaces else edges)}
             if side.gaps[opposite] != SOLID and not side.normalizer.counts_spaces:
                 places.add(opposite)
             yield from ((at, limits[1]) if axis else (limits[0], at) for at in sorted(places))
@@ -90,19 +97,24 @@ class TurnCutter:
     def _best(self, start: Point, candidates: list[Point], end: Point, weight: float) -> Point:
         # Where long texts differ throughout, comparing the remainders for each cut would take cubic time.
         is_long = min(end[0] - start[0], end[1] - start[1]) > 4 * _REACH
-
-        ranked = []
-        for cut in candidates:
-            detour = min(abs(cut[1 - axis] - self._crossing(axis, cut[axis])[1 - axis]) for axis in (0, 1))
-            known = (detour if is_long else self.distance(start, cut)) + weight * self._flaws(start, cut, end)
-            least_left = 0 if is_long else max(abs((end[0] - cut[0]) - (end[1] - cut[1])) - 1, 0)
-            ranked.append((known + least_left, detour, known, cut))
+        distance = self.distance
+        edits = [
+            (self._detour(cut), 0, cut) if is_long else (distance(start, cut), distance(cut, end), cut)
+            for cut in candidates
+        ]
+        edits.sort(key=lambda costs: costs[0] + costs[1])
         best = math.inf, 0, candidates[0]
-        for least, detour, known, cut in sorted(ranked):
-            if least > best[0]:
+        for before, after, cut in edits:
+            if before + after > best[0]:  # Flaws only add to the cost, and take longest to find.
                 break
-            best = min(best, (known + (0 if is_long else self.distance(cut, end)), detour, cut))
+            if (cost := before + weight * self._flaws(start, cut, end) + after) <= best[0]:
+                best = min(best, (cost, self._detour(cut), cut))
         return best[2]
+
+    def _detour(self, cut: Point) -> int:
+        """Return how far a cut lies from the alignment's path."""
+        path = self._alignment
+        return min(abs(cut[1] - path.hyp_position(cut[0])), abs(cut[0] - path.ref_position(cut[1])))
 
     def _flaws(self, start: Point, cut: Point, end: Point) -> float:
         flaws = _WRONG_SPEAKER * self._pairs_wrong_speakers(start, cut)
@@ -155,8 +167,8 @@ def _first_between(positions: Sequence[int], first: int, last: int) -> int:
     return min(positions[at], last) if at < len(positions) else last
 
 
-def _begins_word(side: TokenTextMap, at: int) -> bool:
-    return side.gaps[at] == WORD_EDGE and side.without_spaces(at, at)[0] == at
+def _is_no_space(side: TokenTextMap, at: int) -> bool:
+    return side.without_spaces(at, at)[0] == at
 
 
 def _begins_line(side: TokenTextMap, at: int) -> bool:

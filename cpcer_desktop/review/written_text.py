@@ -135,6 +135,8 @@ class TokenTextMap:
         self.normalizer = side.normalizer
         self.scores_punctuation = bool(side.normalizer.words("."))
         self.stream = side.joined
+        # The utterance of each slot, placed so that a bisection of the offsets finds it, also at the stream's end.
+        self._offsets, self._owners = self.stream.offsets, [0, *self.stream.indexes, *self.stream.indexes[-1:]]
         self.text = side.written_text
         self._quoted = "\n".join(side.masked_texts) or self.text
         self.utterance_offsets = [0, *accumulate([len(utterance.text) + 1 for utterance in side.utterances])]
@@ -212,6 +214,11 @@ class TokenTextMap:
     def letters(self) -> LetterIndex:
         return LetterIndex(self.text)
 
+    @cached_property
+    def utterance_letters(self) -> list[int]:
+        """Return how many letters precede each utterance, and lastly how many there are."""
+        return list(map(self.letters.before, self.utterance_offsets))
+
     def without_spaces(self, first: int, last: int) -> Span:
         """Return a token range without space tokens at its ends. An empty range lies before the next word."""
         if self.normalizer.counts_spaces:
@@ -280,13 +287,13 @@ class TokenTextMap:
         return bisect_right(self.ends, start), bisect_left(self.starts, end)
 
     def utterance_index_at(self, token: int) -> int:
-        return self.stream.indexes[self.stream.slot_at(token)]
+        return self._owners[bisect_right(self._offsets, token)]
 
     def utterance_at(self, token: int) -> Utterance:
-        return self.utterances[self.utterance_index_at(token)]
+        return self.utterances[self._owners[bisect_right(self._offsets, token)]]
 
     def speaker_at(self, token: int) -> str:
-        return self.utterance_at(token).speaker or UNNAMED
+        return self.utterances[self._owners[bisect_right(self._offsets, token)]].speaker or UNNAMED
 
     def line_at(self, token: int) -> int:
         index = self.utterance_index_at(token)
@@ -294,7 +301,7 @@ class TokenTextMap:
 
     def opens_utterance(self, token: int) -> bool:
         """Return whether a token is the first of its utterance, or is the end of the stream."""
-        return token >= len(self.starts) or self.stream.offsets[self.stream.slot_at(token)] == token
+        return token >= len(self.starts) or self._offsets[bisect_right(self._offsets, token) - 1] == token
 
     def words_in(self, first: int, last: int) -> list[Span]:
         """Split a token range into the ranges of its words."""
