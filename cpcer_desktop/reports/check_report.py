@@ -234,6 +234,11 @@ def check_page(totals: Totals, title: str) -> FirstPage:
         for severity, meaning in _SEVERITY_MEANINGS.items()
         if severity != "hint" or count_of(totals, "hint")
     ]
+    scope = tr(
+        "Resident registration, phone and card numbers and e-mail addresses are looked for, and masked in this report. "
+        "Names and postal addresses are not detected."
+    )
+    meanings.append(Fact("personal_data", str(CHECKS["personal_data"].label), scope))
     tables = [table for table in tables if not table.is_empty]
     return FirstPage(title, statement, reasons, [], facts, tables, meanings, first_page.signature(totals.about))
 

@@ -12,7 +12,7 @@ from cpcer_desktop.review.corrected_transcript import CorrectedTranscript
 from cpcer_desktop.review.findings import Severity, TextRange
 from cpcer_desktop.review.guideline import Guideline, Violation
 from cpcer_desktop.review.guideline_checks import find_violations
-from cpcer_desktop.review.personal_data import PersonalDataPart, find_in_utterances, mask_spans
+from cpcer_desktop.review.personal_data import PersonalDataPart, find_in_utterances, mask_long_numbers, mask_spans
 from cpcer_desktop.review.recording_times import AnalyzedRecording, ScoreTimes
 from cpcer_desktop.review.verdicts import Verdict
 from cpcer_desktop.scoring.settings import Settings
@@ -98,17 +98,15 @@ class DetectorContext:
     def violations(self) -> list[Violation]:
         """Return where the transcript breaks the chosen guideline, or else the general one."""
         guideline = self.guideline or Guideline()
-        return find_violations(
-            self.transcript, guideline, self.settings.dual_order if self.guideline else "any", self.personal_data
-        )
+        return find_violations(self.transcript, guideline, self.settings.dual_order, self.personal_data)
 
     @cached_property
     def masked_texts(self) -> list[str]:
-        """Return each utterance's text with its personal data masked. The offsets stay the same."""
+        """Return each utterance's text with its personal data and long numbers masked. The offsets stay the same."""
         texts = [utterance.text for utterance in self.transcript.utterances]
         for _, index, start, end in chain.from_iterable(self.personal_data):
             texts[index] = mask_spans(texts[index], [(start, end)])
-        return texts
+        return list(map(mask_long_numbers, texts))
 
 
 Found = TypeVar("Found", covariant=True)

@@ -29,6 +29,8 @@ from cpcer_desktop.scoring.tokens import Span
 from cpcer_desktop.scoring.transcript import Transcript
 
 Text = TypeVar("Text", str, str | None)
+_NUMBER = regex(r"\d(?:[ .-]{0,2}\d)*")
+_SHARED_DIGITS = 4
 _MASKING_TAG = regex(r"&[a-z-]+\d?&|(?<!\w)@[가-힣]+")
 _MASK = regex(rf"[*○●xX]{{3}}|{_MASKING_TAG.pattern}")
 
@@ -120,7 +122,9 @@ class Masker:
             is_private = self.is_private(index, (start, end)) or _MASK.search(near)
             suggestion = None if is_private and finding.kind not in GUIDELINE_KINDS else suggestion
         return finding._replace(
-            hypothesis=mask_personal_data(words),
+            # The reference may have personal data that the transcript has garbled.
+            hypothesis=self.text(words) if self._analysis else mask_personal_data(words),
+            excerpt=self.text(finding.excerpt),
             hypothesis_speaker=self.speaker(finding.hypothesis_speaker),
             message=finding.message and self._message(finding.message),
             suggestion=self._unless_private(suggestion),
@@ -171,6 +175,10 @@ class Masker:
                     last = len(sides[0].starts) if end >= side.ends[-1] else last - 1
                 if first < last:
                     found[1 - axis].append((sides[1 - axis].starts[first], sides[1 - axis].ends[last - 1]))
+        # The alignment may leave a part of a garbled number outside.
+        for side, spans in zip(sides, found, strict=True):
+            numbers = [number.span() for number in _NUMBER.finditer(side.text)] if spans else []
+            spans += [(low, high) for low, high in numbers if any(start < high and low < end for start, end in spans)]
         return found
 
     def _recognized_spans(self, score: Score, axis: int) -> Iterator[Span]:
@@ -181,7 +189,7 @@ class Masker:
         for _, index, start, end in self._reference_parts if parts is None else parts:
             yield side.utterance_offsets[index] + start, side.utterance_offsets[index] + end
         if score.excerpt:  # Its ends may cut through a number.
-            yield from (piece.span() for piece in NUMBER_PIECE.finditer(side.text) if piece[0] in self.secrets)
+            yield from _pieces_of(self.secrets, side.text)
 
     def breakdown(self, listed: int) -> ErrorBreakdown:
         """Return the breakdown of the errors, with so many of the frequent ones."""
@@ -203,8 +211,15 @@ class Masker:
 
 def mask_text(text: str, secrets: str = "") -> str:
     """Mask a text that has no position: its personal data, and any piece of a number that is among the `secrets`."""
-    pieces = NUMBER_PIECE.finditer(text) if secrets else ()
-    return mask_spans(mask_personal_data(text), [piece.span() for piece in pieces if piece[0] in secrets])
+    return mask_spans(mask_personal_data(text), _pieces_of(secrets, text))
+
+
+def _pieces_of(secrets: str, text: str) -> Iterator[Span]:
+    """Yield each run of digits in the text that occurs among the secrets, or shares four digits in a row with one."""
+    for piece in NUMBER_PIECE.finditer(text) if secrets else ():
+        starts = range(max(len(piece[0]) - _SHARED_DIGITS, 0) + 1)
+        if any(piece[0][start : start + _SHARED_DIGITS] in secrets for start in starts):
+            yield piece.span()
 
 
 def is_masked_copy(copy: str, note: str) -> bool:

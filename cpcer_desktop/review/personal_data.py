@@ -75,6 +75,11 @@ def mask_personal_data(text: str) -> str:
     return mask_spans(text, [(item.start, item.end) for item in find_personal_data(text)])
 
 
+def mask_long_numbers(text: str) -> str:
+    """Mask every number of ten digits or more that has no commas, since it may be personal data with a slip in it."""
+    return mask_spans(text, [number.span() for number in _LONG_NUMBER.finditer(text)])
+
+
 def mask_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
     """Replace each letter and digit within the spans by an asterisk."""
     for start, end in spans:
@@ -82,6 +87,7 @@ def mask_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
     return text
 
 
+_LONG_NUMBER = regex(r"\d(?:[ .-]?\d){9,}")
 _LETTER_OR_DIGIT = regex(r"[^\W_]")
 
 # Dual notation

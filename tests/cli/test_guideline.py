@@ -144,7 +144,7 @@ def test_a_guideline_changes_no_count_but_fails_a_file_with_personal_data(cpcer,
 @pytest.mark.parametrize(
     "command",
     [
-        "check alone --group-by folder --group-reports g.html",
+        "check hyp --group-by folder --group-reports g.html",
         "check alone --guideline etri",
         "score ref/갑/a.txt hyp/갑/a.txt --guideline general --list-errors",
         "score hyp/갑/a.txt ref/갑/a.txt --guideline nikl --list-errors",
