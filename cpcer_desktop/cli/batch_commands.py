@@ -1,15 +1,13 @@
-"""The commands `batch`, `compare`, `sample` and `show`.
+"""The commands `batch` and `compare`.
 
 This module is imported only when one of them runs, because loading it takes longer than scoring one pair.
 """
 
 from argparse import Namespace
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from cpcer_desktop.cli import output, pair_commands
-from cpcer_desktop.cli.check_command import check_and_report
+from cpcer_desktop.cli import output
 from cpcer_desktop.cli.flags import read_options_from_arguments, rules_from_arguments
 from cpcer_desktop.cli.output import (
     EXIT_DONE,
@@ -25,7 +23,6 @@ from cpcer_desktop.cli.pair_commands import (
     add_project_notice,
     apply_metadata_and_verdicts,
     group_sentences,
-    score_and_report_pair,
 )
 from cpcer_desktop.formats.safe_write import protect_inputs
 from cpcer_desktop.formats.user_files import error_with_file_name
@@ -35,18 +32,14 @@ from cpcer_desktop.project.batch_scoring import score_project
 from cpcer_desktop.project.delivery import Comparison, Delivery
 from cpcer_desktop.project.file_result import DetailLevel
 from cpcer_desktop.project.inputs import Input, InputsBySide, find_inputs, open_test_set
-from cpcer_desktop.project.pair import Pair
-from cpcer_desktop.project.pair_side import PairSide, recheck_files
+from cpcer_desktop.project.pair_side import PairSide
 from cpcer_desktop.project.pairing import read_pair_list
 from cpcer_desktop.project.ranking import rank_engines
-from cpcer_desktop.project.sampling import Sample, draw_sample, random_seed
 from cpcer_desktop.project.totals import grouping_by
-from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.content import partial_list_notice
 from cpcer_desktop.reports.export import any_lists_errors, with_required_detail
 from cpcer_desktop.reports.report import comparison_report, delivery_report
 from cpcer_desktop.scoring.problems import SIDES, InputError, Notice, Side
-from cpcer_desktop.tasks.workers import run_in_workers
 
 
 def open_delivery(arguments: Namespace) -> Delivery:
@@ -57,10 +50,10 @@ def open_delivery(arguments: Namespace) -> Delivery:
     if arguments.pairs:
         _open_pairing_list(delivery, arguments)
     elif arguments.reference is None:
-        delivery.add({"hyp": _find_side_inputs(arguments, hyp=arguments.hypothesis)["hyp"]})
+        delivery.add({"hyp": find_side_inputs(arguments, hyp=arguments.hypothesis)["hyp"]})
     else:
         delivery.add(
-            _find_side_inputs(arguments, ref=arguments.reference, hyp=arguments.hypothesis or arguments.reference)
+            find_side_inputs(arguments, ref=arguments.reference, hyp=arguments.hypothesis or arguments.reference)
         )
     if arguments.previous:
         _attach_previous_delivery(delivery, arguments)
@@ -72,7 +65,7 @@ def open_comparison(arguments: Namespace) -> Comparison:
     """Build the comparison that the command line describes, from folders, files or one test set."""
     comparison, test_set = Comparison(rules_from_arguments(arguments)), None
     if arguments.hypotheses:
-        found = [_find_side_inputs(arguments, ref=arguments.reference, hyp=path) for path in arguments.hypotheses]
+        found = [find_side_inputs(arguments, ref=arguments.reference, hyp=path) for path in arguments.hypotheses]
         # A folder that also holds an engine's results is split by its role markers.
         comparison.add_references(min(found, key=lambda inputs: len(inputs["ref"]))["ref"])
         for path, inputs in zip(arguments.hypotheses, found, strict=True):
@@ -91,7 +84,7 @@ def open_comparison(arguments: Namespace) -> Comparison:
     return comparison
 
 
-def _find_side_inputs(arguments: Namespace, **paths: Path) -> InputsBySide:
+def find_side_inputs(arguments: Namespace, **paths: Path) -> InputsBySide:
     paths_by_side = {side: [paths[side]] for side in SIDES if side in paths}
     return find_inputs(paths_by_side, {side: read_options_from_arguments(arguments, side) for side in SIDES})
 
@@ -115,7 +108,7 @@ def _open_pairing_list(delivery: Delivery, arguments: Namespace) -> None:
 
 def _attach_previous_delivery(delivery: Delivery, arguments: Namespace) -> None:
     pairs = [pair for pair in delivery.pairs if pair.job().can_score and not pair.hyp.is_blank]
-    inputs = _find_side_inputs(arguments, hyp=arguments.previous)["hyp"]
+    inputs = find_side_inputs(arguments, hyp=arguments.previous)["hyp"]
     earlier = delivery.match_round_files(inputs)
     if len(pairs) == len(inputs) == 1 and arguments.previous.is_file():
         earlier = {pairs[0]: inputs[0]}
@@ -130,7 +123,7 @@ def _attach_previous_delivery(delivery: Delivery, arguments: Namespace) -> None:
 
 def run_batch(arguments: Namespace) -> int:
     """Score a delivery of many pairs, and return the exit status."""
-    return _score_and_report_delivery(open_delivery(arguments), arguments)
+    return score_and_report_delivery(open_delivery(arguments), arguments)
 
 
 def run_compare(arguments: Namespace) -> int:
@@ -152,63 +145,7 @@ def run_compare(arguments: Namespace) -> int:
     return EXIT_DONE if ranking.is_complete else EXIT_NEEDS_ATTENTION
 
 
-def run_sample(arguments: Namespace) -> int:
-    """Draw a sample from each delivered file, save them in a work file, and return the exit status."""
-    delivery = open_delivery(arguments)
-    output.check_destinations(delivery, arguments)
-    amount, jobs = arguments.minutes or arguments.percent, delivery.jobs_to_sample()
-    seed = random_seed() if arguments.seed is None else arguments.seed
-    sample_request = Sample(amount, "minutes" if arguments.minutes else "percent", seed)
-    texts: dict[Pair, str] = {}
-    pairs, problems = list(jobs), []
-    with output.progress_bar(tr("Drawing the sample…")) as progress:
-        for index, drawn in run_in_workers(partial(draw_sample, sample_request), list(jobs.values())):
-            if isinstance(drawn, InputError):
-                problems.append(wording.printable(f"{pairs[index].hyp.label}: {text_with_flag_hint(drawn)}"))
-            else:
-                texts[pairs[index]] = drawn
-            progress((len(texts) + len(problems)) / len(pairs))
-    if not texts:
-        text = Message(
-            "No sample could be drawn. {cause}", cause=min(problems, default=tr("There are no transcripts."))
-        )
-        raise InputError("nothing_sampled", text)
-    delivery.set_sample(sample_request, texts)
-    write_and_print(delivery, delivery_report(delivery.totals()), arguments, None)
-    output.print_notices(sorted(problems))
-    if not arguments.json:
-        fields = {"drawn": len(texts), "files": len(delivery.pairs), "name": wording.printable(str(arguments.save))}
-        print(tr("Samples drawn: {drawn:,} of {files:,} files. Open “{name}” in the window to check them.", **fields))
-        print(f"{tr('Seed')}: {seed}")
-    return EXIT_DONE if len(texts) == len(delivery.pairs) else EXIT_NEEDS_ATTENTION
-
-
-def run_show(arguments: Namespace) -> int:
-    """Print the results stored in a work file, and return the exit status."""
-    from cpcer_desktop.project.storage.work_file import read_project
-
-    project = read_project(arguments.file)
-    if arguments.decide_by:
-        project.amend_rules(replace(project.shared.rules, decide_by=arguments.decide_by))
-    if changed := sorted(
-        {watch.origin.path.name for watch in recheck_files(project.watched_files()) if watch.state == "changed"}
-    ):
-        text = Message(
-            "Files that have changed since the work was saved, such as “{name}”: {count:,}. The saved text is scored.",
-            name=changed[0],
-            count=len(changed),
-        )
-        pair_commands.add_project_notice(project, Notice("source_changed", text))
-    if project.totals().is_check:
-        return check_and_report(project, arguments)
-    return (
-        score_and_report_pair(project, arguments)
-        if isinstance(project, Pair)
-        else _score_and_report_delivery(project, arguments)
-    )
-
-
-def _score_and_report_delivery(delivery: Delivery, arguments: Namespace) -> int:
+def score_and_report_delivery(delivery: Delivery, arguments: Namespace) -> int:
     shown = DetailLevel.FINDINGS if arguments.json else DetailLevel.FIGURES
     _score_all(delivery, arguments, detail_from_arguments(delivery, arguments, shown))
     totals = with_required_detail(delivery.totals(), arguments.report or (), report_options_from_arguments(arguments))

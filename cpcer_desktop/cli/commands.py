@@ -67,7 +67,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         ),
         (
             "sample",
-            "HYP --minutes N|--percent N --save FILE.cpcer",
+            "HYP --save FILE.cpcer | FILE.cpcer --segments N",
             tr("draw a sample of a delivery, to correct while listening"),
             _declare_sample_flags,
         ),
@@ -107,6 +107,13 @@ def _usage_error(arguments: argparse.Namespace) -> str | None:
         return tr("give HYP too; a table with both sides is for “cpcer score” and “cpcer compare”")
     if has_one_operand and arguments.command != "batch" and arguments.columns:
         return tr("for a table with both sides, give --ref-columns or --hyp-columns")
+    if arguments.command == "sample" and arguments.hypothesis.suffix.lower() == ".cpcer":
+        if arguments.seed is not None or arguments.previous:
+            return tr("a work file keeps its seed and its files; give only how much to add")
+    elif arguments.command == "sample" and not arguments.save:
+        return tr("give --save FILE.cpcer, the work file for the sample")
+    elif arguments.for_group:
+        return tr("--for-group adds segments to a work file")
     if arguments.threshold is not None and arguments.min_accuracy is not None:
         return tr("give either --threshold or --min-accuracy")
     for flag, needed in (("labels", "group_by"), ("group_reports", "group_by")):
@@ -166,17 +173,27 @@ def _declare_compare_flags(command: argparse.ArgumentParser) -> None:
     flags.add_output_flags(command, "report", "no_text", "force")
 
 
+def _parse_count(text: str) -> int:
+    if not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(tr("“{text}” is not a whole number above zero", text=text))
+    return int(text)
+
+
 def _declare_sample_flags(command: argparse.ArgumentParser) -> None:
-    command.add_argument("hypothesis", type=Path, metavar="HYP", help=tr("the hypotheses"))
-    size = command.add_mutually_exclusive_group(required=True).add_argument
-    size("--minutes", type=flags.parse_positive_number, metavar="N", help=tr("so many minutes of each file"))
-    size("--percent", type=flags.parse_positive_number, metavar="N", help=tr("so many percent of each file"))
+    add = command.add_argument
+    add("hypothesis", type=Path, metavar="HYP", help=tr("the delivered transcripts, or a work file to add segments to"))
+    size = command.add_mutually_exclusive_group().add_argument
+    size(
+        "--segments", type=_parse_count, metavar="N", help=tr("so many segments; by default enough for a good delivery")
+    )
+    size("--minutes", type=flags.parse_positive_number, metavar="N", help=tr("in all, so many minutes for each file"))
+    size("--percent", type=flags.parse_positive_number, metavar="N", help=tr("so many percent of the delivery"))
+    add("--for-group", metavar="NAME", help=tr("add segments of this group only"))
+    add("--previous", type=Path, metavar="FILE.cpcer", help=tr("the sample of the delivery that HYP corrects"))
     command.add_argument(
         "--seed", type=int, metavar="N", help=tr("the same seed draws the same sample; random unless given")
     )
-    command.add_argument(
-        "--save", type=Path, metavar="FILE.cpcer", required=True, help=tr("the work file to open in the window")
-    )
+    command.add_argument("--save", type=Path, metavar="FILE.cpcer", help=tr("the work file to open in the window"))
     flags.add_rule_flags(command, [key for key in OPTIONS if key not in ("excerpt", "by_utterance", "missing")])
     flags.add_read_flags(command, has_sides=False)
     flags.add_review_flags(command, "group_by", "labels")
@@ -204,6 +221,14 @@ def _declare_align_flags(command: argparse.ArgumentParser) -> None:
 
 def _declare_show_flags(command: argparse.ArgumentParser) -> None:
     command.add_argument("file", type=Path, metavar="FILE.cpcer")
+    command.add_argument(
+        "--corrections",
+        type=Path,
+        metavar="TABLE",
+        action="append",
+        help=tr("take a sample’s checked segments from a table with the columns id and text; --save keeps them"),
+    )
+    command.add_argument("--save", type=Path, metavar="FILE.cpcer", help=tr("save a work file"))
     decide_by = OPTIONS["decide_by"]
     command.add_argument(decide_by.flag, type=str.lower, choices=list(decide_by.choices), help=str(decide_by.help))
     flags.add_output_flags(
@@ -234,6 +259,14 @@ def _command_function(name: str) -> Callable[[Namespace], int]:
 
         return run_check
     # Loading all that these need takes longer than scoring a pair.
-    from cpcer_desktop.cli.batch_commands import run_batch, run_compare, run_sample, run_show
+    if name == "sample":
+        from cpcer_desktop.cli.sample_command import run_sample
 
-    return {"batch": run_batch, "compare": run_compare, "sample": run_sample, "show": run_show}[name]
+        return run_sample
+    if name == "show":
+        from cpcer_desktop.cli.show_command import run_show
+
+        return run_show
+    from cpcer_desktop.cli.batch_commands import run_batch, run_compare
+
+    return {"batch": run_batch, "compare": run_compare}[name]

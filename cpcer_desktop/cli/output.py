@@ -106,7 +106,8 @@ def print_report_notices(report: Report) -> None:
     else:
         totals, named = subject, [("", outcome) for outcome in subject.outcomes]
     for engine, outcome in named:
-        name = wording.printable(f"{engine}{outcome.job.non_blank_sides[-1].label}: ") if len(named) > 1 else ""
+        label = sides[-1].label if (sides := outcome.job.non_blank_sides) else outcome.job.name
+        name = wording.printable(f"{engine}{label}: ") if len(named) > 1 else ""
         print_notices(name + line for line in _notice_lines(outcome, totals.about))
     print_notices(map(text_with_flag_hint, totals.notices if totals is subject else totals.remarks))
 
@@ -395,9 +396,13 @@ def nothing_scored_error(totals: Totals) -> InputError:
 
 
 def write_and_print(
-    project: Project, report: Report, arguments: Namespace, print_report: Callable[[Report], None] | None
+    project: Project,
+    report: Report,
+    arguments: Namespace,
+    print_report: Callable[[Report], None] | None,
+    data: Callable[[], JsonData] | None = None,
 ) -> None:
-    """Write the requested files, then print the report.
+    """Write the requested files, then print the report, or as JSON the `data` if that is given.
 
     A file that cannot be written stops neither the other files nor the printing; its error is raised at the end.
     """
@@ -405,7 +410,7 @@ def write_and_print(
     if print_report:
         print_report_notices(report)
     if arguments.json:
-        print_json(report.data())
+        print_json((data or report.data)())
     elif print_report:
         print_report(report)
     if failures:

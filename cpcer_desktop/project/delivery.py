@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cpcer_desktop.formats import ReadOptions, Source
 from cpcer_desktop.formats.document import DEFAULT_OPTIONS
@@ -15,12 +16,14 @@ from cpcer_desktop.project.pair_side import BLANK_SIDE, FileOrigin, PairSide
 from cpcer_desktop.project.pairing import FileMatch, Pairing, match_round
 from cpcer_desktop.project.ranking import engine_names
 from cpcer_desktop.project.rules import Rules
-from cpcer_desktop.project.sampling import Sample
-from cpcer_desktop.project.scoring_job import ScoringJob
-from cpcer_desktop.project.totals import Grouping, Totals
+from cpcer_desktop.project.totals import ExcerptDraw, Grouping, Totals
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.verdicts import Verdict
 from cpcer_desktop.scoring.problems import SIDES, Side
+
+if TYPE_CHECKING:
+    from cpcer_desktop.project.sample.draw import Sample, Segment
+    from cpcer_desktop.project.sample.drawing import Inputs
 
 RowKey = tuple[Input | None, Input | None, int]
 _Row = tuple[RowKey, FileMatch, Pair | None]
@@ -35,7 +38,7 @@ def keyed_matches(matches: Iterable[FileMatch]) -> Iterator[tuple[RowKey, FileMa
 class Delivery(Project):
     """Many pairs that are accepted or returned together.
 
-    A history change names a pair's field, or `pairing`, `sample` or `place` (the name of the pair reached).
+    A history change names a pair's field, or `pairing`, `sample`, `excerpt_draw` or `place` (the pair reached).
     `known_pairs` has every pair that the pairing has ever made, so that a pair that comes back has its verdicts.
     While there are no references at all, each file is checked on its own, unless these are an engine's results.
     """
@@ -47,6 +50,7 @@ class Delivery(Project):
         self.is_engine = is_engine
         self.pairing = Pairing()
         self.sample: Sample | None = None
+        self.excerpt_draw: ExcerptDraw | None = None
         self.place: str | None = None
         self.known_pairs: dict[RowKey, Pair] = {}
         self._pairs: list[Pair] = []
@@ -66,7 +70,12 @@ class Delivery(Project):
         worked_on = [pair for pair in list(self.known_pairs.values()) if pair.has_review_work or pair.is_edited]
         # A conflict or another grouping hides a pair whose files are still here. Only removing them gives it up.
         here = {None, *pairing.references, *pairing.hypotheses} if worked_on else set()
-        return is_paired_by_hand or any(pair.match and here.issuperset(pair.match.couple) for pair in worked_on)
+        is_sampled = self.sample is not None and self.sample.has_work
+        return (
+            is_paired_by_hand
+            or is_sampled
+            or any(pair.match and here.issuperset(pair.match.couple) for pair in worked_on)
+        )
 
     def pair_of(self, match: FileMatch) -> Pair:
         return next(pair for pair in self.pairs if pair.match == match)
@@ -113,6 +122,7 @@ class Delivery(Project):
             self.set_pairing(self.pairing.without_side(side) if side else Pairing())
             if side != "ref":
                 self._set("sample", None)
+                self._set("excerpt_draw", None)
 
     def set_options(
         self,
@@ -164,27 +174,45 @@ class Delivery(Project):
     def count_equal(self, error: Finding) -> int:
         return sum(len(pair.equal_finding_ids(error)) for pair in self.pairs)
 
-    def jobs_to_sample(self) -> dict[Pair, ScoringJob]:
-        """Return jobs for `draw_sample`: the pairs without a reference, and those whose sample is untouched."""
-        untouched = (
-            candidate
-            for candidate in self.pairs
-            if candidate.ref.is_blank or (candidate.ref.is_unchecked and not candidate.ref.is_edited)
-        )
-        return {pair: pair.job() for pair in untouched if not pair.hyp.is_blank and pair.job().basis != "conflict"}
+    @property
+    def can_sample(self) -> bool:
+        """Return whether this is a delivery without references, which is what a sample stands in for."""
+        return bool(self.pairs) and all(pair.ref.is_blank for pair in self.pairs)
 
-    def set_sample(self, sample: Sample, texts: Mapping[Pair, str]) -> None:
-        """Make the drawn texts the pairs' unchecked references, and switch to scoring excerpts."""
-        with self.history.step():
-            self._set("sample", sample)
-            self.set_rules(replace(self.rules, settings=replace(self.rules.settings, excerpt=True)))
-            for pair, text in texts.items():
-                pair.open("ref", PairSide(name=pair.name, source=Source(text), is_unchecked=True))
+    def sample_inputs(self) -> "Inputs":
+        """Return the files that a sample covers. Files whose names conflict must be told apart first."""
+        from cpcer_desktop.project.sample.drawing import Inputs
 
-    def clear_sample(self) -> None:
-        """Remove the drawn samples, with the verdicts that were given against them."""
+        jobs = {pair.name: job for pair in self.pairs if (job := pair.job()).basis != "conflict"}
+        paths = ((pair.name, pair.listening.recording) for pair in self.pairs)
+        recordings = {name: path for name, path in paths if path and path not in self.shared.withheld}
+        return Inputs(jobs, recordings, self.shared.pcm_rate)
+
+    def pair_named(self, name: str) -> Pair | None:
+        return next((pair for pair in self.pairs if pair.name == name), None)
+
+    def recording_of(self, name: str) -> Path | None:
+        """Return the recording of the file with this name, unless the user has yet to agree to its place."""
+        path = (pair := self.pair_named(name)) and pair.listening.recording
+        return path if path and path not in self.shared.withheld else None
+
+    def group_names(self) -> dict[str, str]:
+        """Return the group of each file by its name, if the files are grouped."""
+        totals = self.totals()
+        return {outcome.job.name: totals.group_of(outcome) for outcome in totals.outcomes} if self.grouping else {}
+
+    def set_sample(self, sample: "Sample | None") -> None:
+        self._set("sample", sample)
+
+    def put_segments(self, segments: "Iterable[Segment]", *, undoable: bool = True) -> None:
+        """Add segments to the sample, or replace those that have their ids."""
+        assert self.sample
+        self._set("sample", self.sample.with_segments(segments).segments, "segments", undoable=undoable)
+
+    def clear_excerpts(self) -> None:
+        """Remove the excerpts that release 1.1.0 drew, with the verdicts that were given against them."""
         with self.history.step():
-            self._set("sample", None)
+            self._set("excerpt_draw", None)
             if not self.pairing.references:
                 self.set_rules(replace(self.rules, settings=replace(self.rules.settings, excerpt=False)))
             for (reference, *_), pair in self.known_pairs.items():
@@ -211,16 +239,23 @@ class Delivery(Project):
     def totals(self, pairs: Sequence[Pair] | None = None) -> Totals:
         outcomes = [pair.effective_result for pair in (self.pairs if pairs is None else pairs)]
         rules = self.pairs[0].rules if self.pairs else self.rules
-        return Totals(rules, outcomes, self.about, self.grouping, self.sample, self.shared.remarks)
+        fields = rules, outcomes, self.about, self.grouping, self.excerpt_draw, self.shared.remarks
+        if self.sample is None or not self.can_sample:
+            return Totals(*fields)
+        from cpcer_desktop.project.sample.assessment import SampledTotals
+
+        return SampledTotals(*fields, sample=self.sample, delivery_size=len(self.pairs))
 
     def refresh(self, field: str) -> None:
         if field == "pairing":
             held = self._held_texts() if self.shared.is_stored else {}
             rows, self._prepared_rows = self._prepared_rows if self.pairing is self._prepared else None, None
             self._pairs = [self._pair_for(*row, held) for row in rows or self._rows_of(self.pairing)]
-        if field in ("pairing", "sample"):
+        if field in ("pairing", "excerpt_draw"):
             expects = (
-                self.is_engine or self.sample is not None or any(match.reference for match in self.pairing.matches)
+                self.is_engine
+                or self.excerpt_draw is not None
+                or any(match.reference for match in self.pairing.matches)
             )
             for pair in self._pairs:
                 if pair.expects_reference != expects:

@@ -8,7 +8,7 @@ from itertools import chain
 from math import ceil, fsum
 from operator import add
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from cpcer_desktop.formats.user_files import error_with_file_name
 from cpcer_desktop.i18n import Message
@@ -27,9 +27,6 @@ from cpcer_desktop.scoring.counts import Counts
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import InputError, Notice, Side
 from cpcer_desktop.scoring.result import Metrics, SentenceScores, UtteranceCounts
-
-if TYPE_CHECKING:
-    from cpcer_desktop.project.sampling import Sample
 
 NO_LABEL = ""
 FOLDER = "folder"
@@ -142,6 +139,15 @@ def _unknown_column(column: str, known: list[str]) -> InputError:
 _HIGHEST_LIKELY_THRESHOLD = 50
 
 
+@dataclass(frozen=True)
+class ExcerptDraw:
+    """How release 1.1.0 drew one excerpt from each file. Only its work files have this."""
+
+    amount: float
+    unit: Literal["minutes", "percent"]
+    seed: int
+
+
 class FailureReason(NamedTuple):
     """One reason why a delivery fails, and in how many files. `rate` concerns the total and counts no files."""
 
@@ -175,8 +181,9 @@ class Totals:
     outcomes: Sequence[FileResult]
     about: ReportMetadata = field(default_factory=ReportMetadata)
     grouping: Grouping | None = None
-    sample: "Sample | None" = None
+    excerpt_draw: ExcerptDraw | None = None
     remarks: tuple[Notice, ...] = ()
+    is_sampled: ClassVar[bool] = False
 
     @cached_property
     def summaries(self) -> list[ScoreSummary]:

@@ -39,7 +39,7 @@ def totals_page(totals: Totals, title: str) -> FirstPage:
     facts = non_empty_facts(
         ("origin", tr("Made from"), origin_text(totals)),
         ("rule", tr("Rule"), " · ".join(wording.acceptance_rule_texts(rules)) or tr("No limit was set")),
-        ("counting", tr("Scoring rules"), _counting_text(rules)),
+        ("counting", tr("Scoring rules"), counting_text(rules)),
         ("checked", tr("Checked"), statements.checked_text(totals)),
         ("unchecked", tr("Not checked"), statements.unchecked_text(totals)),
         ("verdicts", tr("Verdicts"), statements.verdicts_text(totals.verdicts, totals.finding_count)),
@@ -73,7 +73,7 @@ def ranking_page(ranking: Ranking) -> FirstPage:
     left_out = len({item.outcome.job.name for item in ranking.left_out})
     facts = non_empty_facts(
         ("origin", tr("Made from"), origin_text(totals, ["ref"])),
-        ("counting", tr("Scoring rules"), _counting_text(rules)),
+        ("counting", tr("Scoring rules"), counting_text(rules)),
         ("checked", tr("Checked"), f"{checked} {wording.length_text(totals.total.cp.length, rules.settings)}"),
         ("unchecked", tr("Not checked"), tr("Files left out: {count:,}", count=left_out) * bool(left_out)),
     )
@@ -105,7 +105,7 @@ def non_empty_facts(*facts: tuple[str, str, str]) -> list[Fact]:
     return [Fact(*fact) for fact in facts if fact[2]]
 
 
-def _counting_text(rules: Rules) -> str:
+def counting_text(rules: Rules) -> str:
     return wording.rules_text(replace(rules, threshold=None, fail_on=frozenset()))
 
 

@@ -72,7 +72,7 @@ def _json_number(value: object) -> object:
     return float(value) if isinstance(value, Fraction) else value
 
 
-def _metrics_data(results: MetricValues, rules: Rules, keys: Iterable[str] = METRICS) -> JsonData:
+def metrics_data(results: MetricValues, rules: Rules, keys: Iterable[str] = METRICS) -> JsonData:
     data: JsonData = {}
     for metric in map(METRICS.__getitem__, keys):
         if metric.is_on(rules):
@@ -81,13 +81,13 @@ def _metrics_data(results: MetricValues, rules: Rules, keys: Iterable[str] = MET
         data["covered"] = coverage.share
     for variant in VARIANTS:
         if variant_results := variant.values_from(results):
-            data[variant.key] = _metrics_data(variant_results, rules, variant.metrics)
+            data[variant.key] = metrics_data(variant_results, rules, variant.metrics)
     return data
 
 
 def _score_fields(item: FileResult | Totals, rules: Rules) -> JsonData:
     """Return the JSON fields that a pair and a total have in common."""
-    data = _metrics_data(metric_values(item) or MetricValues(Metrics()), rules)
+    data = metrics_data(metric_values(item) or MetricValues(Metrics()), rules)
     figures = item.summary if isinstance(item, FileResult) else item
     if isinstance(figures, ScoreSummary) and figures.excerpt:
         keys = "first_line", "last_line", "start", "end"
@@ -97,7 +97,7 @@ def _score_fields(item: FileResult | Totals, rules: Rules) -> JsonData:
         data["verdicts"] = {verdict: item.verdicts.get(verdict, 0) for verdict in VERDICTS} | {"unjudged": unjudged}
     if previous := figures and figures.previous:
         changes = {"fixed": previous.fixed, "remaining": previous.remaining, "introduced": previous.introduced}
-        data["previous"] = _metrics_data(MetricValues(previous.metrics), rules, REVIEWED.metrics) | changes
+        data["previous"] = metrics_data(MetricValues(previous.metrics), rules, REVIEWED.metrics) | changes
     return data
 
 
@@ -110,7 +110,7 @@ def _change_data(change: WordChange, count: int, context: str) -> JsonData:
     return {"kind": kind, "reference": change[0], "hypothesis": change[1], "count": count, "context": context}
 
 
-def _error_data(row: FindingRow, with_text: bool) -> JsonData:
+def error_data(row: FindingRow, with_text: bool) -> JsonData:
     error, (verdict, note, *_) = row.finding, row.decision
     words = (row.reference, row.hypothesis) if with_text else (None, None)
     data: JsonData = {"id": error.id, "kind": error.kind, "reference": words[0], "hypothesis": words[1]}
@@ -159,7 +159,7 @@ def _pair_data(file_result: FileResult, summary: ScoreSummary, options: ReportOp
     if options.with_errors:
         if summary.sentences:
             data["sentences"] = [{"id": sentence.id} | counts_data(sentence.counts) for sentence in summary.sentences]
-        data["error_list"] = [_error_data(row, options.with_text) for row in finding_rows(file_result)]
+        data["error_list"] = [error_data(row, options.with_text) for row in finding_rows(file_result)]
     return data
 
 
@@ -167,7 +167,7 @@ def reported_paths(outcomes: Iterable[FileResult]) -> dict[Path, str]:
     return short_paths(file_result.job.sides for file_result in outcomes)
 
 
-def _file_fields(file_result: FileResult, paths: dict[Path, str]) -> JsonData:
+def file_fields(file_result: FileResult, paths: dict[Path, str]) -> JsonData:
     reference, hypothesis = file_result.job.sides
     data = {
         "reference": reference.reported_path(paths),
@@ -181,7 +181,7 @@ def _file_result_data(
     file_result: FileResult, totals: Totals, options: ReportOptions, paths: dict[Path, str]
 ) -> JsonData:
     job = file_result.job
-    data = {"name": job.name} | _file_fields(file_result, paths) | {"status": file_result.status, "pairing": job.basis}
+    data = {"name": job.name} | file_fields(file_result, paths) | {"status": file_result.status, "pairing": job.basis}
     if totals.grouping and not totals.grouping.of_sentences:
         data["group"] = totals.group_of(file_result)
     if file_result.summary:
@@ -201,7 +201,7 @@ def _file_result_data(
 def _group_data(group: GroupTotal, rules: Rules) -> JsonData:
     data: JsonData = {"name": group.name, "pairs": group.size, "result": group.result, "passed": group.passed}
     if (totals := group.totals) is None:
-        return data | {"total": _metrics_data(MetricValues(group.total, group.reviewed), rules, REVIEWED.metrics)}
+        return data | {"total": metrics_data(MetricValues(group.total, group.reviewed), rules, REVIEWED.metrics)}
     reasons = [reason.cause for reason in totals.reasons]
     return data | {"total": _score_fields(totals, rules), "reasons": reasons}
 
@@ -229,7 +229,7 @@ def score_data(totals: Totals, options: ReportOptions) -> JsonData:
     """Return the JSON data of one scored pair."""
     (file_result,), (summary,) = totals.outcomes, totals.summaries
     data = header_data(totals.rules, totals.about, options.with_text)
-    data |= _file_fields(file_result, reported_paths([file_result])) | _pair_data(file_result, summary, options)
+    data |= file_fields(file_result, reported_paths([file_result])) | _pair_data(file_result, summary, options)
     data["notices"] += map(problem_data, totals.notices)
     long = {key: iter(data.pop(key)) for key in ("sentences", "error_list") if key in data}
     return data | _group_and_acceptance_fields(totals) | long
@@ -253,8 +253,8 @@ def batch_data(totals: Totals, options: ReportOptions) -> JsonData:
     if totals.rules.settings.excerpt:
         # Excerpts are not a random sample, so they give no interval.
         data |= {"covered": (coverage := totals.total.coverage) and coverage.share, "interval": None}
-    if totals.sample:
-        data["sample"] = asdict(totals.sample)
+    if totals.excerpt_draw:
+        data["sample"] = asdict(totals.excerpt_draw)
     if options.with_text:
         data["frequent_errors"] = [
             _change_data(error.change, error.total, error.context)
@@ -315,7 +315,7 @@ def comparison_data(ranking: Ranking, options: ReportOptions) -> JsonData:
 def _engine_fields(totals: Totals, paths: dict[Path, str]) -> JsonData:
     pairs = [
         {"name": file_result.job.name, "pairing": file_result.job.basis}
-        | _file_fields(file_result, paths)
+        | file_fields(file_result, paths)
         | _score_fields(file_result, totals.rules)
         | {"notices": [problem_data(notice) for notice in file_result.notices]}
         for file_result in totals.outcomes

@@ -62,9 +62,14 @@ def delivery_report(
     totals: Totals, options: ReportOptions = DEFAULT_REPORT_OPTIONS, group: str | None = None
 ) -> Report:
     """Return the report of a delivery. One for a `group` goes to its transcriber, and so has no hints."""
-    title = tr("Transcript check report") if totals.is_check else tr("Transcript quality report")
+    is_check = totals.is_check and not totals.is_sampled
+    title = tr("Transcript check report") if is_check else tr("Transcript quality report")
     if group is not None:
         title, totals = f"{title}: {wording.group_name(group)}", without_hints(totals)
+    if totals.is_sampled:
+        from cpcer_desktop.reports.sample_report import sample_report
+
+        return sample_report(totals, options, title, _provenance_facts(totals.rules, with_text=False))
     if totals.is_check:
         return _check_report(totals, options, title)
     return _totals_report(totals, options, title, _score_again, json_data.batch_data)

@@ -176,6 +176,7 @@ _CAUSE_MESSAGES: dict[Cause, Message] = {
     "no_transcript": Message("Recordings without a transcript: {count:,}."),
     "unreadable_recording": Message("Files whose recording could not be read: {count:,}."),
     "unchecked": Message("Samples that have not been checked yet: {count:,}."),
+    "redraw": Message("Files that have changed since the draw, so that they must be drawn again: {count:,}."),
     "waiting": Message("Files that have not been scored yet: {count:,}."),
 }
 _FAULT_MESSAGES: dict[Cause, Message] = {
@@ -315,7 +316,7 @@ def checked_text(totals: Totals) -> str:
     """Return text that says how much was scored, and how it was sampled."""
     rules, parts = totals.rules, [coverage_text(totals)] * (len(totals.outcomes) > 1)
     parts.append(wording.length_text(rules.judged_counts(totals.total).length, rules.settings))
-    if sample := totals.sample:
+    if sample := totals.excerpt_draw:
         minutes = Message("A sample of {amount:g} min from each file (seed {seed})")
         percent = Message("A sample of {amount:g}% from each file (seed {seed})")
         text = minutes if sample.unit == "minutes" else percent

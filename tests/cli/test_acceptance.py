@@ -169,17 +169,6 @@ def test_a_sample_is_noticed_and_scored_as_an_excerpt(cpcer, tmp_path, long_text
     assert cpcer(*pair, "--excerpt").out.count("Share scored: 10.00%") == 3
 
 
-def test_a_drawn_sample_counts_in_no_total_until_it_is_checked(cpcer, tmp_path, long_text):
-    write_files(tmp_path, {f"hyp/{name}.txt": "".join(long_text) for name in "ab"})
-    run = cpcer("sample", tmp_path / "hyp", "--percent", "10", "--seed", "7", "--save", tmp_path / "work.cpcer")
-    assert (run.status, "2 of 2" in run.out) == (0, True)
-    run = cpcer(
-        "show", tmp_path / "work.cpcer", "--json", "--report", tmp_path / "r.html", "--report", tmp_path / "r.xlsx"
-    )
-    assert (run.status, [pair["status"] for pair in run.data["pairs"]]) == (1, ["unchecked", "unchecked"])
-    assert (run.data["total"]["cp"]["rate"], run.data["sample"]) == (None, {"amount": 10, "unit": "percent", "seed": 7})
-
-
 def test_cer_leads_when_only_one_side_has_speakers(cpcer):
     out = cpcer("score", REF_FILE, HYP_FILE, "--no-speakers", "hyp").out
     assert (out.startswith("CER "), "CER is the figure to go by" in out) == (True, True)

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from cpcer_desktop.project.storage.work_file import read_project, write_project
+from cpcer_desktop.project.storage.work_file import read_project
 from tests.helpers import write_files
 
 _RANDOM = random.Random(1)
@@ -93,17 +93,6 @@ def test_the_rule_is_kept_in_rules_files_and_work_files(cpcer, tmp_path):
     assert (cpcer("show", work).status, cpcer("show", work, *ESTIMATE).status) == (1, 0)
 
 
-@pytest.mark.parametrize(("percent", "result"), [(20, "undecided"), (100, "pass")])
-def test_checked_samples_count_as_excerpts(cpcer, tmp_path, percent, result):
-    folder, path = write_files(tmp_path / "hyp", {"a.txt": WHOLE}), tmp_path / "w.cpcer"
-    cpcer("sample", folder, "--percent", percent, "--threshold", "5", "--seed", "3", "--save", path)
-    assert cpcer("show", path, *ESTIMATE, "--json").data["acceptance"]["result"] == "undecided"
-    work = read_project(path)
-    work.pairs[0].mark_checked()
-    write_project(work, path)
-    assert cpcer("show", path, "--json").data["acceptance"]["result"] == result
-
-
 def test_the_seed_is_random_unless_given_and_repeats_its_draw(cpcer, tmp_path):
     folder, path = write_files(tmp_path / "hyp", {"a.txt": WHOLE, "b.txt": WHOLE}), tmp_path / "w.cpcer"
 
@@ -111,7 +100,7 @@ def test_the_seed_is_random_unless_given_and_repeats_its_draw(cpcer, tmp_path):
         seed = cpcer("sample", folder, "--percent", "10", "--save", path, "--json", *flags).data["sample"]["seed"]
         work = read_project(path)
         assert work.sample.seed == seed
-        return seed, [pair.ref.text for pair in work.pairs]
+        return seed, work.sample.segments
 
     draws = [draw() for _ in range(3)]
     assert len({seed for seed, _ in draws}) > 1

@@ -11,12 +11,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
-from cpcer_desktop.gui.delivery.file_intake import SampleDialog
 from cpcer_desktop.gui.files.report_export import ReportMetadataDialog
 from cpcer_desktop.project.options import OPTIONS
-from cpcer_desktop.project.sampling import Sample
 from tests.gui.driving import cells, choose, click_cell, dialog_of, drop, pick, press, trigger
 from tests.helpers import write_files
+from tests.stored_excerpts import give_excerpts
 
 TRUE = "상담사: 금리는 연 3.5%이고 든든플러스 상품입니다\n고객: 네 잘 알겠습니다 서류는 내일 오전에 보내겠습니다"
 DELIVERED = {
@@ -140,18 +139,14 @@ def test_dropped_files_of_the_same_names_are_the_next_round(window, tab, settled
     assert settled(tab).summary.headline.sentence.text().startswith("✕ Fail.")
 
 
-def test_a_drawn_sample_counts_once_it_is_checked(window, settled, until, user, tmp_path):
+def test_a_stored_excerpt_counts_once_it_is_checked(window, settled, until, user, tmp_path):
     tab, words = window.delivery, ["하나", "둘", "셋", "넷", "다섯", "여섯", "일곱", "여덟", "아홉", "열"]
     text = "\n".join(f"[00:{n:02}:00] A: {word} 번째 안건을 말씀드립니다" for n, word in enumerate(words))
     window.workspace.show_tab(tab)
     drop(tab.sources["hyp"], write_files(tmp_path / "hyp", {"a.txt": text, "b.txt": text}))
-    press(settled(tab), "Draw a sample…")
-    dialog = dialog_of(window, SampleDialog)
-    dialog.seed.setValue(7)
-    press(dialog, "Draw")
-    until(lambda: tab.project.sample)
+    give_excerpts(settled(tab).project, dict.fromkeys(tab.project.pairs, text.partition("\n[00:03")[0]))
     assert cells(settled(tab).files.table, "status") == [["Sample not checked"]] * 2
-    assert (tab.project.sample.seed, tab.summary.progress.text()) == (7, "Samples checked 0 / 2")
+    assert tab.summary.progress.text() == "Samples checked 0 / 2"
     press(tab, "Check the samples")
     detail = dialog_of(window, DetailDialog)
     pair = detail.session.pair
@@ -165,7 +160,7 @@ def test_a_drawn_sample_counts_once_it_is_checked(window, settled, until, user, 
     for samples in (2, 0):
         tab.sources["ref"].clear.trigger()
         assert sum(not own.ref.is_blank for own in tab.project.pairs) == samples
-    assert (tab.project.sample, tab.project.rules.settings.excerpt, len(tab.project.pairs)) == (None, False, 2)
+    assert (tab.project.excerpt_draw, tab.project.rules.settings.excerpt, len(tab.project.pairs)) == (None, False, 2)
     trigger(window, "Undo")
     assert settled(tab).summary.progress.text() == "Samples checked 1 / 2"
 
@@ -245,7 +240,7 @@ def test_reports_for_each_group_offer_to_group_by_folder(window, tab, settled, u
 def test_a_sampled_delivery_is_offered_its_folders_as_groups_and_keeps_the_samples(window, settled, tmp_path):
     window.opener.open_many({"hyp": [write_files(tmp_path / "hyp", DELIVERED)]})
     tab = settled(window.delivery)
-    tab.project.set_sample(Sample(100, "percent", 1), dict.fromkeys(tab.project.pairs, TRUE))
+    give_excerpts(tab.project, dict.fromkeys(tab.project.pairs, TRUE))
     press(settled(tab).summary.banner, "Group by folder")
     assert cells(settled(tab).files.table, "name")[0] == ["갑 (2)"]
     assert [pair.ref.text for pair in tab.project.pairs] == [TRUE] * 4
@@ -279,7 +274,7 @@ def test_a_corrected_delivery_dropped_on_the_references_asks_before_it_displaces
     tab, files = window.delivery, dict.fromkeys(["a.txt", "b.txt"], TRUE)
     window.workspace.show_tab(tab)
     drop(tab.sources["hyp"], write_files(tmp_path / "first", files))
-    settled(tab).project.set_sample(Sample(50, "percent", 1), dict.fromkeys(tab.project.pairs, TRUE))
+    give_excerpts(settled(tab).project, dict.fromkeys(tab.project.pairs, TRUE))
     user.answers = [answer]
     drop(settled(tab).sources["ref"], write_files(tmp_path / "second", files))
     until(lambda: not user.answers)

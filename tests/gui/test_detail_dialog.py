@@ -3,11 +3,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
 from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
-from cpcer_desktop.project.sampling import Sample, draw_sample
 from tests.gui.driving import compose, press
 from tests.gui.reviewing import CONTROL, SHIFT, hit, listed, texts, type_keys
 from tests.helpers import HYP, REF, write_files
 from tests.project.helpers import delivery_of, scored
+from tests.stored_excerpts import give_excerpts
 
 ONE_ERROR = REF.replace("확정되었", "확정됐")
 
@@ -84,8 +84,7 @@ def test_each_file_opens_at_a_frequent_error(show, delivery):
 
 def test_a_sample_counts_once_it_is_done(show, tmp_path):
     delivery = delivery_of(write_files(tmp_path, {"hyp/a.txt": HYP, "hyp/b.txt": HYP}))
-    sample = Sample(100, "percent", 1)
-    delivery.set_sample(sample, {pair: draw_sample(sample, job) for pair, job in delivery.jobs_to_sample().items()})
+    give_excerpts(delivery, dict.fromkeys(delivery.pairs, HYP))
     dialog = show(delivery)
     editor = dialog.view.input.panes["ref"].editor
     assert (editor.hasFocus(), "counts in no total" in dialog.view.banner.message.text()) == (True, True)

@@ -5,7 +5,6 @@ import sqlite3
 from contextlib import closing
 
 from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
-from cpcer_desktop.gui.delivery.file_intake import SampleDialog
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.review.score_line import ScoreLine
 from cpcer_desktop.gui.rules.rules_dialog import RulesDialog
@@ -13,6 +12,7 @@ from cpcer_desktop.project.options import OPTIONS
 from cpcer_desktop.version import __version__
 from tests.gui.driving import cells, dialog_of, drop, press
 from tests.helpers import DATA, write_files
+from tests.stored_excerpts import give_excerpts
 
 WORDS = ["하나", "둘", "셋", "넷", "다섯", "여섯", "일곱", "여덟", "아홉", "열"]
 TEXT = "\n".join(f"[00:{minute:02}:00] A: {word} 번째 안건을 말씀드립니다" for minute, word in enumerate(WORDS))
@@ -22,9 +22,7 @@ def draw(window, settled, until, tmp_path):
     tab = window.delivery
     window.workspace.show_tab(tab)
     drop(tab.sources["hyp"], write_files(tmp_path / "hyp", {"a.txt": TEXT, "b.txt": TEXT}))
-    press(settled(tab), "Draw a sample…")
-    press(dialog_of(window, SampleDialog), "Draw")
-    until(lambda: tab.project.sample)
+    give_excerpts(settled(tab).project, dict.fromkeys(tab.project.pairs, TEXT.partition("\n[00:03")[0]))
     return settled(tab)
 
 
@@ -46,17 +44,6 @@ def test_checked_samples_pass_only_once_the_rules_go_by_their_figure(window, set
     assert cells(settled(tab).files.table, "status") == [["Pass"]] * 2
     assert tab.summary.headline.sentence.text().startswith("✓ Pass, by the sample’s own figure.")
     assert PreferenceStore(tmp_path / "config" / "settings.json").rules.decide_by == "estimate"
-
-
-def test_another_draw_has_another_seed_unless_earlier_samples_stay(window, settled, until, tmp_path):
-    delivery = draw(window, settled, until, tmp_path).project
-
-    def offered_seeds():
-        return {SampleDialog(window, delivery, lambda: None).seed.value() for _ in range(3)}
-
-    assert len(offered_seeds()) > 1
-    delivery.pairs[0].mark_checked()
-    assert offered_seeds() == {delivery.sample.seed}
 
 
 def test_a_received_work_file_is_scored_before_it_has_a_result(window, settled, until, tmp_path):

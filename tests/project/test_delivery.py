@@ -5,19 +5,19 @@ from fractions import Fraction
 
 import pytest
 
-from cpcer_desktop import Counts, InputError, ReadOptions, Settings, read_text
+from cpcer_desktop import Counts, InputError, ReadOptions, Settings
 from cpcer_desktop.project import totals as tallies
 from cpcer_desktop.project.base import load_sources
 from cpcer_desktop.project.batch_scoring import inspect_job, score_project, totals_in_detail
 from cpcer_desktop.project.file_result import DetailLevel
 from cpcer_desktop.project.pair_side import recheck_files
 from cpcer_desktop.project.rules import Rules, format_percent, parse_percent
-from cpcer_desktop.project.sampling import Sample, draw_sample
 from cpcer_desktop.project.totals import Grouping, grouping_by
 from cpcer_desktop.scoring.result import Metrics
 from cpcer_desktop.tasks.workers import run_in_workers
 from tests.helpers import HYP, REF, delivery, random_turns, write_files
 from tests.project.helpers import collect, counts, delivery_of, ids, scored
+from tests.stored_excerpts import give_excerpts
 
 
 def both(name, reference, hypothesis):
@@ -208,42 +208,6 @@ def speech(rng, turns, timed=True):
     return "\n".join(f"[{n // 10:02}:{n % 10 * 6:02}] " * timed + f"화자{n % 2 + 1}: {words()}" for n in range(turns))
 
 
-def test_a_sample_counts_only_once_it_is_checked(tmp_path):
-    rng = random.Random(1)
-    work = delivery_of(
-        write_files(tmp_path, {f"hyp/{n}.txt": speech(rng, 100) for n in range(3)}), Rules(threshold=Fraction(5))
-    )
-    sample = Sample(2, "minutes", seed=7)
-    texts = {pair: draw_sample(sample, job) for pair, job in work.jobs_to_sample().items()}
-    assert [len(text.splitlines()) for text in texts.values()] == [20, 21, 20]  # The last turn of all is short.
-    assert texts == {pair: draw_sample(sample, pair.job()) for pair in work.pairs}
-    assert texts != {pair: draw_sample(Sample(2, "minutes", seed=8), pair.job()) for pair in work.pairs}
-    work.set_sample(sample, texts)
-    assert (scored(work).summaries, work.totals().reasons) == ([], [("unchecked", 3)])
-    for pair in work.pairs[:2]:
-        pair.edit("ref", pair.ref.text.replace(" 화자1: ", " 화자1: 네 ", 1 + work.pairs.index(pair)))
-        pair.mark_checked()
-    totals = scored(work)
-    assert (counts(totals.total), totals.total.coverage.share, totals.passed) == ((3, 3, 987), 0.205, False)
-    assert totals.result == "undecided"
-    assert list(work.jobs_to_sample()) == work.pairs[2:]
-
-
-@pytest.mark.parametrize("shape", ["untimed", "prose", "no spaces"])
-@pytest.mark.parametrize(
-    ("sample", "share"),
-    [(Sample(10, "percent", 1), 0.1), (Sample(4, "minutes", 2), 0.25), (Sample(99, "minutes", 3), 1)],
-)
-def test_a_sample_is_one_stretch_of_about_the_size_asked_for(tmp_path, shape, sample, share):
-    text = speech(random.Random(2), 200, timed=False)
-    words = " ".join(own.text for own in read_text(text).transcript.utterances)
-    text = {"untimed": text, "prose": words, "no spaces": words.replace(" ", "가")}[shape]
-    (pair,) = delivery_of(write_files(tmp_path, {"hyp/a.txt": text})).pairs
-    drawn = " ".join(own.text for own in read_text(draw_sample(sample, pair.job())).transcript.utterances)
-    assert drawn in (text if shape == "no spaces" else words)
-    assert len(drawn) / len(words) == pytest.approx(share, abs=0.03)
-
-
 def test_a_corrected_delivery_is_matched_to_the_last_one(tmp_path):
     files = {"ref/a.txt": REF, "ref/b.txt": REF} | {f"hyp/{name}.txt": HYP for name in ("갑/a", "을/a", "을/b")}
     write_files(tmp_path, files | {"again/을/a_v2.txt": REF, "again/을/b.txt": HYP, "again/을/other.txt": HYP})
@@ -283,7 +247,7 @@ def test_words_struck_from_a_samples_end_count(tmp_path, old, new, errors, unit)
     write_files(tmp_path, {"hyp/a.txt": f"B: 대출 문의 드립니다\n{drawn}\nA: 네 수고하세요"})
     work = delivery_of(tmp_path, Rules(Settings(unit=unit)))
     (pair,) = work.pairs
-    work.set_sample(Sample(50, "percent", 1), {pair: drawn})
+    give_excerpts(work, {pair: drawn})
     pair.edit("ref", drawn.replace(old, new))
     pair.mark_checked()
     assert (scored(work).total.plain.errors, work.totals().total.uncut) == (errors[unit], None)

@@ -9,7 +9,7 @@ from cpcer_desktop import ReadOptions, Settings
 from cpcer_desktop.project.base import load_sources
 from cpcer_desktop.project.pair import ListeningState
 from cpcer_desktop.project.rules import Rules
-from cpcer_desktop.project.sampling import Sample, draw_sample
+from cpcer_desktop.project.sample.draw import Sample
 from cpcer_desktop.project.storage.work_file import WorkFile, read_project
 from cpcer_desktop.project.totals import grouping_by
 from tests.helpers import HYP, REF, write_files
@@ -33,7 +33,6 @@ def figures(totals):
 
 def changes(work, folder, rng):
     pair, side = rng.choice(work.pairs), rng.choice(["ref", "hyp"])
-    sample = Sample(50, "percent", 1)
     return [
         lambda: (
             pair.job().can_score and pair.set_verdict(rng.sample(own := [*ids(pair).values()], len(own) // 2), "accept")
@@ -51,7 +50,7 @@ def changes(work, folder, rng):
         lambda: work.set_grouping(rng.choice([None, grouping_by("folder")])),
         lambda: work.set_rules(replace(work.rules, settings=Settings(unit=rng.choice(["char", "word"])))),
         lambda: work.begin_round(work.match_round_files(collect([folder / "again"], "hyp"))),
-        lambda: work.set_sample(sample, {own: draw_sample(sample, job) for own, job in work.jobs_to_sample().items()}),
+        lambda: work.set_sample(Sample(rng.randrange(9), ())),
         lambda: scored(work),
         *[work.history.undo] * 3,
         work.history.redo,

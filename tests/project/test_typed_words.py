@@ -6,10 +6,10 @@ import pytest
 
 from cpcer_desktop.project.batch_scoring import inspect_job
 from cpcer_desktop.project.corrected_files import corrected_file
-from cpcer_desktop.project.sampling import Sample
 from cpcer_desktop.project.storage.work_file import read_project, write_project
 from tests.helpers import write_files
 from tests.project.helpers import delivery_of, pair_of
+from tests.stored_excerpts import give_excerpts
 
 LINES = [
     "갑: 안녕하세요 여러분\n",
@@ -48,7 +48,7 @@ def test_a_correction_of_a_sample_reaches_the_delivered_transcript(tmp_path, old
     (tmp_path / "ref").mkdir()
     work = delivery_of(write_files(tmp_path, {"hyp/a.txt": CALL}))
     (pair,) = work.pairs
-    work.set_sample(Sample(50, "percent", 1), {pair: "".join(LINES[1:3])})
+    give_excerpts(work, {pair: "".join(LINES[1:3])})
     pair.edit("ref", pair.ref.text.replace(old, new))
     pair.mark_checked()
     assert exported(pair, "hyp") == CALL.replace(old, new)

@@ -14,10 +14,9 @@ from cpcer_desktop.project.file_result import DetailLevel
 from cpcer_desktop.project.pair import ListeningState
 from cpcer_desktop.project.pair_side import recheck_files
 from cpcer_desktop.project.rules import Rules
-from cpcer_desktop.project.sampling import Sample
 from cpcer_desktop.project.storage import database
 from cpcer_desktop.project.storage.work_file import WorkFile, read_project, write_project
-from cpcer_desktop.project.totals import grouping_by
+from cpcer_desktop.project.totals import ExcerptDraw, grouping_by
 from cpcer_desktop.review.timeline import SyncPoint
 from cpcer_desktop.version import __version__
 from tests.helpers import DATA, HYP, REF, write_files
@@ -305,8 +304,8 @@ def test_a_delivery_of_format_1_opens_whole(tmp_path):
     assert (summary.previous.fixed, summary.previous.remaining, corrected.progress) == (1, 2, (2, 2, 0))
     assert (corrected.hyp.path, corrected.earlier[0].options.format) == (tmp_path / "again" / "a_v2.txt", "txt")
     assert (sampled.effective_result.status, sampled.ref.text.splitlines()) == ("unchecked", HYP.splitlines()[:2])
-    assert (work.sample, work.place, work.shared.recordings_folder) == (
-        Sample(50, "percent", 7),
+    assert (work.excerpt_draw, work.place, work.shared.recordings_folder) == (
+        ExcerptDraw(50, "percent", 7),
         "a",
         tmp_path / "sound",
     )

@@ -12,7 +12,6 @@ from cpcer_desktop.project.file_result import DetailLevel
 from cpcer_desktop.project.inputs import find_inputs
 from cpcer_desktop.project.ranking import rank_engines
 from cpcer_desktop.project.rules import Rules
-from cpcer_desktop.project.sampling import Sample
 from cpcer_desktop.project.totals import grouping_by
 from cpcer_desktop.project.verdict_table import read_verdicts
 from cpcer_desktop.reports.engine_comparison import scope_lines
@@ -21,6 +20,7 @@ from cpcer_desktop.reports.first_page import fit_to_sheet, ranking_page, totals_
 from cpcer_desktop.reports.statements import acceptance_statement, pairing_remarks
 from tests.helpers import write_files
 from tests.project.helpers import delivery_of, pair_of, scored
+from tests.stored_excerpts import give_excerpts
 
 
 def test_a_passing_delivery_names_its_failing_group_and_shows_accuracy(tmp_path):
@@ -119,7 +119,7 @@ def sampled(folder, heard):
         folder, {f"hyp/{name}.txt": "가: 금리는 35%입니다\n나: 서류는 내일 오전에 보내겠습니다" for name in "abc"}
     )
     work = delivery_of(folder, Rules(threshold=Fraction(50), fail_on=frozenset({"numbers"})))
-    work.set_sample(Sample(50, "percent", 1), dict.fromkeys(work.pairs, f"가: {heard}"))
+    give_excerpts(work, dict.fromkeys(work.pairs, f"가: {heard}"))
     return work
 
 

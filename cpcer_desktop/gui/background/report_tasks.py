@@ -1,34 +1,31 @@
 """Background tasks over a whole project: writing reports, listing frequent errors and drawing samples."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from cpcer_desktop.i18n import Message
-from cpcer_desktop.project import sampling
 from cpcer_desktop.project import totals as tallies
 from cpcer_desktop.project.batch_scoring import totals_in_detail
 from cpcer_desktop.project.file_result import DetailLevel
 from cpcer_desktop.project.ranking import Ranking
-from cpcer_desktop.project.scoring_job import ScoringJob
+from cpcer_desktop.project.sample import drawing
+from cpcer_desktop.project.sample.draw import Sample
 from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.reports import export
 from cpcer_desktop.reports.content import DEFAULT_REPORT_OPTIONS, ReportOptions
 from cpcer_desktop.reports.report import comparison_report, delivery_report, pair_or_delivery_report
 from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.tasks.processes import send_progress
-from cpcer_desktop.tasks.workers import run_in_workers
 
 _LISTED_ERRORS = 200
 
 
-def draw_samples(sample: sampling.Sample, jobs: Sequence[ScoringJob]) -> list[str | InputError]:
-    """Draw a sample from each job, and return its text or its error, in the order of the jobs."""
-    drawn = {}
-    for index, text in run_in_workers(partial(sampling.draw_sample, sample), jobs):
-        drawn[index] = text
-        send_progress(len(drawn) / len(jobs))
-    return [drawn[index] for index in range(len(jobs))]
+def draw_sample(
+    earlier: Sample | None, inputs: drawing.Inputs, seed: int, groups: Mapping[str, str]
+) -> tuple[Sample, dict[str, InputError]]:
+    """Return a new sample, or the earlier one with its changed groups renewed, and the errors of unread files."""
+    files, errors = drawing.measure_files(inputs, seed, send_progress)
+    return drawing.renewed(earlier, inputs.jobs, files, groups) if earlier else Sample(seed, tuple(files)), errors
 
 
 def frequent_errors(totals: Totals) -> list[tallies.DeliveryError]:

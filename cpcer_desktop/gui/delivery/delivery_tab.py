@@ -1,9 +1,11 @@
 """The “Many pairs” tab, which pairs and scores a whole delivery and opens each file for review."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
 from cpcer_desktop.gui.background import report_tasks
@@ -19,6 +21,8 @@ from cpcer_desktop.gui.delivery.pairing_editor import PairingEditor
 from cpcer_desktop.gui.delivery.summary_panel import DeliverySummary
 from cpcer_desktop.gui.files.input_files import SourceCard
 from cpcer_desktop.gui.result.breakdown_panel import FrequentErrorList
+from cpcer_desktop.gui.sample import sample_dialogs
+from cpcer_desktop.gui.sample.sample_view import SampleView
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.actions import Command
@@ -30,8 +34,10 @@ from cpcer_desktop.gui.widgets.table_view import TableView
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.base import Project
 from cpcer_desktop.project.delivery import Delivery
+from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.options import OPTIONS
 from cpcer_desktop.project.pair import Pair
+from cpcer_desktop.project.sample.assessment import SampledTotals
 from cpcer_desktop.project.totals import FOLDER, DeliveryError, Grouping
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.check_report import kinds_text
@@ -74,7 +80,11 @@ class DeliveryTab(BatchTab):
         self.group, menu = menu_button(Message("Group by"))
         fill_grouping_menu(menu, services, lambda: self.project, lambda: self.project)
         self.bar = ScoringProgressBar(self.scorer)
+        self.screens, self.sample_view = QStackedWidget(), SampleView(services)
         self._lay_out()
+        self.sample_view.set_delivery(self.project)
+        self.sample_view.files_wanted.connect(lambda: self._show_sample(False))
+        self.intake.on_new_round = self._draw_corrected
         for side, source in self.sources.items():
             source.dropped.connect(partial(self._add, side))
             source.cleared.connect(partial(self._clear, side))
@@ -101,7 +111,7 @@ class DeliveryTab(BatchTab):
                 is_checked=lambda: self.summary.is_folded,
             ),
             command("review", Message("Go on reviewing"), self.run_next_step, ("F8",)),
-            command("review", Message("Draw a sample…"), intake.ask_for_sample),
+            command("review", Message("Check a sample…"), self.check_sample),
             command("review", Message("Take a corrected delivery…"), intake.choose_corrected_delivery),
             Command("review", Message("Folder of recordings…"), intake.choose_recordings),
             command("export", Message("A report for each group…"), self._export_groups),
@@ -111,6 +121,8 @@ class DeliveryTab(BatchTab):
         ]
 
     def hints(self) -> Text:
+        if self._is_sample_shown:
+            return Message("Each segment plays as it opens. Correct it to what you hear.   F4 Play again   F9 Pause")
         return (
             Message("Double-click a file to review it   Ctrl+L Fold or show the totals")
             if self.overview and self.overview.listing.totals.inspected
@@ -124,6 +136,8 @@ class DeliveryTab(BatchTab):
         self.files.reset()
         self.tabs.setCurrentIndex(0)
         super().set_project(project)
+        self.sample_view.set_delivery(self.project)
+        self._show_sample(self.project.sample is not None and self.project.can_sample)
 
     def make_example(self) -> Delivery:
         return example_delivery()
@@ -154,7 +168,7 @@ class DeliveryTab(BatchTab):
         ]
 
     def take_focus(self) -> None:
-        self.files.table.setFocus()
+        (self.sample_view.editor if self._is_sample_shown else self.files.table).setFocus()
 
     def refresh(self) -> None:
         project = self.project
@@ -170,8 +184,8 @@ class DeliveryTab(BatchTab):
     def run_next_step(self) -> None:
         """Draw a sample, or open the file where the reviewer left off, or else the first listed file with work left."""
         step = self.overview and self.overview.next_step
-        if step == "sample":
-            self.intake.ask_for_sample()
+        if step in ("sample", "listen"):
+            self.check_sample()
         elif self.overview and step:
             rows = self.overview.listing.rows
             unfinished = {
@@ -182,6 +196,46 @@ class DeliveryTab(BatchTab):
             numbers = [number for number, pair in enumerate(pairs) if pair in unfinished]
             reached = (n for n in numbers if pairs[n].name == self.project.place and step != "review")
             self.show_details(pairs, next(reached, numbers[0]))
+
+    def check_sample(self) -> None:
+        """Go to the delivery's sample. If it has none, ask for the required accuracy and draw one."""
+
+        def start(seed: int, accuracy: Fraction | None) -> None:
+            if sample_dialogs.draw(self, self.services, self.project, seed, accuracy):
+                self._show_sample(True)
+
+        if not self.project.can_sample:
+            dialogs.warn(self, tr("A sample is drawn from a delivery that has no references. Clear them first."))
+        elif self.project.sample:
+            self._show_sample(True)
+        else:
+            dialog = sample_dialogs.StartDialog(self, self.project, self.intake.choose_recordings)
+            # Drawing opens another dialog, so it waits until this one has closed.
+            dialog.accepted.connect(
+                lambda: QTimer.singleShot(0, self, partial(start, dialog.seed.value(), dialog.new_accuracy))
+            )
+            dialog.open()
+
+    def _show_sample(self, is_shown: bool) -> None:
+        self.screens.setCurrentIndex(int(is_shown))
+        self.changed.emit()
+
+    @property
+    def _is_sample_shown(self) -> bool:
+        return self.screens.currentWidget() is self.sample_view
+
+    def _draw_corrected(self) -> None:
+        if self.project.sample and self.project.can_sample:
+            self.sample_view.draw_again()
+            self._show_sample(True)
+
+    def close_down(self) -> None:
+        self.sample_view.close_down()
+        super().close_down()
+
+    def _on_step(self, step: Step) -> None:
+        if not self.sample_view.is_typing:
+            super()._on_step(step)
 
     def show_details(self, pairs: Sequence[Pair], first: int, change: WordChange | None = None) -> None:
         """Open the detail dialog on `pairs`, starting at the index `first`."""
@@ -197,7 +251,9 @@ class DeliveryTab(BatchTab):
         bar = row(self.tabs, None, self._tools, margins=(4, 3, 10, 0))
         bar.addStrut(_BAR_HEIGHT)
         lists = Card(column(bar, divider(), self.pages, 4, grows=self.pages))
-        self.setLayout(column(sources, self.summary, lists, self.bar, spacing=9, grows=lists))
+        self.screens.addWidget(container(column(sources, self.summary, lists, spacing=9, grows=lists)))
+        self.screens.addWidget(self.sample_view)
+        self.setLayout(column(self.screens, self.bar, spacing=9, grows=self.screens))
 
     def _add(self, side: Side, paths: Sequence[Path]) -> None:
         self.services.open_many({side: paths})  # This also sends a test set to the tab that suits it.
@@ -207,13 +263,18 @@ class DeliveryTab(BatchTab):
             self.editor.open_pairing_list()
 
     def _clear(self, side: Side) -> None:
-        if side == "ref" and self.project.sample and not self.project.pairing.references:
+        if side == "ref" and (sample := self.project.sample) and not self.project.pairing.references:
+            question = tr("Clear the sample, with the segments that you have checked?")
+            if sample.has_work and dialogs.ask(self, question, tr("Clear")) is None:
+                return
+            self.project.set_sample(None)
+        elif side == "ref" and self.project.excerpt_draw and not self.project.pairing.references:
             samples = (pair.ref for pair in self.project.pairs if not pair.ref.is_blank)
             count = sum(reference.is_edited or not reference.is_unchecked for reference in samples)
             question = tr("Samples that you have corrected or checked: {count:,}. Clear them too?", count=count)
             if count and dialogs.ask(self, question, tr("Clear")) is None:
                 return
-            self.project.clear_sample()
+            self.project.clear_excerpts()
         else:
             self.project.clear(side)
         self.services.show_status(tr("Cleared. Ctrl+Z brings it back."))
@@ -235,7 +296,12 @@ class DeliveryTab(BatchTab):
 
     def _show(self, overview: DeliveryOverview) -> None:
         self.overview, project = overview, self.project
-        sampled = tr("Samples drawn from the results (seed {seed})", seed=project.sample.seed) if project.sample else ""
+        if isinstance(totals := overview.listing.totals, SampledTotals):
+            self.sample_view.show_totals(totals)
+        elif self._is_sample_shown and not (project.sample and project.can_sample):
+            self._show_sample(False)
+        drawn = project.sample or project.excerpt_draw
+        sampled = tr("Samples drawn from the results (seed {seed})", seed=drawn.seed) if drawn else ""
         self.sources["ref"].show_inputs(project.pairing.references, "" if project.pairing.references else sampled)
         latest = next((pair.hyp.path for pair in project.pairs if pair.earlier), None)
         corrected = (

@@ -1,6 +1,6 @@
 """Add dropped or chosen files to a delivery or a comparison, asking what they are when that is unclear.
 
-A delivery takes new files, a corrected round, recordings, or samples drawn from its own files. A comparison takes
+A delivery takes new files, a corrected round or recordings. A comparison takes
 references, engines' results, or one table that holds them all.
 """
 
@@ -8,11 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QMenu, QSpinBox, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from cpcer_desktop.formats import is_audio
-from cpcer_desktop.gui.background.report_tasks import draw_samples
 from cpcer_desktop.gui.background.runners import MANY_PAIRS
 from cpcer_desktop.gui.background.wait_dialog import WaitDialog
 from cpcer_desktop.gui.delivery.files_panel import fill_grouping_menu
@@ -28,76 +26,20 @@ from cpcer_desktop.gui.files.input_files import (
 from cpcer_desktop.gui.files.project_keeper import cache_sources_with_progress
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets import dialogs
-from cpcer_desktop.gui.widgets.box_layouts import DIALOG_MARGINS, column, row
-from cpcer_desktop.gui.widgets.captions import set_accessible_name
-from cpcer_desktop.gui.widgets.controls import SegmentedButtons, button, label
-from cpcer_desktop.gui.widgets.dialogs import Dialog
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.background_files import try_open_test_set
 from cpcer_desktop.project.delivery import Comparison, Delivery
 from cpcer_desktop.project.inputs import Input, InputsBySide, LoadedTestSet
 from cpcer_desktop.project.pair import Pair
-from cpcer_desktop.project.sampling import HIGHEST_SEED, Sample, random_seed
-from cpcer_desktop.scoring.problems import SIDES, InputError, Side, side_name
-
-_DEFAULT_AND_MAXIMUM = {"minutes": (3, 600), "percent": (10, 100)}
-
-
-class SampleDialog(Dialog):
-    """Ask how much of each file to sample, and with which seed. `chosen` carries the answer."""
-
-    chosen = Signal(object)
-
-    def __init__(self, parent: QWidget, delivery: Delivery, choose_recordings: Callable[[], object]) -> None:
-        super().__init__(parent, Message("Draw a sample"), (470, 230))
-        last, to_sample = delivery.sample, delivery.jobs_to_sample()
-        self.unit = SegmentedButtons({"minutes": Message("minutes"), "percent": "%"})
-        self.amount, self.seed = QDoubleSpinBox(decimals=1, minimum=0.1), QSpinBox(maximum=HIGHEST_SEED)
-        set_accessible_name(self.amount, Message("From each file"))
-        set_accessible_name(self.seed, Message("Seed"))
-        self.unit.set_current(last.unit if last else "minutes")
-        self._set_unit(self.unit.current)
-        self.unit.chosen.connect(self._set_unit)
-        # One seed is recorded for the delivery, so it stays while any sample that it drew does.
-        keeps_samples = any(pair.job().has_drawn_sample for pair in delivery.pairs if pair not in to_sample)
-        self.seed.setValue(last.seed if last and keeps_samples and 0 <= last.seed <= HIGHEST_SEED else random_seed())
-        if last:
-            self.amount.setValue(last.amount)
-        explanation = Message(
-            "A stretch of each of {count:,} files is copied. Correct the copy while you listen, and mark it as "
-            "checked: it is then that file’s reference. Unchecked samples count in no total.",
-            count=len(to_sample),
-        )
-        grid = QGridLayout()
-        grid.setHorizontalSpacing(12)
-        grid.addWidget(label(Message("From each file"), "muted"), 0, 0)
-        grid.addWidget(self.amount, 0, 1)
-        grid.addLayout(row(self.unit, None), 0, 2)
-        grid.addWidget(label(Message("Seed"), "muted"), 1, 0)
-        grid.addWidget(self.seed, 1, 1)
-        grid.addWidget(label(Message("The same seed draws the same stretches."), "small"), 1, 2)
-        recordings = button(Message("Folder of recordings…"), choose_recordings, "link")
-        parts = label(explanation, wrap=True), grid, None, self.button_row(recordings, confirm=Message("Draw"))
-        self.setLayout(column(*parts, margins=DIALOG_MARGINS, spacing=14))
-        self.accepted.connect(self._choose)
-        self.amount.setFocus()
-        self.amount.selectAll()
-
-    def _set_unit(self, unit: str) -> None:
-        usual, highest = _DEFAULT_AND_MAXIMUM[unit]
-        self.amount.setMaximum(highest)
-        self.amount.setValue(usual)
-
-    def _choose(self) -> None:
-        is_minutes = self.unit.current == "minutes"
-        self.chosen.emit(Sample(self.amount.value(), "minutes" if is_minutes else "percent", self.seed.value()))
+from cpcer_desktop.scoring.problems import SIDES, Side, side_name
 
 
 class DeliveryIntake:
-    """Add files to a delivery: new transcripts, a corrected round, recordings or drawn samples."""
+    """Add files to a delivery: new transcripts, a corrected round or recordings."""
 
     def __init__(self, parent: QWidget, services: Services, editor: PairingEditor, may_add: Callable[[], bool]) -> None:
         self._widget, self._services, self._editor, self._may_add = parent, services, editor, may_add
+        self.on_new_round: Callable[[], object] = lambda: None
 
     def add(self, paths: Mapping[Side, Sequence[Path]]) -> None:
         """Add the transcripts found under each side's paths."""
@@ -146,44 +88,6 @@ class DeliveryIntake:
     def choose_recordings(self) -> None:
         choose_recordings_folder(self._widget, self._services, self._editor.delivery)
 
-    def ask_for_sample(self) -> None:
-        delivery = self._editor.delivery
-        if not delivery.jobs_to_sample():
-            text = tr("A sample is drawn from delivered files that have no reference. There are none.")
-            if delivery.sample:
-                text = tr(
-                    "Every file has its sample. To draw others, first clear these in the menu of the reference card. "
-                    "Their verdicts go with them."
-                )
-            dialogs.warn(self._widget, text)
-            return
-        dialog = SampleDialog(self._widget, delivery, self.choose_recordings)
-        # Drawing opens another dialog, so it waits until this one has closed.
-        dialog.chosen.connect(lambda sample: QTimer.singleShot(0, self._widget, partial(self._draw_samples, sample)))
-        dialog.open()
-
-    def _draw_samples(self, sample: Sample) -> None:
-        delivery = self._editor.delivery
-        jobs = delivery.jobs_to_sample()
-        draw_all = partial(draw_samples, sample, list(jobs.values()))
-        if (
-            drawn := WaitDialog(self._widget, Message("Drawing the samples…")).run_in_process(
-                self._services.task_runner, draw_all
-            )
-        ) is None:
-            return
-        results = dict(zip(jobs, drawn, strict=True))
-        if texts := {pair: text for pair, text in results.items() if isinstance(text, str)}:
-            delivery.set_sample(sample, texts)
-        if failed := [(pair, error) for pair, error in results.items() if isinstance(error, InputError)]:
-            text = tr(
-                "Files that gave no sample: {count:,}. The first is “{name}”: {cause}",
-                count=len(failed),
-                name=failed[0][0].name,
-                cause=failed[0][1],
-            )
-            dialogs.warn(self._widget, text)
-
     def _find(self, paths: Mapping[Side, Sequence[Path]], on_found: Callable[[InputsBySide], object]) -> None:
         if self._may_add():
             find_inputs_in_background(self._widget, self._services, paths, on_found, self._editor.delivery)
@@ -221,7 +125,7 @@ class DeliveryIntake:
         return answer == 1
 
     def _displacing_samples(self, references: Sequence[Input]) -> dict[Pair, Input]:
-        files = self._new_versions(references) if self._editor.delivery.sample else {}
+        files = self._new_versions(references) if self._editor.delivery.excerpt_draw else {}
         return files if any(pair.job().has_drawn_sample for pair in files) else {}
 
     def _new_versions(self, inputs: Sequence[Input]) -> dict[Pair, Input]:
@@ -251,6 +155,7 @@ class DeliveryIntake:
         with delivery.history.step():
             delivery.begin_round(files)
             delivery.add({"hyp": [item for item in inputs if item.path not in taken]})
+        self.on_new_round()
         lines = [tr("Files taken as the corrected delivery: {count:,}", count=len(files))]
         lines += [tr("Your comment is still the one on the last round.")] * bool(delivery.about.comment)
         self._services.show_status("   ".join(lines))

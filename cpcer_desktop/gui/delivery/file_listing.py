@@ -14,9 +14,10 @@ from cpcer_desktop.project.file_names import name_key
 from cpcer_desktop.project.file_result import FileResult, PreviousRound
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.pairing import first_folders
+from cpcer_desktop.project.sample.assessment import SampledTotals
 from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.project.totals import FOLDER, Grouping, Histogram, Totals, histogram
-from cpcer_desktop.reports import check_report, statements, wording
+from cpcer_desktop.reports import check_report, sample_statements, statements, wording
 from cpcer_desktop.reports.content import Statement
 from cpcer_desktop.reports.metrics import (
     REVIEWED,
@@ -337,7 +338,7 @@ def _filtered_total_text(part: Totals, whole: Totals) -> str:
     )
 
 
-NextStep = Literal["sample", "check", "review", "resume"]
+NextStep = Literal["sample", "listen", "check", "review", "resume"]
 
 
 class DeliveryOverview(NamedTuple):
@@ -369,7 +370,10 @@ def build_delivery_overview(delivery: Delivery, search: str, filter_key: str) ->
         reasons.append(f"{tr('Corrected delivery')}: {statements.rounds_text(totals)}")
     done, to_do = sum(row.judged for row in rows), sum(row.errors or 0 for row in rows)
     next_step: NextStep | None = None if done == to_do else "resume" if done else "review"
-    if unchecked:
+    if isinstance(totals, SampledTotals):
+        # This also works out each group's result, so that the window's thread need not.
+        next_step, (statement, reasons) = "listen", sample_statements.conclusion(totals)
+    elif unchecked:
         next_step, to_do = "check", sum(outcome.job.reference.path is None for outcome in totals.outcomes)
         done = to_do - unchecked
         if not totals.summaries:
@@ -379,7 +383,7 @@ def build_delivery_overview(delivery: Delivery, search: str, filter_key: str) ->
         next_step, (statement, reasons) = "sample", check_report.conclusion(totals)
     elif rows and all(outcome.job.reference.is_blank for outcome in totals.outcomes):
         next_step, statement = "sample", Statement(tr("Now add the references, or draw a sample."))
-        reasons = [tr("A sample is a copy of a few minutes of each file, which you correct while listening.")]
+        reasons = [tr("About a hundred segments of ten seconds decide whether a delivery of any size passes.")]
     elif rows and not any(outcome.job.can_score for outcome in totals.outcomes):
         has_results = any(not outcome.job.hypothesis.is_blank for outcome in totals.outcomes)
         statement = Statement(
@@ -419,7 +423,7 @@ def hypothesis_folders(delivery: Delivery) -> list[str]:
 
 def _group_by_folder_notice(delivery: Delivery) -> list[Notice]:
     """Suggest grouping by folder if the hypotheses seem to lie in one folder for each transcriber."""
-    if not (delivery.grouping or delivery.pairing.references) and delivery.sample:
+    if not (delivery.grouping or delivery.pairing.references) and (delivery.sample or delivery.excerpt_draw):
         folders = hypothesis_folders(delivery)
         text = Message(
             "The results lie in {count:,} folders, such as “{name}”. Grouped by them, each has its own total.",

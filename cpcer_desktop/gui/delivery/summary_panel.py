@@ -101,7 +101,8 @@ class FindingsSummary(QWidget):
 
 
 _STEP_NAMES: dict[NextStep, Message] = {
-    "sample": Message("Draw a sample…"),
+    "sample": Message("Check a sample…"),
+    "listen": Message("Go to the sample"),
     "check": Message("Check the samples"),
     "review": Message("Start reviewing"),
     "resume": Message("Go on reviewing"),

@@ -8,7 +8,7 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -31,13 +31,13 @@ from cpcer_desktop.project.pair import ListeningState, Pair
 from cpcer_desktop.project.pair_side import FileOrigin, PairSide
 from cpcer_desktop.project.pairing import FileMatch, Pairing
 from cpcer_desktop.project.rules import ReportMetadata
-from cpcer_desktop.project.sampling import Sample
+from cpcer_desktop.project.sample.draw import Sample, Segment
 from cpcer_desktop.project.short_paths import short_paths
 from cpcer_desktop.project.storage import records
 from cpcer_desktop.project.storage.paths import FolderFinder, conceal
 from cpcer_desktop.project.storage.stored_analysis import analysis_from, analysis_record
 from cpcer_desktop.project.storage.stored_proofreading import proofreading_from, proofreading_record
-from cpcer_desktop.project.totals import Grouping, grouping_by
+from cpcer_desktop.project.totals import ExcerptDraw, Grouping, grouping_by
 from cpcer_desktop.review.proofreading import Proofreading
 from cpcer_desktop.review.timeline import SyncPoint
 from cpcer_desktop.review.verdicts import Decision
@@ -182,6 +182,10 @@ def merge_writes(earlier: Writes, later: Writes) -> None:
         earlier[key] = write
 
 
+_STORED_KEYS = {"excerpt_draw": "sample", "sample": "draw"}
+"""The keys under which fields of a project are stored, where the two differ."""
+
+
 class ProjectWriter:
     """Turns a project, or a step of its history, into database writes. `ids` has the stored pairs' row ids."""
 
@@ -205,7 +209,7 @@ class ProjectWriter:
             elif field == "pairing" or (isinstance(target, Pair) and field != "result"):
                 merge_writes(writes, self._pairs())
             elif not isinstance(target, Pair):
-                merge_writes(writes, self._project_values(field))
+                merge_writes(writes, self._project_values(change.key if change.key == "segments" else field))
         return writes | self._folders() if has_other_files else writes
 
     def _project_values(self, only: str | None = None) -> Writes:
@@ -221,9 +225,13 @@ class ProjectWriter:
             "remarks": lambda: _remarks(shared.remarks),
         }
         if isinstance(project, Delivery):
-            values["sample"] = lambda: project.sample and records.Sample(**asdict(project.sample))
+            values["excerpt_draw"] = lambda: project.excerpt_draw and records.Sample(**asdict(project.excerpt_draw))
+            # Segments change with every keystroke, and so are kept apart from the list of files.
+            values["sample"] = lambda: project.sample and replace(project.sample, segments=())
+            values["segments"] = lambda: project.sample.segments if project.sample else ()
             values["place"] = lambda: project.place
-        return {key: partial(_put, key, value()) for key, value in values.items() if only in (None, key)}
+        fields = [field for field in values if only in (None, field) or (only, field) == ("sample", "segments")]
+        return {field: partial(_put, _STORED_KEYS.get(field, field), values[field]()) for field in fields}
 
     def _pairs(self) -> Writes:
         """Return the writes for the visible pairs, and for hidden ones that still hold review work."""
@@ -500,9 +508,12 @@ class ProjectLoader:
         keys = (key for key, _ in keyed_matches(matches[number] for number in numbers))
         delivery.known_pairs = {key: pairs[number] for key, number in zip(keys, numbers, strict=True)}
         delivery.pairing, delivery.place = pairing, self._value("place", str | None)
-        delivery.sample = (sample := self._value("sample", records.Sample | None)) and Sample(
-            **msgspec.structs.asdict(sample)
-        )
+        if excerpts := self._value("sample", records.Sample | None):
+            delivery.excerpt_draw = ExcerptDraw(excerpts.amount, excerpts.unit, excerpts.seed)
+        if sample := self._value("draw", Sample | None):
+            delivery.sample = replace(sample, segments=self._value("segments", tuple[Segment, ...]))
+            if not delivery.sample.is_consistent:
+                raise DamagedError
         delivery.refresh("pairing")
         return delivery
 

@@ -218,6 +218,9 @@ def _check_replaceable(path: Path, successor: Pair | Delivery | None) -> bool:
 def _review_work(project: Pair | Delivery) -> Counter[object]:
     """Count what scoring the files again would not bring back. Equal findings in several files share an id."""
     items: Counter[object] = Counter(filter(None, [project.about.comment]))
+    if isinstance(project, Delivery) and (sample := project.sample):
+        earlier = (segment for revision in sample.revisions for segment in revision.segments)
+        items.update((item.id, item.edits) for item in (*sample.segments, *earlier) if item.is_checked or item.edits)
     for pair in project.known_pairs.values() if isinstance(project, Delivery) else project.pairs:
         items.update((key, decision.verdict, decision.note) for key, decision in pair.decisions.items())
         items.update(pair.listening.sync_points)

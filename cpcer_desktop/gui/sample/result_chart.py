@@ -1,0 +1,204 @@
+"""The result of a sample so far: a headline, and the estimate and interval of the delivery and each group."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
+
+from cpcer_desktop.gui.widgets.box_layouts import Card, column, container, row
+from cpcer_desktop.gui.widgets.captions import set_tone
+from cpcer_desktop.gui.widgets.controls import ElidedLabel, button, label
+from cpcer_desktop.gui.widgets.theme import bold, colours, scaled, with_opacity
+from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.acceptance import Result
+from cpcer_desktop.project.sample.assessment import SampledTotals
+from cpcer_desktop.reports import sample_statements, statements, wording
+
+_TONES: dict[Result | None, str] = {"pass": "good", "fail": "error", "undecided": "warning", None: "muted"}
+_HEADLINES: dict[Result | None, Message] = {
+    "pass": Message("The delivery passes"),
+    "fail": Message("The delivery fails"),
+    "undecided": Message("Not decided yet"),
+    None: Message("No limit was set"),
+}
+_RESULT_NAMES = {"pass": Message("Pass"), "fail": Message("Fail"), "undecided": Message("Not decided")}
+_ROW_HEIGHT, _CAPTION_HEIGHT, _BAR_HEIGHT, _EDGE = 32, 18, 10, 8
+_MAX_ROWS_IN_SIGHT, _ROWS_IN_SHORT_WINDOW, _SHORT_WINDOW = 5, 2, 560
+_WIDEST_AXIS_IN_LIMITS = 4
+
+
+class _Axis(NamedTuple):
+    """Error rates from zero to `highest`. An accuracy rises to the right, so its axis is reversed."""
+
+    highest: float = 1.0
+    limit: float | None = None
+    is_reversed: bool = False
+
+    def x(self, rate: float, width: int) -> float:
+        share = min(rate / self.highest, 1)
+        return _EDGE + (1 - share if self.is_reversed else share) * (width - 2 * _EDGE)
+
+
+class _Plot(QWidget):
+    """One row of the chart, or the caption of the limit's line above all rows."""
+
+    def __init__(self, height: int) -> None:
+        super().__init__()
+        self.axis, self.caption, self.tone = _Axis(), "", "muted"
+        self.estimate: float | None = None
+        self.interval: tuple[float, float] | None = None
+        self.setFixedHeight(height)
+        self.setMinimumWidth(120)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, middle, axis = colours(), self.height() / 2, self.axis
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            colour = theme.tone(self.tone)[0]
+            painter.setPen(Qt.PenStyle.NoPen)
+            if self.interval:
+                left, right = sorted(axis.x(end, self.width()) for end in self.interval)
+                painter.setBrush(with_opacity(colour, 0.24))
+                painter.drawRoundedRect(QRectF(left, middle - _BAR_HEIGHT / 2, right - left, _BAR_HEIGHT), 4, 4)
+            if axis.limit is not None:
+                x = round(axis.x(axis.limit, self.width())) + 0.5
+                painter.setPen(QPen(QColor(theme.text), 1))
+                if self.caption:
+                    painter.setFont(bold(scaled(self.font(), 0.9)))
+                    width = painter.fontMetrics().horizontalAdvance(self.caption)
+                    left = min(max(x - width / 2, 0), self.width() - width)
+                    painter.drawText(QRectF(left, 0, width + 1, self.height()), self.caption)
+                else:
+                    painter.drawLine(QPointF(x, 0), QPointF(x, self.height()))
+            if self.estimate is not None:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(colour))
+                painter.drawEllipse(QPointF(axis.x(self.estimate, self.width()), middle), 5, 5)
+
+
+class ChartRow:
+    """The widgets that show the delivery, whose `group` is `None`, or one group."""
+
+    def __init__(self, grid: QGridLayout, number: int, on_click: Callable[["ChartRow"], object]) -> None:
+        self.group: str | None = None
+        self.is_failed = False
+        self.name, self.count, self.figure = ElidedLabel(), label(role="small"), label(role="heading")
+        self.plot, self.pill = _Plot(_ROW_HEIGHT), label(role="pill")
+        self.action = button("", lambda: on_click(self), "link")
+        self.name.setFixedWidth(130)
+        self.widgets = self.name, self.count, self.figure, self.plot, self.pill, self.action
+        for index, widget in enumerate(self.widgets):
+            if widget in (self.name, self.plot):
+                grid.addWidget(widget, number, index)
+            else:
+                grid.addWidget(widget, number, index, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+
+    def show_totals(self, group: str | None, totals: SampledTotals, axis: _Axis, is_heard: bool) -> None:
+        result, rules = totals.result, totals.rules
+        name = tr("Whole delivery") if group is None else wording.group_name(group)
+        self.group, self.is_failed = group, result == "fail"
+        self.name.setText(name)
+        font = self.name.font()
+        font.setBold(is_heard)
+        self.name.setFont(font)
+        self.count.setText(tr("Segments: {count:,}", count=len(totals.counted)))
+        self.figure.setText(wording.percent(sample_statements.shown_rate(totals.estimate, rules)))
+        plot = self.plot
+        plot.axis, plot.tone, plot.estimate = axis, _TONES[totals.rate_result if result else None], totals.estimate
+        plot.interval = None if totals.estimate is None else totals.interval
+        plot.setAccessibleName(f"{name}: {sample_statements.estimate_text(totals)}")
+        plot.setToolTip(sample_statements.estimate_text(totals))
+        plot.update()
+        self.pill.setText(str(_RESULT_NAMES[result]) if result else "")
+        set_tone(self.pill, _TONES[result])
+        self.action.setText(tr("Return…") if self.is_failed else tr("Listen to more"))
+        self.action.setAccessibleName(f"{name}: {self.action.text()}")
+        for widget in self.widgets[:4]:
+            widget.show()
+        self.pill.setVisible(result is not None)
+        self.action.setVisible(self.is_failed or (result != "pass" and totals.has_unchecked))
+
+
+class ResultChart(Card):
+    """`listen_wanted` carries a group's name, or `None` for the delivery. So does `return_wanted`."""
+
+    listen_wanted = Signal(object)
+    return_wanted = Signal(object)
+
+    def __init__(self, *beside: QWidget) -> None:
+        super().__init__()
+        self.headline, self.advice, self.heard = label(role="title"), ElidedLabel("muted"), label(role="small")
+        self.cautions = ElidedLabel("small")
+        self.rows: list[ChartRow] = []
+        self._row_count = 1
+        self._caption, self._grid = _Plot(_CAPTION_HEIGHT), QGridLayout()
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(0)
+        self._grid.setHorizontalSpacing(18)
+        self._grid.setColumnStretch(3, 1)
+        self._grid.addWidget(self._caption, 0, 3)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroll.setWidget(content := container(self._grid))
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        content.setAutoFillBackground(False)
+        self._scroll.viewport().setAutoFillBackground(False)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        top = row(self.headline, 18, self.advice, self.heard, *beside, spacing=10, grows=self.advice)
+        self.setLayout(column(top, self._scroll, self.cautions, margins=(15, 9, 15, 8), spacing=2))
+
+    def show_totals(self, totals: SampledTotals, heard_group: str | None) -> None:
+        """Show the result. The row of the group that is being heard is bold."""
+        result = totals.result
+        parts: dict[str | None, SampledTotals] = dict([(None, totals), *totals.group_totals.items()])
+        self.headline.setText(str(_HEADLINES[result]))
+        set_tone(self.headline, _TONES[result])
+        self.advice.setText(_advice(totals, heard_group))
+        self.heard.setText(sample_statements.heard_text(totals))
+        causes = [statements.reason_text(reason, totals) for reason in totals.reasons if reason.cause != "rate"]
+        notes = [*causes, *sample_statements.cautions(totals), sample_statements.revisions_text(totals)]
+        self.cautions.setText(" ".join(filter(None, notes)))
+        self.cautions.setVisible(any(notes))
+        axis = self._caption.axis = _axis_for(list(parts.values()))
+        self._caption.caption = wording.limit_text(totals.rules)
+        self._caption.update()
+        while len(self.rows) < len(parts):
+            self.rows.append(ChartRow(self._grid, len(self.rows) + 1, self._on_click))
+        for chart_row, (group, part) in zip(self.rows, parts.items(), strict=False):
+            chart_row.show_totals(group, part, axis, group == heard_group)
+        for widget in (widget for chart_row in self.rows[len(parts) :] for widget in chart_row.widgets):
+            widget.hide()
+        self._row_count = len(parts)
+        self.fit_to(self.window().size())
+
+    def fit_to(self, window: QSize) -> None:
+        """Show only as many rows as leave room for the segment. The others are reached by scrolling."""
+        most = _ROWS_IN_SHORT_WINDOW if window.height() < _SHORT_WINDOW else _MAX_ROWS_IN_SIGHT
+        self._scroll.setFixedHeight(_CAPTION_HEIGHT + _ROW_HEIGHT * min(self._row_count, most))
+
+    def _on_click(self, chart_row: ChartRow) -> None:
+        (self.return_wanted if chart_row.is_failed else self.listen_wanted).emit(chart_row.group)
+
+
+def _advice(totals: SampledTotals, heard_group: str | None) -> str:
+    part = totals if heard_group is None else totals.group_totals.get(heard_group, totals)
+    if part.result in ("pass", "fail") and part.rules.decide_by == "estimate":
+        text = tr("This goes by the sample’s own figure so far.")
+    elif part.result in ("pass", "fail"):
+        text = tr("The result is decided, so you can stop.")
+    else:
+        text = sample_statements.more_text(part)
+    return text if part is totals or not text else f"{wording.group_name(heard_group or '')}: {text}"
+
+
+def _axis_for(parts: list[SampledTotals]) -> _Axis:
+    """Return an axis that holds the limit and every estimate. Intervals that are still very wide are cut off."""
+    rules = parts[0].rules
+    limit = None if rules.threshold is None else float(rules.threshold / 100)
+    needed = max(limit or 0.01, *(part.estimate or 0 for part in parts))
+    widest = max((part.interval[1] for part in parts if part.interval and part.estimate is not None), default=0)
+    highest = max(1.5 * needed, min(widest, _WIDEST_AXIS_IN_LIMITS * (limit or needed)))
+    return _Axis(highest, limit, sample_statements.shows_accuracy(rules))

@@ -1,0 +1,322 @@
+"""Play one segment after another, let the inspector correct each, and show the result as it grows."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from cpcer_desktop.gui.proofread.proofread_editor import ProofreadEditor
+from cpcer_desktop.gui.sample import sample_dialogs
+from cpcer_desktop.gui.sample.result_chart import ResultChart
+from cpcer_desktop.gui.sample.segment_supply import SegmentSupply
+from cpcer_desktop.gui.sound.player_bar import PlayerBar
+from cpcer_desktop.gui.tab import Services
+from cpcer_desktop.gui.widgets.actions import Command, add_commands
+from cpcer_desktop.gui.widgets.box_layouts import Card, column, row
+from cpcer_desktop.gui.widgets.captions import on_restyle
+from cpcer_desktop.gui.widgets.controls import ElidedLabel, button, label
+from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.delivery import Delivery
+from cpcer_desktop.project.history import Step
+from cpcer_desktop.project.sample.assessment import SampledTotals
+from cpcer_desktop.project.sample.draw import Segment, random_seed
+from cpcer_desktop.project.sample.segments import Passage
+from cpcer_desktop.reports import wording
+from cpcer_desktop.review.draft import Draft
+from cpcer_desktop.review.proofreading import TimedWord, Timeline
+from cpcer_desktop.scoring.transcript import Transcript, Utterance
+
+_ESTIMATE_MARGIN_SECONDS = 4.0
+_PLAYER_PREFERENCE_KEY = "player"
+
+
+class SampleView(QWidget):
+    """The screen for hearing a sample. The tab gives it the delivery, and each new value of its totals."""
+
+    files_wanted = Signal()
+
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self._services, self._delivery = services, Delivery()
+        self._stop_listening: Callable[[], None] = lambda: None
+        self.totals: SampledTotals | None = None
+        self.group: str | None = None
+        self.segment: Segment | None = None
+        self.is_typing = False
+        self._names: Collection[str] | None = None
+        self.supply, self.editor, self.player = SegmentSupply(self, services), ProofreadEditor(), PlayerBar()
+        self.redraw = button(Message("Draw again"), self.draw_again, "primary")
+        self.chart = ResultChart(self.redraw, button(Message("Files"), self.files_wanted.emit, "link"))
+        self.title, self.place, self.note = label(role="heading"), ElidedLabel("muted"), ElidedLabel("small")
+        self.previous = button(Message("Previous"), self.go_back)
+        self.replay = button(Message("Play again"), self.play)
+        self.confirm = button(Message("Confirm and go on (Ctrl+Enter)"), self.confirm_segment, "primary")
+        self.editor.setFrameShape(QFrame.Shape.NoFrame)
+        self.editor.setMinimumHeight(70)
+        heading = row(self.title, 12, self.place, margins=(15, 9, 15, 2), grows=self.place)
+        buttons = row(self.note, self.previous, self.replay, self.confirm, margins=(15, 2, 15, 9), grows=self.note)
+        card = Card(column(heading, self.editor, buttons, margins=(1, 0, 1, 0), spacing=2, grows=self.editor))
+        self.setLayout(column(self.chart, card, self.player, spacing=9, grows=card))
+        self._connect()
+        on_restyle(self, self._restyle)
+
+    def _connect(self) -> None:
+        player = self.player
+        self.chart.listen_wanted.connect(self.listen_to)
+        self.chart.return_wanted.connect(self._return)
+        self.supply.changed.connect(self._show_state)
+        self.editor.edited.connect(self._store)
+        self.editor.typing.connect(player.pause)
+        self.editor.play_wanted.connect(lambda seconds, _: player.play_from(seconds))
+        self.editor.undo_wanted.connect(self._undo)
+        player.position_changed.connect(self.editor.show_time)
+        player.sync_point_wanted.connect(self._place_again)
+        player.options_changed.connect(self._save_player_options)
+        player.set_options(self._services.preferences.value.layout.get(_PLAYER_PREFERENCE_KEY, ""))
+        # The keys are the screen's own, so that they add nothing to the menus of the tab.
+        commands = [
+            Command("review", Message("Confirm and go on"), self.confirm.click, ("Ctrl+Return", "Ctrl+Enter")),
+            Command("review", Message("Previous"), self.previous.click, ("Ctrl+Shift+Return",)),
+            *player.commands(),
+        ]
+        for action in add_commands(self, commands):
+            action.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
+
+    def set_delivery(self, delivery: Delivery) -> None:
+        self._stop_listening()
+        self._delivery, self._stop_listening = delivery, delivery.listen(self._on_step)
+        self.totals = None
+        self.listen_to(None)
+
+    def close_down(self) -> None:
+        self._stop_listening()
+        self._stop_listening = lambda: None
+        self.supply.follow(None)
+        self.player.close_down()
+
+    def show_totals(self, totals: SampledTotals) -> None:
+        earlier, self.totals = self._heard_totals(), totals
+        if self.group is not None and (part := totals.group_totals.get(self.group)) is None:
+            self.listen_to(None)
+        elif self.group is not None and part and part.names != self._names:
+            self.listen_to(self.group)
+        now = self._heard_totals()
+        if earlier and now and earlier.result == "undecided" != now.result and now.rules.decide_by != "estimate":
+            self.player.pause()  # The silence draws the eye to the result.
+        self.chart.show_totals(totals, self.group)
+        self.redraw.setVisible(bool(totals.outdated))
+
+    def _heard_totals(self) -> SampledTotals | None:
+        return self.totals if self.totals is None or self.group is None else self.totals.group_totals.get(self.group)
+
+    def listen_to(self, group: str | None) -> None:
+        """Go on with the next segments of one group, or with `None` of the whole delivery."""
+        self.editor.commit_input()
+        self.group, totals = group, self.totals
+        if group is None and totals and totals.parts and totals.grouping:
+            # Once groups were drawn again, only they have samples.
+            self.group = next((name for name, part in totals.group_totals.items() if part.result == "undecided"), None)
+        self._names = totals.group_totals[self.group].names if totals and self.group is not None else None
+        self.supply.follow(self._delivery if self.isVisible() else None, self._names)
+        self._open_next()
+        if totals:
+            self.chart.show_totals(totals, self.group)
+
+    def confirm_segment(self) -> None:
+        self.editor.commit_input()
+        if self.segment:
+            segment, self.segment = self.segment, None
+            self._delivery.put_segments([replace(segment, is_checked=True)])
+            if self.segment is None:
+                self._open_next()
+
+    def go_back(self) -> None:
+        self.editor.commit_input()
+        if earlier := self._earlier_segments():
+            self._open(earlier[-1])
+
+    def _earlier_segments(self) -> list[Segment]:
+        segments = self._delivery.sample.segments_of(self._names) if self._delivery.sample else []
+        following = self.segment or next(iter(self._ahead()), None)
+        return [item for item in segments if item.is_checked and (following is None or item.key < following.key)]
+
+    def _ahead(self) -> list[Segment]:
+        return self._delivery.sample.ahead(self._names) if self._delivery.sample else []
+
+    def draw_again(self) -> None:
+        """Draw the groups afresh whose files have changed."""
+        if sample_dialogs.draw(self, self._services, self._delivery, random_seed()):
+            totals = self._delivery.totals()
+            self.totals = totals if isinstance(totals, SampledTotals) else None
+            self.listen_to(None)
+
+    def _return(self, group: str | None) -> None:
+        if self.totals:
+            self.player.pause()
+            sample_dialogs.return_work(self, self._services, self.totals, group)
+
+    def _on_step(self, step: Step) -> None:
+        if self.is_typing or not any(change.field == "sample" for change in step):
+            return
+        sample = self._delivery.sample
+        stored = sample.segment_by_id.get(self.segment.id) if sample and self.segment else None
+        if stored is None or stored.placement is None:
+            self._open_next()
+        elif stored != self.segment:
+            self._open(stored, plays=bool(self.segment and stored.placement != self.segment.placement))
+        self.supply.replenish()
+
+    def _undo(self, direction: int) -> None:
+        """Undo or redo, and show the segment that this changed."""
+        history = self._delivery.history
+        for change in history.undo() if direction < 0 else history.redo():
+            if change.field == "sample" and change.key == "segments":
+                before = {segment.id: segment for segment in change.before}
+                if changed := [item for item in change.after if item.placement and before.get(item.id, item) != item]:
+                    self._open(changed[0], plays=False)
+
+    def _open_next(self) -> None:
+        following = next(iter(self._ahead()), None)
+        self._open(following if following and following.placement else None)
+
+    def _open(self, segment: Segment | None, *, plays: bool = True) -> None:
+        self.segment = segment
+        draft, editable = _draft_with_context(segment)
+        self.editor.setReadOnly(segment is None)
+        self.editor.show_draft(draft, editable)
+        if segment:
+            self.editor.set_timeline(_timeline(segment, draft))
+        self._show_state()
+        if segment is None:
+            self.player.pause()
+        elif plays and self.isVisible():
+            self._load_recording(segment)
+            self.play()
+            self.editor.setFocus()
+
+    def _load_recording(self, segment: Segment) -> None:
+        recording, (start, end) = self._delivery.recording_of(segment.name), segment.times
+        if recording is None:
+            self.player.close_recording()
+            self.player.hide()
+            return
+        self.player.open(recording, self._delivery.shared.pcm_rate)
+        if start is None or end is None:
+            self.player.clear_span()
+        else:
+            margin = _ESTIMATE_MARGIN_SECONDS * bool(segment.placement and segment.placement.is_estimate)
+            self.player.show_span(max(start - margin, 0), end + margin, reached=False)
+        self.replay.setEnabled(True)
+
+    def play(self) -> None:
+        if self.segment and self.segment.times[0] is not None and self.player.path:
+            self.player.play_span()
+
+    def _show_state(self) -> None:
+        segment, sample = self.segment, self._delivery.sample
+        number = len(self._earlier_segments()) + 1
+        is_done = sample is not None and not (segment or self._ahead() or sample.has_undrawn(self._names))
+        self.title.setText(tr("Every segment is checked") if is_done else tr("Segment {number:,}", number=number))
+        self.place.setText(_place_text(segment) if segment else "")
+        self.previous.setEnabled(number > 1)
+        self.confirm.setEnabled(segment is not None)
+        self.replay.setVisible(bool(segment and self._delivery.recording_of(segment.name)))
+        if segment and segment.placement and segment.placement.is_estimate:
+            note = tr("The place is an estimate. If it is off, press F12 as you hear the word at the cursor.")
+        elif segment and not segment.passages:
+            note = tr("Nothing was typed here. Type what is said, if anything.")
+        elif segment or is_done:
+            note = ""
+        else:
+            note = wording.problem_text(self.supply.problem) if self.supply.problem else tr("Finding the next segment…")
+        self.note.setText(note)
+
+    def _store(self, draft: Draft, is_typing: bool) -> None:
+        if (segment := self.segment) is None or segment.placement is None:
+            return
+        shift = len(segment.placement.before)
+        self.segment = replace(
+            segment, edits=tuple(line._replace(utterance=line.utterance - shift) for line in draft.edits)
+        )
+        # A segment that is not confirmed yet changes no figure, so the tab need not work them out again.
+        self.is_typing = not segment.is_checked
+        try:
+            with self._delivery.history.step(typing=segment.id if is_typing else None):
+                self._delivery.put_segments([self.segment])
+        finally:
+            self.is_typing = False
+
+    def _place_again(self, seconds: float) -> None:
+        """Take the word at the cursor as being said now, and find the segment's words again."""
+        segment, draft = self.segment, self.editor.draft
+        if not (segment and segment.placement and (passages := _shown_passages(segment))):
+            return
+        if segment.edits:
+            self._services.show_status(tr("Undo your corrections of this segment before you move it."))
+            return
+        position = self.editor.position()
+        line = draft.lines[position.line]
+        if passage := passages[line.utterance]:
+            point = passage.utterance, passage.offset + line.start + position.offset, round(seconds, 2)
+            moved = replace(segment, placement=None, is_checked=False, sync_points=(*segment.sync_points, point))
+            self._delivery.put_segments([moved])
+
+    def _save_player_options(self) -> None:
+        preferences = self._services.preferences
+        preferences.change(layout=preferences.value.layout | {_PLAYER_PREFERENCE_KEY: self.player.options})
+
+    def _restyle(self) -> None:
+        self._show_state()
+        if self.totals:
+            self.chart.show_totals(self.totals, self.group)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self.listen_to(self.group)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.editor.commit_input()
+            self.supply.follow(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.chart.fit_to(self.window().size())
+
+
+def _shown_passages(segment: Segment) -> list[Passage | None]:
+    """Return a segment's passages between those of its neighbours. `None` is the line of a segment without text."""
+    assert segment.placement
+    return [*segment.placement.before, *(segment.passages or [None]), *segment.placement.after]
+
+
+def _draft_with_context(segment: Segment | None) -> tuple[Draft, range]:
+    """Return a draft of a segment and its neighbours, and the utterances in it that are the segment's."""
+    if segment is None or segment.placement is None:
+        return Draft.of(Transcript(())), range(0)
+    shift = len(segment.placement.before)
+    utterances = (
+        Utterance(passage.text, passage.speaker, line=passage.line, id=segment.id) if passage else Utterance("")
+        for passage in _shown_passages(segment)
+    )
+    edits = [line._replace(utterance=line.utterance + shift) for line in segment.edits]
+    return Draft.of(Transcript(tuple(utterances)), edits), range(shift, shift + max(len(segment.passages), 1))
+
+
+def _timeline(segment: Segment, draft: Draft) -> Timeline | None:
+    delivered, words = Draft.of(draft.transcript), []
+    for index, passage in enumerate(_shown_passages(segment)):
+        for offset, end_offset, start, end in passage.times if passage else ():
+            line, first = delivered.position_of(index, offset)
+            words.append(TimedWord(line, first, first + end_offset - offset, start, end))
+    return Timeline(delivered, words) if words else None
+
+
+def _place_text(segment: Segment) -> str:
+    start, end = segment.times
+    if start is not None:
+        place = f"{wording.clock_text(start)}–{wording.clock_text(end)}"
+    else:
+        place = tr("Line {line:,}", line=segment.line) if segment.line else ""
+    return wording.printable(" · ".join(filter(None, [segment.name, place])))

@@ -1,0 +1,1 @@
+"""Accept or return a delivery from a random sample of short segments."""

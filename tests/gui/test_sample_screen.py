@@ -1,0 +1,122 @@
+"""Hearing a sample in the window, from dropping the delivery to returning a transcriber's work."""
+
+import openpyxl
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from cpcer_desktop.gui.sample.sample_dialogs import ReturnDialog, StartDialog
+from cpcer_desktop.project.storage.work_file import WorkFile, read_project
+from cpcer_desktop.project.totals import Grouping
+from cpcer_desktop.review.draft import Position
+from tests.cli.test_sample import RIGHT, WRONG, delivery
+from tests.gui.driving import dialog_of, drop, press
+from tests.helpers import write_files
+
+
+@pytest.fixture
+def start(window, settled, until, tmp_path):
+    def start(files, accuracy=95):
+        tab = window.delivery
+        window.workspace.show_tab(tab)
+        drop(tab.sources["hyp"], write_files(tmp_path / "hyp", files))
+        settled(tab).project.set_grouping(Grouping("folder") if "/" in next(iter(files)) else None)
+        press(settled(tab), "Check a sample…")
+        dialog = dialog_of(window, StartDialog)
+        dialog.accuracy.setValue(accuracy)
+        dialog.seed.setValue(7)
+        press(dialog, "Start")
+        until(lambda: tab.sample_view.segment)
+        return settled(tab).sample_view
+
+    return start
+
+
+def correct(view):
+    """Type over each wrong letter, as an inspector would."""
+    editor = view.editor
+    for index, line in enumerate(editor.draft.lines):
+        for offset, letter in enumerate(line.text):
+            if letter == WRONG and editor.is_editable(index):
+                editor.select(Position(index, offset), Position(index, offset + 1))
+                editor.insert(RIGHT)
+
+
+def hear_until(window, view, until, settled, is_done):
+    while not is_done():
+        until(lambda: view.segment)
+        correct(view)
+        view.confirm.click()
+        settled(window.delivery)
+
+
+def test_a_good_delivery_is_heard_until_the_window_says_to_stop(window, start, until, settled):
+    view = start(delivery(0.01, files=3), accuracy=80)
+    assert (view.chart.headline.text(), view.title.text()) == ("Not decided yet", "Segment 1")
+    assert "more segments would decide" in view.chart.advice.text()
+    hear_until(window, view, until, settled, lambda: view.totals.result != "undecided")
+    assert (view.chart.headline.text(), view.chart.rows[0].pill.text()) == ("The delivery passes", "Pass")
+    assert view.chart.advice.text() == "The result is decided, so you can stop."
+    assert view.totals.total.cp.errors == sum(segment.text.count(WRONG) for segment in view.totals.counted)
+    assert len(view.totals.counted) < 25
+
+
+def test_corrections_survive_going_back_undo_and_reopening(window, start, until, settled, tmp_path):
+    view = start(delivery(0.2, files=2))
+    project, first = window.delivery.project, view.segment
+    work_file = WorkFile.create(tmp_path / "w.cpcer", project)
+    correct(view)
+    window.activateWindow()
+    until(window.isActiveWindow)
+    QTest.keyClick(view.editor, Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
+    assert (view.title.text(), view.segment.id != first.id) == ("Segment 2", True)
+    press(view, "Previous")
+    assert (view.segment.id, view.segment.is_checked) == (first.id, True)
+    assert RIGHT in view.editor.toPlainText()
+    assert settled(window.delivery).overview.listing.totals.total.cp.errors == first.text.count(WRONG) > 0
+    view.editor.undo_wanted.emit(-1)
+    assert (view.segment.id, view.segment.is_checked, bool(view.segment.edits)) == (first.id, False, True)
+    view.editor.undo_wanted.emit(1)
+    work_file.close()
+    assert read_project(tmp_path / "w.cpcer").sample == project.sample
+    assert project.sample.segments[0].is_checked
+
+
+def test_a_segment_given_to_the_other_speaker_counts_against_the_speakers_rate(window, start, settled):
+    view = start({"a.txt": "상담사: 네 고객님\n고객: 요금 문의요"})
+    view.editor.select(Position(1, 0))
+    view.editor.assign("상담사")
+    view.confirm.click()
+    total = settled(window.delivery).overview.listing.totals.total
+    assert (total.plain.errors, total.cp.errors, view.title.text()) == (0, 10, "Every segment is checked")
+
+
+def test_a_failed_transcriber_gets_a_folder_and_a_fresh_draw(window, start, until, settled, user, tmp_path):
+    files = delivery(0, "갑/", files=2) | delivery(0.3, "을/", files=2)
+    view = start(files)
+    window.delivery.project.set_metadata(comment="관리자만 볼 의견")
+    failing = view.chart.rows[2]
+    failing.action.click()
+    hear_until(window, view, until, settled, lambda: failing.pill.text() == "Fail")
+    known = {segment.id for segment in view.totals.segments if segment.is_checked}
+    assert {segment.name[0] for segment in view.totals.segments if segment.is_checked} == {"을"}
+    failing.action.click()
+    dialog = dialog_of(window, ReturnDialog)
+    dialog.comments["을"].setPlainText("받침을 다시 확인해 주세요")
+    (tmp_path / "out").mkdir()
+    user.paths = [tmp_path / "out"]
+    press(dialog, "Choose a folder…")
+    (folder,) = (tmp_path / "out").iterdir()
+    assert (folder.name, (folder / "Files.txt").read_text("utf-8-sig").split()) == ("을", ["을/0", "을/1"])
+    assert (folder / "Reviewer’s comment.txt").read_text("utf-8-sig") == "받침을 다시 확인해 주세요\n"
+    report = str([list(sheet.values) for sheet in openpyxl.load_workbook(folder / "Report.xlsx")])
+    assert (WRONG in report, "받침" in report, "갑" in report, "관리자" in report) == (True, True, False, False)
+
+    corrected = {name: text.replace(WRONG, RIGHT) for name, text in files.items() if name.startswith("을")}
+    user.paths = [write_files(tmp_path / "again", corrected)]
+    window.delivery.intake.choose_corrected_delivery()
+    until(lambda: view.totals and view.totals.revisions)
+    totals = settled(window.delivery).overview.listing.totals
+    assert (failing.pill.text(), totals.group_totals["갑"].seeds, len(totals.seeds)) == ("Not decided", [7], 2)
+    assert known.isdisjoint(totals.sample.segment_by_id)
+    assert "remaining 0 · new 0" in view.chart.cautions.text()
