@@ -8,7 +8,12 @@ from cpcer_desktop.formats.app_exports import has_turn_headings
 from cpcer_desktop.formats.parse_context import HEADER, MARKER, NOTE, Line, ParseContext
 from cpcer_desktop.formats.plain_text import add_typed_lines
 from cpcer_desktop.formats.speaker_labels import has_speaker_label, parse_lines
-from cpcer_desktop.formats.speaker_names import is_likely_a_person, is_metadata_label, looks_like_name
+from cpcer_desktop.formats.speaker_names import (
+    is_likely_a_person,
+    is_metadata_label,
+    is_surely_a_person,
+    looks_like_name,
+)
 from cpcer_desktop.formats.subtitles.cues import ENTITY, decode_entities
 from cpcer_desktop.formats.tables.table_reader import is_table
 from cpcer_desktop.formats.times import CLOCK, RANGE_SEPARATOR
@@ -103,7 +108,11 @@ def _front_matter(lines: list[Line]) -> list[Line]:
 
 
 def _has_metadata(lines: list[Line]) -> bool:
-    return any(is_metadata_label(re.split("[:=]", line.text)[0]) for line in lines)
+    """Return whether lines have a field such as `title:`, or several keys that name no speaker."""
+    keys = [re.split("[:=]", line.text)[0].strip() for line in lines if not line.column]
+    other_keys = [line for line in lines if not line.column and _FRONT_MATTER_KEY.match(line.text)]
+    is_a_list_of_fields = len(other_keys) > 1 and len(set(keys[1:-1])) == len(keys[1:-1])
+    return any(map(is_metadata_label, keys)) or (is_a_list_of_fields and not any(map(is_surely_a_person, keys)))
 
 
 def _without_html(context: ParseContext, lines: list[Line]) -> Iterator[Line]:

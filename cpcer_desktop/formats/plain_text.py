@@ -185,7 +185,7 @@ def restore_lone_tags(lines: Sequence[Line], parsed_lines: list[ParsedLine]) -> 
 def report_label_problems(context: ParseContext, parsed_lines: Sequence[ParsedLine]) -> None:
     """Add notices for speech above the first label, and for a label that was kept as speech."""
     if any(parsed.speaker for parsed in parsed_lines):
-        above = takewhile(lambda parsed: not parsed.speaker, parsed_lines)
+        above = takewhile(lambda parsed: not (parsed.speaker or parsed.is_unnamed_turn), parsed_lines)
         report_unlabelled_text(context, [parsed.speech for parsed in above if parsed.speech.text])
     if parsed := next((parsed for parsed in parsed_lines if parsed.rejected_label), None):
         report_label_as_speech(context, parsed.rejected_label or "", parsed.speech.number)

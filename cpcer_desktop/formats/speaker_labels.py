@@ -73,7 +73,8 @@ _INTERJECTION = regex(
 _INTERJECTION_END = regex(r"(?<![:/])//")
 _INLINE_LABEL = regex(
     rf"{_INTERJECTION.pattern}|(?<=[\s.?!])(?<!\d\] )(?:\[{_CLOCKS}\] ?)?"
-    rf"(?:{NUMBERED_SPEAKER}(?: ?\({CLOCK}\))? ?[:：]|\[{NUMBERED_SPEAKER}\]|-\((?P<role>[^()]{{1,30}})\))"
+    rf"(?:{NUMBERED_SPEAKER}(?: ?\({CLOCK}\))? ?[:：]|\[{NUMBERED_SPEAKER}\]|-\((?P<role>[^()]{{1,30}})\)"
+    r"|(?P<code>[A-Z]{1,3})\d\d?:(?!\d))"
 )
 _INLINE_LABEL_END = regex(r"[:：\]](?<=[\dA-Za-z?) ].)(?!\d)|//|-\(")
 """Rules out most lines much faster than the pattern for the whole label does."""
@@ -161,8 +162,13 @@ def _starts_a_turn(label: re.Match[str], turn_start: int) -> bool:
     before = label.string[turn_start : label.start()].strip()
     if stamp := _LEADING_STAMP.match(before) or _LEADING_CLOCK.match(before):
         before = before[stamp.end() :].lstrip()
-    if first := _find_label(before):
+    first = _find_label(before)
+    if label["code"] and not (first and first.name.rstrip("0123456789") == label["code"] != first.name):
+        return False  # S02 is a speaker after S01, and elsewhere may be a product.
+    if first:
         return first.length < len(before)
+    if " " in before and _INLINE_LABEL.search(label.string, label.end()) and any(map(str.isalpha, before)):
+        return True
     return any(map(str.isalpha, before)) and (before.count(" ") > 1 or is_ordinary_speech(before) or before[-1] in ".]")
 
 
@@ -220,12 +226,16 @@ def _mark_dashes_and_interjections(rests: list[Line], parsed_lines: list[ParsedL
             speech = speech.part(0, len(speech.text.removesuffix("//")))
             parsed = parsed._replace(speech=speech, speaker=parsed.speaker or unclosed, is_interjection=True)
         elif rest.column <= indent and (dash := _BARE_DASH.match(rest.text)):
-            is_sound = speech.text.endswith((")", "]")) and is_sound_tag(speech.text.strip("-–()[] "))
             if parsed.speaker:
-                parsed = parsed._replace(is_interjection=is_sound and speech.text[0] in "([")
-            elif not (is_sound and rest.text[dash.end()] in "(["):
+                parsed = parsed._replace(is_interjection=_is_a_sound(speech.text))
+            elif not _is_a_sound(rest.text[dash.end() :]):
                 parsed = parsed._replace(speech=speech.tail(dash.end()), is_unnamed_turn=True)
         parsed_lines[index], unclosed = parsed, parsed.speaker if opens and not is_closed else None
+
+
+def _is_a_sound(speech: str) -> bool:
+    speech = speech.strip()
+    return speech.startswith(("(", "[")) and speech.endswith((")", "]")) and is_sound_tag(speech[1:-1])
 
 
 def _find_timestamps(lines: Sequence[Line]) -> list[re.Match[str] | None]:
@@ -338,24 +348,30 @@ def _labels_that_are_speech(labels: list[_Label]) -> set[str]:
 def _names_without_evidence(rests: list[Line], labels: list[_Label | None], names: set[str]) -> set[str]:
     """Return those of the names that the text as a whole does not show to be speakers.
 
-    Where most lines have a label, every name is a speaker. Elsewhere a name must be established, or stand among
+    In a dialogue of short turns, every name is a speaker. Elsewhere a name must be established, or stand among
     established names and be written like them.
     """
     turns = {index: label for index, label in enumerate(labels) if label and label.name in names}
     if not turns or (len(turns) > 1 and all(map(_is_a_person, names))):
         return set()
-    first = min(turns)
+    first, has_recurring_name = min(turns), len(names) < len(turns)
     opens_text = first <= _TITLE_LINES and not any(_is_spoken(rest.text) for rest in rests[:first])
-    if len(turns) * 2 > len(rests) and (opens_text or len(names) < len(turns)):
-        return set()
-    # Words in lower case are terms such as “append”, unless the first speaker has such a handle too.
-    terms = {name for name in names if _CODE_TERM.fullmatch(name) and not is_numbered_speaker(name)}
-    is_short = len(turns) * 3 > len(rests)
-    if turns[first].name in terms and (not first or (opens_text and is_short)):
-        terms = set()
     is_sparse = len(turns) * _LINES_PER_TURN < len(rests) - first
-    established = _established_names(rests, turns, terms, is_sparse=is_sparse)
-    if opens_text or (is_short and len(turns) <= _TITLE_LINES):
+    is_short = len(turns) <= _TITLE_LINES and len(turns) * 3 > len(rests)
+    follows_greeting = first == 1 and (has_recurring_name or is_short or 1 < len(turns) <= _TITLE_LINES)
+    if not is_sparse and (opens_text or follows_greeting or (has_recurring_name and len(turns) * 2 > len(rests))):
+        return set()
+    # Words in lower case are terms such as “append”, unless they open the text or take turns as a chat's handles do.
+    counts = Counter(label.name for label in turns.values())
+    recurring = [label.name for label in turns.values() if counts[label.name] > 1]
+    take_turns = sum(earlier != later for earlier, later in pairwise(recurring)) >= (2 if opens_text else _MANY_CHANGES)
+    terms = {name for name in names if _CODE_TERM.fullmatch(name) and not is_numbered_speaker(name)}
+    terms -= names if not first and turns[0].name in terms else set(recurring) if take_turns else set()
+    recurring = [name for name in recurring if name not in terms]
+    established = _established_names(rests, turns, is_sparse=is_sparse)
+    if established or take_turns or (not is_sparse and (len(recurring) > 2 or len(turns) * 2 > len(rests) - first)):
+        established.update(recurring)
+    if opens_text or is_short:
         established |= {turns[first].name} - terms
     if not (anchors := [index for index, label in turns.items() if label.name in established]):
         return names
@@ -370,8 +386,8 @@ def _names_without_evidence(rests: list[Line], labels: list[_Label | None], name
     return names - established - {label.name for index, label in turns.items() if fits_in(index, label.name)}
 
 
-def _established_names(rests: list[Line], turns: dict[int, _Label], terms: set[str], *, is_sparse: bool) -> set[str]:
-    """Return the names that are people's, that have a label of a known family, or that take turns."""
+def _established_names(rests: list[Line], turns: dict[int, _Label], *, is_sparse: bool) -> set[str]:
+    """Return the names that are people's, or that have a time or a label of a known family."""
     has_bare_dash = any(rest.text[:1] == "-" and index not in turns for index, rest in enumerate(rests))
     established = {
         label.name
@@ -379,14 +395,11 @@ def _established_names(rests: list[Line], turns: dict[int, _Label], terms: set[s
         if label.is_known
         or label.time
         or _is_a_person(label.name)
-        or (has_bare_dash and rests[index].text[: label.start] == "-")
+        or (
+            rests[index].text[: label.start] == "-"
+            and (has_bare_dash or _is_a_sound(rests[index].text[label.length :]))
+        )
     }
-    counts = Counter(label.name for label in turns.values())
-    recurring = [label.name for label in turns.values() if counts[label.name] > 1 and label.name not in terms]
-    changes = sum(earlier != later for earlier, later in pairwise(recurring))
-    is_dense = len(turns) * 2 > len(rests) - min(turns)
-    if established or is_dense or changes >= _MANY_CHANGES or (len(recurring) > 2 and not is_sparse):
-        established.update(recurring)
     # One label that is an ordinary word too, such as 답 or 정수, is too little to take over a long text.
     labelled = [label for label in turns.values() if label.name in established]
     is_lone = len(labelled) == 1 and not (labelled[0].is_known or labelled[0].time or labelled[0].start)

@@ -75,6 +75,11 @@ def test_a_list_of_terms_is_no_dialogue(layout):
     [
         (["안녕하세요", "가온: 네"], [None, "가온"]),
         (["주간 회의", "가온: 하나", *monologue("누리: 둘")], [None, "가온", "누리"]),
+        (["주간 회의", "민수: 하나", "둘", "bob: 셋", "넷"], [None, "민수", "bob"]),
+        (
+            ["상담", *(line for name in ("agent", "caller") * 2 for line in (f"{name}: 네", *monologue()))],
+            [None, *("agent", "caller") * 2],
+        ),
         (["alice: hi", "bob: hello", "carol: hey"], ["alice", "bob", "carol"]),
         (["시작합니다", "alice: hi", "bob: hello", "alice: bye"], [None, "alice", "bob", "alice"]),
         (monologue("질문자: 왜요", "발표자: 그건요", gap=20), [None, "질문자", "발표자"]),
@@ -99,6 +104,8 @@ def test_the_notice_does_not_advise_deleting_a_lecture():
 TURNS_IN_LINES = [
     ("화자1: 하나 화자2: 둘 화자1: 셋", [("화자1", "하나"), ("화자2", "둘"), ("화자1", "셋")]),
     ("SPEAKER_00: One.SPEAKER_01: Two.", [("SPEAKER_00", "One."), ("SPEAKER_01", "Two.")]),
+    ("S01: 하나 S02: 둘", [("S01", "하나"), ("S02", "둘")]),
+    ("하나입니다\n-함께: (박수)\n둘", [(None, "하나입니다"), ("함께", "(박수)"), (None, "둘")]),
     ("[화자1] 하나 [화자2] 둘", [("화자1", "하나"), ("화자2", "둘")]),
     ("화자1: 하나\n알겠습니다 화자2: 둘", [("화자1", "하나 알겠습니다"), ("화자2", "둘")]),
     ("-(사회자) 하나 -(김가람) 둘", [("사회자", "하나"), ("김가람", "둘")]),
@@ -196,7 +203,13 @@ def test_a_negative_time_is_the_start(time):
     ],
 )
 @pytest.mark.parametrize(
-    "front", ["", "---\nTitle: 회의\n" + "  - 꼭지: 하나, 둘\n" * 300 + "---\n", '+++\ntitle = "회의"\n+++\n']
+    "front",
+    [
+        "",
+        "---\nlayout: post\nepisode: 3\n---\n",
+        "---\nTitle: 회의\n" + "  - 꼭지: 하나, 둘\n" * 300 + "---\n",
+        '+++\ntitle = "회의"\n+++\n',
+    ],
 )
 def test_html_times_and_front_matter_in_markdown(turn, front):
     spoken = [("민수", 721, "하나"), ("지영", 722, "둘"), ("민수", 723, "셋")]
@@ -205,10 +218,15 @@ def test_html_times_and_front_matter_in_markdown(turn, front):
 
 
 @pytest.mark.parametrize("date", ["2025010{}", "2025-01-0{}", "2025.01.0{}", "2025/1/{}", "2025. 1. {}."])
-def test_name_speech_and_date(date):
+@pytest.mark.parametrize("separator", "|;\t")
+def test_name_speech_and_date(date, separator):
     rows = [("A", "하나 합니다", 5, "23:59:58"), ("B", "둘 합니다", 6, "00:00:01"), ("A", "셋 합니다", 6, "00:00:05")]
     text = "\n".join(f"{name} | {speech} | {date.format(day)} {time}" for name, speech, day, time in rows)
-    assert turns(text) == [("A", 86398, "하나 합니다"), ("B", 86401, "둘 합니다"), ("A", 86405, "셋 합니다")]
+    assert turns(text.replace("|", separator)) == [
+        ("A", 86398, "하나 합니다"),
+        ("B", 86401, "둘 합니다"),
+        ("A", 86405, "셋 합니다"),
+    ]
 
 
 MINUTES = "(10시00분 개의)\n&#9711;위원장 김가람  하나 &#x5586; 둘\n&#9711;최나래 위원  셋 &#60;넷&#62;\n"

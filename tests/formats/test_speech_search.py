@@ -73,7 +73,16 @@ def test_a_whole_text_is_not_replaced_by_a_summary():
     assert turns(dump({"result": {"text": WHOLE}})) == [(None, None, WHOLE)]
 
 
-@pytest.mark.parametrize("file", [{"a": {"b": 1}}, {"people": [{"name": "홍길동", "team": "영업"}]}, {"a.wav": 3.5}])
+@pytest.mark.parametrize(
+    "file",
+    [
+        {"a": {"b": 1}},
+        {"people": [{"name": "홍길동", "team": "영업"}]},
+        {"a.wav": 3.5},
+        {"message": "Unauthorized"},
+        {"errors": [{"message": "The key is not valid"}]},
+    ],
+)
 def test_json_without_speech_is_refused(file):
     assert refusal(dump(file)).code == "unknown_json"
 
@@ -84,3 +93,18 @@ def test_one_failed_file_does_not_refuse_a_google_batch():
     assert [recording.id for recording in read(text).recordings] == ["a", "c"]
     (notice,) = read(text).recordings[0].notices
     assert (notice.code, notice.message.endswith(": b")) == ("failed_files", True)
+
+
+def test_a_vendors_response_under_a_key_is_read_by_its_layout():
+    results = [{"alternatives": [{"transcript": "하나"}, {"transcript": "하나요"}]}]
+    assert read(dump({"reply": {"results": results}})).format == "google"
+    assert turns(dump({"a": {"b": {"results": results}}})) == [(None, None, "하나")]
+
+
+def test_json_in_a_code_fence_and_clips_beside_another_key():
+    text = f"```json\n{dump({'a.wav': '하나', 'b.wav': '둘', 'model': 'large'})}\n```"
+    assert turns(text) == [(None, None, "하나"), (None, None, "둘")]
+
+
+def test_azures_silence_is_an_empty_result():
+    assert turns(dump({"RecognitionStatus": "NoMatch", "Offset": 0})) == []

@@ -27,7 +27,8 @@ JsonObject = dict[str, Any]
 
 JSON_STRING = r'"(?:[^"\\]++|\\.)*+"'
 _OPENING = regex(
-    r"""[\s\[]*+\{\s*+(?:["'“}]|\w++\s*+:\s*+["'\[{\d]|\Z)|\s*+\[[\s\[]*+"|\s*+\[(?:[\s\[\]\d.,-]|null|true|false)*+\Z"""
+    r"""(?:\s*+```[a-z]*+)?[\s\[]*+\{\s*+(?:["'“}]|\w++\s*+:\s*+["'\[{\d]|\Z)"""
+    r"""|\s*+\[[\s\[]*+"|\s*+\[(?:[\s\[\]\d.,-]|null|true|false)*+\Z"""
 )
 _MEMBER_LINE = regex(r'^[ \t\[{]*+"\w++" ?: ?[\["{\d]', re.MULTILINE)
 _SEARCH_CHARACTERS = 1000

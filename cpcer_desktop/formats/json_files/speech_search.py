@@ -6,7 +6,7 @@ places hold different speech, the user chooses among them as among a table's col
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 from cpcer_desktop.formats.document import AUDIO_SUFFIXES, AmbiguousColumnsError
@@ -32,6 +32,8 @@ CLIP_KEY = "clipid"
 _MAX_DEPTH = 20
 _SAMPLED_ITEMS = 50
 _TEXT_KEYS = ("displaytext", "word")
+_KEYS_OF_WHOLE_TEXT = ("text", "transcript", "transcription", "displaytext", "sentence", "utterance", "인식결과")
+_KEYS_OF_MESSAGES = ("errors", "warnings")
 _KEYS_OF_OTHER_PROSE = ("summary", "description", "headline", "gist", "error", "요약", "설명")
 
 
@@ -76,7 +78,9 @@ def find_speech_lists(parsed: ParsedJson, root: Any, keys: SpeechKeys) -> list[S
     found = [speech for path in groups for speech in _speech_at(parsed, path, groups[path], keys)]
     lists = [speech for speech in found if speech.is_list]
     likely = [speech for speech in lists if speech.is_named or speech.has_turns]
-    whole_texts = [speech for speech in found if speech.is_named and not speech.is_list]
+    whole_texts = [
+        speech for speech in found if not speech.is_list and normalize_key(speech.text_key) in _KEYS_OF_WHOLE_TEXT
+    ]
     # A whole text at the top competes with the lists, since they may be a summary or chapters.
     found = [*likely, *(speech for speech in whole_texts if speech.name == "text" or not likely)] or lists
     copies: dict[str, SpeechList] = {}
@@ -108,13 +112,17 @@ def _walk(
         yield path, _Group(clips, owners, is_list=True)
         return
     is_list = isinstance(value, list)
+    if is_list and path and normalize_key(path[-1]) in ("alternatives", "nbest"):
+        value = value[:1]
     entries = (
         [inner for entry in value for inner in (entry if isinstance(entry, list) else [entry])] if is_list else [value]
     )
     if objects := [entry for entry in entries if isinstance(entry, dict)]:
         yield path, _Group(objects, owners, is_list)
     for entry in objects:
-        nested = [key for key, inner in entry.items() if isinstance(inner, dict | list)]
+        nested = [
+            key for key, inner in entry.items() if isinstance(inner, dict | list) and key not in _KEYS_OF_MESSAGES
+        ]
         if nested and not (is_list and len(objects) > 1 and any(map(_is_text_member, entry.items()))):
             written = parsed.written_keys(entry)
             for key in nested:
@@ -129,21 +137,19 @@ def _is_text_member(member: tuple[str, Any]) -> bool:
 
 
 def _mapped_clips(parsed: ParsedJson, mapping: JsonObject) -> list[JsonObject]:
-    """Return an item for each member of an object whose keys are all clips' paths or ids, or else an empty list."""
+    """Return an item for each clip in an object whose keys are mostly clips' paths or ids, or else an empty list."""
     written = parsed.written_keys(mapping)
-    if not all(
-        key.lower().endswith(AUDIO_SUFFIXES) or (len(written) > 1 and looks_like_id(key)) for key in written.values()
-    ):
-        return []
-    return [
-        (
-            value
-            if isinstance(value := mapping[key], dict)
-            else {"text": value, f"{MEMBER_PREFIX}text": mapping[MEMBER_PREFIX + key]}
-        )
-        | {CLIP_KEY: clip}
+    clips = {
+        key: clip
         for key, clip in written.items()
-    ]
+        if (clip.lower().endswith(AUDIO_SUFFIXES) or (len(written) > 1 and looks_like_id(clip)))
+        and not isinstance(mapping[key], list)
+    }
+    items = []
+    for key, clip in clips.items() if len(clips) * 2 > len(written) else ():
+        sentence = {"text": mapping[key], f"{MEMBER_PREFIX}text": mapping[MEMBER_PREFIX + key]}
+        items.append((mapping[key] if isinstance(mapping[key], dict) else sentence) | {CLIP_KEY: clip})
+    return items
 
 
 def _speech_at(parsed: ParsedJson, path: str, groups: list[_Group], keys: SpeechKeys) -> Iterator[SpeechList]:
@@ -175,24 +181,18 @@ def _holds_sentences(key: str, values: list[Any]) -> bool:
 def _copy_from_owners(groups: list[_Group], keys: SpeechKeys) -> None:
     """Give the items their speaker or their recording from the list entry that contains them.
 
-    Entries with neither a speaker nor a time, whose items do not go on in time, are separate recordings.
+    Entries that have an id or hold a dialogue are separate recordings, unless a speaker or times show them to be parts.
     """
     starts = column_seconds([lookup(item, keys.start) for group in groups for item in group.items], 1)
     goes_on = None not in starts and all((earlier or 0) <= (later or 0) for earlier, later in pairwise(starts))
-    has_several_owners = len({id(group.owners[0]) for group in groups if group.owners}) > 1
-    numbers: dict[int, int] = {}
-    for group in (group for group in groups if group.owners):
-        for owner in reversed(group.owners):
-            for key in normalize_key(f"{keys.speaker}|{keys.recording}|{'' if group.is_list else keys.start}").split(
-                "|"
-            ):
-                inherit(group.items, owner, key)
-        owner = group.owners[0]
-        is_part = (
-            goes_on
-            or not group.is_list
-            or lookup(owner, f"{keys.start}|{keys.recording}|speaker|speaker_id|화자") is not None
-        )
-        if not is_part and has_several_owners:
-            number = numbers.setdefault(id(owner), len(numbers) + 1)
-            inherit(group.items, {"sessionid": scalar_text(lookup(owner, "id|name|file")) or number}, "sessionid")
+    nested = [group for group in groups if group.owners]
+    numbers = {owner: number for number, owner in enumerate(dict.fromkeys(id(group.owners[0]) for group in nested), 1)}
+    for group in nested:
+        outermost = group.owners[0]
+        name = scalar_text(lookup(outermost, "id|name|file"))
+        is_part = goes_on or lookup(outermost, f"{keys.start}|{keys.recording}|speaker|speaker_id|화자") is not None
+        if group.is_list and len(numbers) > 1 and not is_part and (name or JsonItems(group.items).has(keys.speaker)):
+            inherit(group.items, {"sessionid": name or numbers[id(outermost)]}, "sessionid")
+        inherited = f"{keys.speaker}|{keys.recording}|{'' if group.is_list else keys.start}"
+        for owner, key in product(reversed(group.owners), normalize_key(inherited).split("|")):
+            inherit(group.items, owner, key)

@@ -9,6 +9,7 @@ It may add normalized keys to the items for what only their surroundings say.
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
@@ -36,6 +37,7 @@ JOINS_PREVIOUS = "joinsprevious"
 IS_MARKER = "ismarker"
 WORD_START = "▁"
 _GOOGLE_SPEAKER = "speakerTag|speakerLabel"
+_AZURE_SILENCE = ("NoMatch", "InitialSilenceTimeout", "BabbleTimeout", "EndOfDictation")
 _SAME_SPEECH_RATIO = 0.7
 
 
@@ -170,6 +172,11 @@ def _letters(items: list[Any]) -> str:
     return letters_of(lookup(item, "word|transcript") for item in items)
 
 
+def gather_azure_phrases(_file: Any, phrases: list[Any]) -> list[Any]:
+    """Return Azure's replies for short audio, without those that report silence."""
+    return [phrase for phrase in phrases if lookup(phrase, "RecognitionStatus") not in _AZURE_SILENCE]
+
+
 def gather_elevenlabs(_file: Any, words: list[Any]) -> list[Any]:
     """Return ElevenLabs' words without the spacing entries, flagging audio events as markers."""
     _set_on_items([word for word in words if lookup(word, "type") == "audio_event"], **{IS_MARKER: True})
@@ -267,7 +274,7 @@ _GENERIC_KEYS: dict[str, Any] = {
     "text": "text|transcript|content|utterance|sentence|내용|발화|텍스트",
     "speaker": "speaker|speaker_id|speaker_label|speaker_name|speaker_tag|speaker_no|spk|spkr|talker|participant|who"
     "|name|role|화자|발화자|발언자",
-    "start": "start|start_time|start_sec|begin|begin_time|timestamp.0|timestamp|time|시작",
+    "start": "start|start_time|start_at|start_sec|begin|begin_time|timestamp.0|timestamp|time|시작",
     "end": "end|end_time|end_sec|timestamp.1|끝|종료",
     "channel": "",
 }
@@ -326,7 +333,7 @@ LAYOUTS = (
     JsonLayout("azure", Message("Azure Speech"), "recognizedPhrases", text="nBest.0.display|nBest.0.lexical",
            start="offsetInTicks|offset", duration="durationInTicks|duration", per_second=_TICKS,
            word_list="nBest.0.displayWords|nBest.0.words"),
-    JsonLayout("azure", Message("Azure Speech"), "rows", item_needs="RecognitionStatus",
+    JsonLayout("azure", Message("Azure Speech"), "rows", item_needs="RecognitionStatus", gather=gather_azure_phrases,
            text="DisplayText|NBest.0.Display", speaker="SpeakerId", start="Offset", duration="Duration",
            per_second=_TICKS, word_list="NBest.0.DisplayWords|NBest.0.Words"),
     JsonLayout("azure_fast", Message("Azure fast transcription"), "phrases", needs="combinedPhrases",
@@ -387,6 +394,7 @@ def find_responses(parsed: ParsedJson, options: ReadOptions) -> Iterator[JsonRes
     """Yield each response in a JSON file, with the layout that fits it and the items that hold its speech."""
     for file, recording, notice in _split_responses(parsed):
         response = None
+        file = _unwrapped(file)
         if known := _choose_layout(file, options.format):
             layout, items = known
             response = JsonResponse(
@@ -401,6 +409,16 @@ def find_responses(parsed: ParsedJson, options: ReadOptions) -> Iterator[JsonRes
         chosen: dict[str, Any] = {role: key for role, key in options.columns if not key or response.items.has(key)}
         layout = replace(response.layout, **chosen) if chosen else response.layout
         yield response._replace(layout=layout, recording=recording, notice=notice or response.notice)
+
+
+def _unwrapped(file: JsonObject) -> JsonObject:
+    """Return the vendor's response that a script saved under a key of its own, or else the file itself."""
+    responses = []
+    for inner in (value for value in file.values() if isinstance(value, dict)):
+        with suppress(InputError):
+            if (known := _choose_layout(inner, None)) and known[0].key != GENERIC_LAYOUT_KEY and known[1].nodes:
+                responses.append(inner)
+    return responses[0] if len(responses) == 1 and not _choose_layout(file, None) else file
 
 
 def _may_have_other_speech(response: JsonResponse, options: ReadOptions) -> bool:

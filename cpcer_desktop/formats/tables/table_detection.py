@@ -221,7 +221,10 @@ def _are_typed_lines(sheet: SheetText, rows: list[CellRow]) -> bool:
 
 def _is_a_cell(line: Line, speech: Line) -> bool:
     """Return whether the text after a label is one of several cells."""
-    return "\t" in speech.text and line.text[: speech.column - line.column].endswith("\t")
+    label = line.text[: speech.column - line.column]
+    if label.rstrip().endswith(";") and ";" in speech.text:
+        return ":" in (last := speech.text.rpartition(";")[2]) and is_number_or_time(last)
+    return "\t" in speech.text and label.endswith("\t")
 
 
 def _is_unknown_header(first: CellRow, rest: list[CellRow]) -> bool:
