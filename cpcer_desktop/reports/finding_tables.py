@@ -55,10 +55,10 @@ def finding_rows(file_result: FileResult) -> list[FindingRow]:
     ]
 
 
-def _sentence_id(error: Finding, sentences: SentenceScores) -> str:
-    axis = error.tokens[0][0] == error.tokens[0][1]
+def _sentence_id(finding: Finding, sentences: SentenceScores) -> str:
+    axis = finding.tokens[0][0] == finding.tokens[0][1]
     offsets = sentences.hyp_offsets if axis else sentences.ref_offsets
-    return sentences.ids[min(bisect_right(offsets, error.tokens[axis][0]), len(sentences)) - 1]
+    return sentences.ids[min(bisect_right(offsets, finding.tokens[axis][0]), len(sentences)) - 1]
 
 
 def errors_table(totals: Totals, with_text: bool = True) -> Table:
@@ -126,21 +126,21 @@ def fixed_errors_table(totals: Totals) -> Table:
             inspection = inspect_again(file_result)
             fixed = set(inspection.changes[-1].fixed)
             masker = masker_of(inspection.rounds[-2])
-            errors = masker.findings([error for error in inspection.rounds[-2].findings if error.id in fixed])
+            errors = masker.findings([finding for finding in inspection.rounds[-2].findings if finding.id in fixed])
             speakers = masker.analysis.score.speakers
-            rows += [FindingRow(file_result.job.name, error, *error.shown, speakers=speakers) for error in errors]
+            rows += [FindingRow(file_result.job.name, finding, *finding.shown, speakers=speakers) for finding in errors]
     columns = errors_table(totals).with_only_columns("name", "time", "speaker", "ref", "hyp", "kind").columns
     return Table("fixed", tr("Errors that were fixed"), columns, lambda: rows)
 
 
 def _speaker_text(row: FindingRow) -> str | None:
-    error = row.finding
-    if error.has_wrong_speaker(row.speakers):
-        receiver = wording.hyp_speaker_name(error.hypothesis_speaker, row.speakers)
+    finding = row.finding
+    if finding.has_wrong_speaker(row.speakers):
+        receiver = wording.hyp_speaker_name(finding.hypothesis_speaker, row.speakers)
         return tr(
-            "{speaker}, given to {receiver}", speaker=wording.speaker_name(error.reference_speaker), receiver=receiver
+            "{speaker}, given to {receiver}", speaker=wording.speaker_name(finding.reference_speaker), receiver=receiver
         )
-    return error.spoken_by(row.speakers) or error.hypothesis_speaker
+    return finding.spoken_by(row.speakers) or finding.hypothesis_speaker
 
 
 def _kind_formatter() -> Callable[[FindingRow], str]:

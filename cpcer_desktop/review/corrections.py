@@ -22,7 +22,7 @@ _UNREVISED = Revision(), Revision()
 
 def corrections_from_verdicts(
     score: Score,
-    errors: Sequence[Finding],
+    findings: Sequence[Finding],
     verdicts: Verdicts,
     side: Side,
     revisions: tuple[Revision, Revision] = _UNREVISED,
@@ -31,30 +31,30 @@ def corrections_from_verdicts(
 
     With `revisions`, the side also takes what the user typed into the other.
     """
-    verdicts, as_typed, unscored = _with_typed_words(score, errors, verdicts, side, revisions)
+    verdicts, as_typed, unscored = _with_typed_words(score, findings, verdicts, side, revisions)
     taken = ids_with_effect(verdicts, "corrects_reference" if side == "ref" else "counts")
     planner = EditPlanner(
-        score, errors, side, EditActions(taken, judged=verdicts.keys() - ids_with_effect(verdicts, "postpones"))
+        score, findings, side, EditActions(taken, judged=verdicts.keys() - ids_with_effect(verdicts, "postpones"))
     )
     return _edits_as_corrections(planner.text_map, planner.edits("", as_typed, unscored))
 
 
 def final_transcript_corrections(
-    score: Score, errors: Sequence[Finding], verdicts: Verdicts, revisions: tuple[Revision, Revision] = _UNREVISED
+    score: Score, findings: Sequence[Finding], verdicts: Verdicts, revisions: tuple[Revision, Revision] = _UNREVISED
 ) -> list[Correction]:
     """Return the corrections that make the reference the final transcript of two transcribers' work.
 
     Unlike the reviewed copy, it loses nothing unseen: inaudible words are tagged, and those of an unknown speaker stay.
     """
-    verdicts, as_typed, unscored = _with_typed_words(score, errors, verdicts, "ref", revisions)
+    verdicts, as_typed, unscored = _with_typed_words(score, findings, verdicts, "ref", revisions)
     actions = edit_actions_for(verdicts, "ref")
-    unheard = {error.id for error in errors if error.kind == "text" and error.id in actions.dropped}
-    planner = EditPlanner(score, errors, "ref", actions._replace(dropped=unheard))
+    unheard = {finding.id for finding in findings if finding.kind == "text" and finding.id in actions.dropped}
+    planner = EditPlanner(score, findings, "ref", actions._replace(dropped=unheard))
     return _edits_as_corrections(planner.text_map, planner.edits(tr("(inaudible)"), as_typed, unscored))
 
 
 def _with_typed_words(
-    score: Score, errors: Sequence[Finding], verdicts: Verdicts, side: Side, revisions: tuple[Revision, Revision]
+    score: Score, findings: Sequence[Finding], verdicts: Verdicts, side: Side, revisions: tuple[Revision, Revision]
 ) -> tuple[Verdicts, set[str], list[TextEdit]]:
     """Return the verdicts with those that typing implies, the errors with typed words, and the edits outside errors.
 
@@ -64,31 +64,33 @@ def _with_typed_words(
     if not revisions[1 - axis].before:
         return verdicts, set(), []
     typed = [TypedWords(*pair) for pair in zip(text_maps(score), revisions, strict=True)]
-    as_typed = {error.id for error in errors if typed[1 - axis].touches(error, 1 - axis)}
+    as_typed = {finding.id for finding in findings if typed[1 - axis].touches(finding, 1 - axis)}
     decided = ids_with_effect(verdicts, "counts", "corrects_reference", "drops_words")
-    decided |= {error.id for error in errors if typed[axis].touches(error, axis)}
+    decided |= {finding.id for finding in findings if typed[axis].touches(finding, axis)}
     verdict: Verdict = "wrong" if axis else "reference"
     implied = dict.fromkeys(as_typed - decided, verdict)
-    return {**verdicts, **implied}, as_typed, list(unscored_edits(score, errors, axis, typed))
+    return {**verdicts, **implied}, as_typed, list(unscored_edits(score, findings, axis, typed))
 
 
 def corrections_to_match_other_side(
-    score: Score, error: Finding, side: Side, errors: Sequence[Finding] | None = None
+    score: Score, finding: Finding, side: Side, findings: Sequence[Finding] | None = None
 ) -> list[Correction]:
     """Return the corrections that give `side` the other side's words or speaker at one finding.
 
-    Passing the score's whole findings list as `errors` saves making it again.
+    Passing all the score's errors as `findings` saves listing them again.
     """
-    planner = EditPlanner(score, errors or list_errors(score), side, EditActions({error.id}))
+    planner = EditPlanner(score, findings or list_errors(score), side, EditActions({finding.id}))
     return _edits_as_corrections(planner.text_map, planner.edits())
 
 
 def corrections_from_typed_text(
-    score: Score, error: Finding, side: Side, text: str, speaker: str | None = None
+    score: Score, finding: Finding, side: Side, text: str, speaker: str | None = None
 ) -> list[Correction]:
     """Return the corrections that replace one side's words of a finding with `text` and, if given, `speaker`."""
     planner = EditPlanner(score, [], side, EditActions())
-    return _edits_as_corrections(planner.text_map, planner.edits_for_typed_text(error, " ".join(text.split()), speaker))
+    return _edits_as_corrections(
+        planner.text_map, planner.edits_for_typed_text(finding, " ".join(text.split()), speaker)
+    )
 
 
 def _edits_as_corrections(side: TokenTextMap, edits: Sequence[TextEdit]) -> list[Correction]:

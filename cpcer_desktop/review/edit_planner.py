@@ -33,25 +33,25 @@ class EditActions(NamedTuple):
     dropped: Collection[str] = ()
     judged: Collection[str] = ()
 
-    def changes(self, error: Finding) -> bool:
+    def changes(self, finding: Finding) -> bool:
         """Return whether this side's words or speaker change at a finding."""
-        return error.id in self.taken or error.id in self.dropped
+        return finding.id in self.taken or finding.id in self.dropped
 
 
 class SpeakerEditPlanner:
     """Works out which speaker each word of one side gets once the speaker findings are settled."""
 
-    def __init__(self, score: Score, errors: Sequence[Finding], axis: int, actions: EditActions) -> None:
-        self._axis, self._errors, self._actions = axis, errors, actions
+    def __init__(self, score: Score, findings: Sequence[Finding], axis: int, actions: EditActions) -> None:
+        self._axis, self._errors, self._actions = axis, findings, actions
         self._sides, self._alignment = text_maps(score), score.alignments.joined.alignment
         self._side, self._other = self._sides[axis], self._sides[1 - axis]
         self._mapped_speakers = _mapped_speaker_names(score, axis) if compares_speakers(score) else {}
-        self._crossings = find_speaker_crossings(score) if errors else []
+        self._crossings = find_speaker_crossings(score) if findings else []
         self._listed: dict[UtteranceOverlap, list[Finding]] = {}
-        for error in errors:
-            if error.kind == "speaker":
-                index = bisect_right(self._crossings, error.span[0], key=lambda crossing: crossing.start)
-                self._listed.setdefault(self._crossings[index - 1], []).append(error)
+        for finding in findings:
+            if finding.kind == "speaker":
+                index = bisect_right(self._crossings, finding.span[0], key=lambda crossing: crossing.start)
+                self._listed.setdefault(self._crossings[index - 1], []).append(finding)
         self._disputed = list(self._listed)
         self._disputed_starts = [crossing.start[1 - axis] for crossing in self._disputed]
 
@@ -78,13 +78,13 @@ class SpeakerEditPlanner:
         states = self._token_states(axis, {*actions.taken, *actions.dropped})
         opposite = self._token_states(1 - axis, {*actions.ceded, *actions.dropped})
         # New words may be put in at these places, so no edit reaches over one.
-        openings = [error.tokens[axis][0] for error in self._text_errors if actions.changes(error)]
+        openings = [finding.tokens[axis][0] for finding in self._text_errors if actions.changes(finding)]
         for crossing in self._crossings:
-            for error in self._listed.get(crossing, ()):
-                if error.id in actions.dropped:
-                    self._drop(error, states, opposite)
-                elif error.id in actions.taken:
-                    first, last = error.tokens[axis]
+            for finding in self._listed.get(crossing, ()):
+                if finding.id in actions.dropped:
+                    self._drop(finding, states, opposite)
+                elif finding.id in actions.taken:
+                    first, last = finding.tokens[axis]
                     states[first:last] = [_MOVED if state < _REWORDED else state for state in states[first:last]]
             self._follow(crossing, states)
             speaker = self._mapped_speakers[self._other.speaker_at(crossing.start[1 - axis])]
@@ -105,12 +105,12 @@ class SpeakerEditPlanner:
                 side.utterance_index_at(first), *side.text_span(first, last), "" if speaker is None else None, speaker
             )
 
-    def _drop(self, error: Finding, states: bytearray, opposite: bytearray) -> None:
+    def _drop(self, finding: Finding, states: bytearray, opposite: bytearray) -> None:
         """Mark a speaker finding's tokens as dropped.
 
         Both sides must lose the same tokens, so none is dropped that is misheard or about to be reworded.
         """
-        for run in self._alignment.runs(*error.span):
+        for run in self._alignment.runs(*finding.span):
             if run.kind == CORRECT:
                 for column in zip(range(run.ref_start, run.ref_end), range(run.hyp_start, run.hyp_end), strict=True):
                     if _REWORDED not in (states[column[self._axis]], opposite[column[1 - self._axis]]):
@@ -118,28 +118,28 @@ class SpeakerEditPlanner:
 
     def _token_states(self, axis: int, settled: Collection[str]) -> bytearray:
         states = bytearray(len(self._sides[axis].stream) + 1)
-        for error in self._text_errors:
-            start, end = error.span[0][axis], error.span[1][axis]
+        for finding in self._text_errors:
+            start, end = finding.span[0][axis], finding.span[1][axis]
             # The words of its span that are not quoted have the right speaker, whatever a tie aligned them with.
             states[start:end] = bytes([_REWORDED]) * (end - start)
         # An error's words may reach into the span of the next turn's error, so they are marked last.
-        for error in self._text_errors:
-            if error.id not in settled:
-                first, last = error.tokens[axis]
-                state = _JUDGED if error.id in self._actions.judged else _MISHEARD
+        for finding in self._text_errors:
+            if finding.id not in settled:
+                first, last = finding.tokens[axis]
+                state = _JUDGED if finding.id in self._actions.judged else _MISHEARD
                 states[first:last] = bytes([state]) * (last - first)
         return states
 
     @cached_property
     def _text_errors(self) -> list[Finding]:
-        return [error for error in self._errors if error.kind == "text"]
+        return [finding for finding in self._errors if finding.kind == "text"]
 
     def _follow(self, crossing: UtteranceOverlap, states: bytearray) -> None:
         """Move the tokens that no speaker finding lists along with the finding that they belong to."""
         axis, listed, taken = self._axis, self._listed.get(crossing), self._actions.taken
         tokens = range(crossing.start[axis], crossing.end[axis])
         if listed:
-            if any(error.id in taken for error in listed):
+            if any(finding.id in taken for finding in listed):
                 for index in tokens:
                     if states[index] == _JUDGED:
                         first, last = self._side.widened(index, index + 1)
@@ -156,10 +156,10 @@ class SpeakerEditPlanner:
                         states[index] = _MOVED
 
 
-def _nearest(errors: Sequence[Finding], token: int, axis: int) -> Finding:
-    index = bisect_right(errors, token, key=lambda error: error.span[0][axis])
+def _nearest(findings: Sequence[Finding], token: int, axis: int) -> Finding:
+    index = bisect_right(findings, token, key=lambda finding: finding.span[0][axis])
     return min(
-        errors[max(index - 1, 0) : index + 1], key=lambda e: max(e.span[0][axis] - token, token + 1 - e.span[1][axis])
+        findings[max(index - 1, 0) : index + 1], key=lambda e: max(e.span[0][axis] - token, token + 1 - e.span[1][axis])
     )
 
 
@@ -181,14 +181,14 @@ def _mapped_speaker_names(score: Score, axis: int) -> dict[str, str]:
 class EditPlanner:
     """Plans the edits of one side.
 
-    `errors` must be the score's whole list of findings, since neighbouring findings share words and turns.
+    `findings` must be all the score's errors, since neighbouring ones share words and turns.
     """
 
-    def __init__(self, score: Score, errors: Sequence[Finding], side: Side, actions: EditActions) -> None:
+    def __init__(self, score: Score, findings: Sequence[Finding], side: Side, actions: EditActions) -> None:
         self._axis = axis = int(side == "hyp")
-        self._score, self._errors, self._actions, self._sides = score, errors, actions, text_maps(score)
+        self._score, self._errors, self._actions, self._sides = score, findings, actions, text_maps(score)
         self.text_map, self._other = self._sides[axis], self._sides[1 - axis]
-        self._speaker_planner = SpeakerEditPlanner(score, errors, axis, actions)
+        self._speaker_planner = SpeakerEditPlanner(score, findings, axis, actions)
 
     def edits(
         self, placeholder: str = "", as_typed: Collection[str] = (), unscored: Sequence[TextEdit] = ()
@@ -200,44 +200,44 @@ class EditPlanner:
         actions = self._actions
         edits: list[TextEdit] = []
         reached = NO_UTTERANCE
-        for error in self._errors:
-            if error.kind == "text" and actions.changes(error):
+        for finding in self._errors:
+            if finding.kind == "text" and actions.changes(finding):
                 # Two errors may meet between two utterances, and their words must not pass each other there.
                 slots = [
-                    slot for slot in slots_for(self.text_map, *error.tokens[self._axis]) if slot.utterance >= reached
+                    slot for slot in slots_for(self.text_map, *finding.tokens[self._axis]) if slot.utterance >= reached
                 ]
-                phrases = list(self._phrases(error, slots)) if error.id in actions.taken else []
-                if placeholder and error.id in actions.dropped:
-                    phrases = [self._typed(error, slots, placeholder)]
+                phrases = list(self._phrases(finding, slots)) if finding.id in actions.taken else []
+                if placeholder and finding.id in actions.dropped:
+                    phrases = [self._typed(finding, slots, placeholder)]
                 reached = slots[phrases[-1].slot].utterance if phrases else reached
-                edits += reword(self.text_map, slots, phrases, error.id in as_typed)
+                edits += reword(self.text_map, slots, phrases, finding.id in as_typed)
         return tidy_edits(self.text_map, [*edits, *_merged(list(self._speaker_planner.edits()), unscored)])
 
-    def edits_for_typed_text(self, error: Finding, text: str, speaker: str | None) -> list[TextEdit]:
+    def edits_for_typed_text(self, finding: Finding, text: str, speaker: str | None) -> list[TextEdit]:
         """Return the edits that replace the side's words of a finding with `text`, exactly as it is typed."""
-        slots = slots_for(self.text_map, *error.tokens[self._axis])
-        phrase = self._typed(error, slots, text)
+        slots = slots_for(self.text_map, *finding.tokens[self._axis])
+        phrase = self._typed(finding, slots, text)
         if speaker is not None:
             phrase = phrase._replace(speaker=None if speaker == self._owner(slots[phrase.slot])[0] else speaker)
         return tidy_edits(
-            self.text_map, reword(self.text_map, slots, [phrase] if text else [], as_typed=error.kind == "text")
+            self.text_map, reword(self.text_map, slots, [phrase] if text else [], as_typed=finding.kind == "text")
         )
 
-    def _typed(self, error: Finding, slots: Sequence[EditSlot], text: str) -> Phrase:
+    def _typed(self, finding: Finding, slots: Sequence[EditSlot], text: str) -> Phrase:
         filled = next((number for number, slot in enumerate(slots) if slot.first < slot.last), None)
-        return next(self._phrases(error, slots))._replace(text=text) if filled is None else Phrase(filled, text)
+        return next(self._phrases(finding, slots))._replace(text=text) if filled is None else Phrase(filled, text)
 
-    def _phrases(self, error: Finding, slots: Sequence[EditSlot]) -> Iterator[Phrase]:
+    def _phrases(self, finding: Finding, slots: Sequence[EditSlot]) -> Iterator[Phrase]:
         """Yield the other side's words, each in the slot that it stands opposite or else in one of its speaker."""
         other, number = self._other, 0
-        for first, last in other.split_by_utterance(*error.tokens[1 - self._axis]):
+        for first, last in other.split_by_utterance(*finding.tokens[1 - self._axis]):
             source = other.utterance_at(first)
             id_ = source.id if self._score.sentences is not None or slots[0].utterance == NO_UTTERANCE else None
             placed = []
             goes_together = len(slots) == 1 and not self._speaker_planner.is_disputed(first, last)
             for word in [(first, last)] if goes_together else other.words_in(first, last):
                 speaker = self._speaker_planner.speaker_for(word[0])
-                number = self._slot_for(error, slots, number, word[0], (speaker, id_))
+                number = self._slot_for(finding, slots, number, word[0], (speaker, id_))
                 placed.append((number, speaker, word))
             for (slot_number, speaker), group in groupby(placed, key=lambda item: item[:2]):
                 words = [item[2] for item in group]
@@ -273,14 +273,14 @@ class EditPlanner:
         return utterance.speaker or UNNAMED, utterance.id
 
     def _slot_for(
-        self, error: Finding, slots: Sequence[EditSlot], floor: int, token: int, owner: tuple[str | None, str | None]
+        self, finding: Finding, slots: Sequence[EditSlot], floor: int, token: int, owner: tuple[str | None, str | None]
     ) -> int:
         if len(slots) == 1:
             return 0
         text_map, alignment, (first, last) = (
             self.text_map,
             self._score.alignments.joined.alignment,
-            error.tokens[self._axis],
+            finding.tokens[self._axis],
         )
         if text_map.normalizer.counts_spaces and not text_map.gaps[first] == text_map.gaps[last] == WORD_EDGE:
             return bisect_left(slots, text_map.utterance_index_at(first), key=lambda slot: slot.utterance)
@@ -288,7 +288,7 @@ class EditPlanner:
             opposite = alignment.hyp_position(token) if self._axis else alignment.ref_position(token)
             near = min(max(opposite, first), last - 1)
         else:
-            near = token_beside(self._sides, error.tokens, self._axis) or 0
+            near = token_beside(self._sides, finding.tokens, self._axis) or 0
         nearest = max(bisect_left(slots, text_map.utterance_index_at(near), key=lambda slot: slot.utterance), floor)
 
         def misfit(number: int) -> tuple[bool, bool, int]:

@@ -61,11 +61,11 @@ def compare_rounds(before: Sequence[Finding], after: Sequence[Finding]) -> Round
 
     A finding remains if its id does, or if the reference around it has changed and the hypothesis has not.
     """
-    contexts = {error.id: error.context for error in before}
+    contexts = {finding.id: finding.context for finding in before}
     shared = {
-        error.id
-        for error in after
-        if error.id in contexts and is_same_place(contexts[error.id], error.context, has_same_id=True)
+        finding.id
+        for finding in after
+        if finding.id in contexts and is_same_place(contexts[finding.id], finding.context, has_same_id=True)
     }
     later_ids = {id_: id_ for id_ in shared}
     later = _group_unmatched(after, shared)
@@ -76,15 +76,15 @@ def compare_rounds(before: Sequence[Finding], after: Sequence[Finding]) -> Round
             later_ids |= {old.id: new.id for old, new in pairs if not _is_another_place(old, new)}
     matched = set(later_ids.values())
     gone, new = (
-        [error for error in before if error.id not in later_ids],
-        [error for error in after if error.id not in matched],
+        [finding for finding in before if finding.id not in later_ids],
+        [finding for finding in after if finding.id not in matched],
     )
     regrouped = _regrouped_turns(before, gone, new) | _left_over_words(gone, new)
     continued = set(later_ids).union(*regrouped.values())
     return RoundChanges(
-        fixed=tuple(error.id for error in gone if error.id not in continued),
-        remaining={error.id: later_ids[error.id] for error in before if error.id in later_ids},
-        introduced=tuple(error.id for error in new if error.id not in regrouped),
+        fixed=tuple(finding.id for finding in gone if finding.id not in continued),
+        remaining={finding.id: later_ids[finding.id] for finding in before if finding.id in later_ids},
+        introduced=tuple(finding.id for finding in new if finding.id not in regrouped),
         regrouped=regrouped,
     )
 
@@ -96,10 +96,10 @@ def _regrouped_turns(
 
     A wrong word divides a misattributed turn, so fixing or making one moves the bounds of a speaker finding.
     """
-    if not (later := [error for error in appeared if error.kind == "speaker"]):
+    if not (later := [finding for finding in appeared if finding.kind == "speaker"]):
         return {}
-    were_wrong = {token for error in before for token in range(*error.tokens[0])}
-    owners = {token: error for error in gone if error.kind == "speaker" for token in range(*error.tokens[0])}
+    were_wrong = {token for finding in before for token in range(*finding.tokens[0])}
+    owners = {token: finding for finding in gone if finding.kind == "speaker" for token in range(*finding.tokens[0])}
     regrouped = {}
     for new in later:
         tokens = range(*new.tokens[0])
@@ -114,10 +114,10 @@ def _left_over_words(gone: Sequence[Finding], appeared: Sequence[Finding]) -> di
 
     Neighbouring wrong words are one finding, so fixing one of them leaves the others under a new id.
     """
-    earlier = [error for error in gone if error.kind == "text"]
+    earlier = [finding for finding in gone if finding.kind == "text"]
     left_over: dict[str, tuple[str, ...]] = {}
-    for new in (error for error in appeared if error.kind == "text"):
-        index = bisect_right(earlier, new.tokens[0][0], key=lambda error: error.tokens[0][0])
+    for new in (finding for finding in appeared if finding.kind == "text"):
+        index = bisect_right(earlier, new.tokens[0][0], key=lambda finding: finding.tokens[0][0])
         if index and _is_part(new, old := earlier[index - 1]):
             left_over[new.id] = (old.id,)
     return left_over
@@ -137,16 +137,16 @@ def _is_same_speech(old: Finding, new: Finding) -> bool:
     return old.reference_speaker == new.reference_speaker and shorter in longer
 
 
-def _group_unmatched(errors: Sequence[Finding], shared: Collection[str]) -> dict[object, list[Finding]]:
+def _group_unmatched(findings: Sequence[Finding], shared: Collection[str]) -> dict[object, list[Finding]]:
     """Group the unshared findings by their words, their hypothesis context and the shared finding before."""
     groups: defaultdict[object, list[Finding]] = defaultdict(list)
     follows = None
-    for error in errors:
-        if error.id in shared:
-            follows = error.id
+    for finding in findings:
+        if finding.id in shared:
+            follows = finding.id
         else:
-            words = error.change[1] if error.kind == "speaker" else (error.kind, error.change)
-            groups[follows, words, error.neighbours[1]].append(error)
+            words = finding.change[1] if finding.kind == "speaker" else (finding.kind, finding.change)
+            groups[follows, words, finding.neighbours[1]].append(finding)
     return groups
 
 
@@ -171,9 +171,9 @@ class _Entry(NamedTuple):
     context: str
 
 
-def equality_digest(error: Finding) -> str:
+def equality_digest(finding: Finding) -> str:
     """Return a digest that is equal for findings that can take one verdict together."""
-    return _index_digest(repr(error.equality_key))
+    return _index_digest(repr(finding.equality_key))
 
 
 def _index_digest(text: str) -> str:
@@ -393,26 +393,26 @@ def _match_round(listed: Round, decisions: Decisions) -> dict[str, str]:
     if unused := {key: decisions[key] for key in decisions.keys() - found.values()}:
         # Release 1.1.0 let an error run on across turns, and a verdict on it holds for each part.
         parts = {whole: ids for whole, ids in _parts_of(listed.undivided, listed.findings).items() if ids != [whole]}
-        index = build_findings_index([error for error in listed.undivided if error.id in parts])
+        index = build_findings_index([finding for finding in listed.undivided if finding.id in parts])
         for whole, key in _match_index(index, unused).items():
             found = dict.fromkeys(parts[whole], key) | found
     return found
 
 
-def _parts_of(whole: Sequence[Finding], errors: Sequence[Finding]) -> dict[str, list[str]]:
-    """Map each text error of `whole`, a list whose errors run on across turns, to the ids of its parts in `errors`."""
-    text_errors = [error for error in whole if error.kind == "text"]
+def _parts_of(whole: Sequence[Finding], findings: Sequence[Finding]) -> dict[str, list[str]]:
+    """Map each text error of `whole`, where errors run on across turns, to the ids of its parts in `findings`."""
+    text_errors = [finding for finding in whole if finding.kind == "text"]
     parts: dict[str, list[str]] = {}
-    for error in errors:
+    for finding in findings:
         # Several can touch one place of the reference, where some of them have no words there.
-        first = bisect_left(text_errors, error.tokens[0][1], key=lambda candidate: candidate.tokens[0][1])
-        last = bisect_right(text_errors, error.tokens[0][0], key=lambda candidate: candidate.tokens[0][0])
-        for candidate in text_errors[first:last] if error.kind == "text" else ():
+        first = bisect_left(text_errors, finding.tokens[0][1], key=lambda candidate: candidate.tokens[0][1])
+        last = bisect_right(text_errors, finding.tokens[0][0], key=lambda candidate: candidate.tokens[0][0])
+        for candidate in text_errors[first:last] if finding.kind == "text" else ():
             if all(
                 outer[0] <= inner[0] and inner[1] <= outer[1]
-                for outer, inner in zip(candidate.tokens, error.tokens, strict=True)
+                for outer, inner in zip(candidate.tokens, finding.tokens, strict=True)
             ):
-                parts.setdefault(candidate.id, []).append(error.id)
+                parts.setdefault(candidate.id, []).append(finding.id)
     return parts
 
 
@@ -487,11 +487,11 @@ def decisions_of_joined_turns(
     gone = _speaker_errors_only_in(old_list, new_list)
     joined: dict[str, Decision] = {}
     replaced: set[str] = set()
-    for error in _speaker_errors_only_in(new_list, old_list):
-        keys = [old.keys.get(part.id, "") for part in gone if _is_same_speaker_error(part, error, ref_span, growth)]
+    for finding in _speaker_errors_only_in(new_list, old_list):
+        keys = [old.keys.get(part.id, "") for part in gone if _is_same_speaker_error(part, finding, ref_span, growth)]
         decision = _merge_decisions([decisions.get(key, NO_DECISION) for key in keys])
-        if decision and error.id not in new.keys:
-            joined[error.id] = decision._replace(anchors=anchors_of(new_list.index, error.id))
+        if decision and finding.id not in new.keys:
+            joined[finding.id] = decision._replace(anchors=anchors_of(new_list.index, finding.id))
             replaced.update(set(keys).difference([""], new.keys.values()))
     return joined, replaced
 

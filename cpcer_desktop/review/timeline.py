@@ -223,13 +223,13 @@ class TokenClock:
         ]
         return max((time + self._offset for time in times if time is not None), default=None)
 
-    def span_of(self, error: "Finding") -> tuple[float, float, TimeBasis]:
+    def span_of(self, finding: "Finding") -> tuple[float, float, TimeBasis]:
         """Return when a finding starts and ends in the recording, and what those times are based on."""
-        if error.start is None or error.end is None or error.time_basis is None:
-            return self._estimate(error.span[0]), self._estimate(error.span[1], is_end=True), "estimate"
-        if error.time_basis in ("recording", "estimate"):
-            return error.start, error.end, error.time_basis
-        return self._shifted(error.start), self._shifted(error.end), error.time_basis
+        if finding.start is None or finding.end is None or finding.time_basis is None:
+            return self._estimate(finding.span[0]), self._estimate(finding.span[1], is_end=True), "estimate"
+        if finding.time_basis in ("recording", "estimate"):
+            return finding.start, finding.end, finding.time_basis
+        return self._shifted(finding.start), self._shifted(finding.end), finding.time_basis
 
     def time_at(self, point: Point) -> float:
         """Return when the token that follows a point begins."""

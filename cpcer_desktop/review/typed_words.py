@@ -69,9 +69,9 @@ class TypedWords:
             if renamed.get(was.speaker, was.speaker) != word.speaker and word.address in spans:
                 self.moved.update(range(*spans[word.address]))
 
-    def touches(self, error: Finding, axis: int) -> bool:
-        first, last = error.tokens[axis]
-        if error.kind == "speaker":
+    def touches(self, finding: Finding, axis: int) -> bool:
+        first, last = finding.tokens[axis]
+        if finding.kind == "speaker":
             return not self.moved.isdisjoint(range(first, last))
         return not (self.tokens.isdisjoint(range(first, last)) and self.removals.isdisjoint(range(first, last + 1)))
 
@@ -97,14 +97,14 @@ def _renamed_speakers(kept: Sequence[tuple[_Word, _Word]]) -> dict[str | None, s
 
 
 def unscored_edits(
-    score: Score, errors: Sequence[Finding], axis: int, typed: Sequence[TypedWords]
+    score: Score, findings: Sequence[Finding], axis: int, typed: Sequence[TypedWords]
 ) -> Iterator[TextEdit]:
     """Yield edits that give one side the other's typed words where they make no error, as in 3.5% against 35%."""
     sides, path = text_maps(score), score.alignments.joined.alignment
     target, source, wanted = sides[axis], sides[1 - axis], typed[1 - axis]
     if not (wanted.tokens or wanted.removals):
         return
-    in_errors = [{at for e in errors if e.kind == "text" for at in range(*e.tokens[side])} for side in (0, 1)]
+    in_errors = [{at for e in findings if e.kind == "text" for at in range(*e.tokens[side])} for side in (0, 1)]
     opposite = {
         pair[1 - axis]: pair[axis]
         for run in path.runs()

@@ -84,18 +84,18 @@ def ids_with_effect(verdicts: Verdicts, *effects: Effect) -> set[str]:
 
 
 def reviewed_score(
-    score: Score, errors: "Sequence[Finding]", verdicts: Verdicts, scorer: Scorer | None = None
+    score: Score, findings: "Sequence[Finding]", verdicts: Verdicts, scorer: Scorer | None = None
 ) -> Score:
-    """Return the ordinary score of both sides' reviewed copies. `errors` is the score's whole findings list."""
+    """Return the ordinary score of both sides' reviewed copies. `findings` are all the score's errors."""
     if ids_with_effect(verdicts, "corrects_reference", "dismisses", "drops_words").isdisjoint(
-        [error.id for error in errors]
+        [finding.id for finding in findings]
     ):
         return score
-    copies = (reviewed_copy(score, errors, verdicts, side) for side in SIDES)
+    copies = (reviewed_copy(score, findings, verdicts, side) for side in SIDES)
     return (scorer or Scorer()).score_copies(score, *copies)
 
 
-def reviewed_copy(score: Score, errors: "Sequence[Finding]", verdicts: Verdicts, side: Side) -> list[Utterance]:
+def reviewed_copy(score: Score, findings: "Sequence[Finding]", verdicts: Verdicts, side: Side) -> list[Utterance]:
     """Return one side's utterances, changed so that only the errors that the verdicts uphold remain."""
     # These are imported late, since every run needs this module and few have a verdict.
     from cpcer_desktop.review.edit_planner import EditPlanner
@@ -104,7 +104,7 @@ def reviewed_copy(score: Score, errors: "Sequence[Finding]", verdicts: Verdicts,
     actions = edit_actions_for(verdicts, side)
     if not (actions.taken or actions.dropped):
         return list((score.alignments.reference if side == "ref" else score.alignments.hypothesis).utterances)
-    planner = EditPlanner(score, errors, side, actions)
+    planner = EditPlanner(score, findings, side, actions)
     return apply_edits(planner.text_map, planner.edits())
 
 
