@@ -1,4 +1,4 @@
-"""Load and save the user's preferences: options and window layout, never a transcript or a file name.
+"""Load and save the user's preferences: options and window layout, never a transcript or the name of one.
 
 The file's format is described in docs/reference.md.
 """
@@ -29,6 +29,7 @@ class Preferences:
     """An empty `language` is the system's. `threshold` is an error rate in percent; `text_size` is in percent.
 
     `equivalents` is a list that release 1.1.0 or earlier saved. `settings` has it only while it is switched on.
+    An empty `model_folder` stands for the built-in speech model.
     """
 
     settings: Settings = field(default_factory=Settings)
@@ -43,6 +44,7 @@ class Preferences:
     fail_on: tuple[Fault, ...] = ()
     missing_as_empty: bool = False
     guideline: str = "none"
+    model_folder: str = ""
     layout: dict[str, str] = field(default_factory=dict)
 
 
@@ -94,6 +96,7 @@ class PreferenceStore(QObject):
     """The user's preferences, saved to `path` after each change. Without a path, nothing is read or written."""
 
     look_changed = Signal()
+    model_changed = Signal()
     save_failed = Signal(str)
 
     def __init__(self, path: Path | None) -> None:
@@ -166,6 +169,8 @@ class PreferenceStore(QObject):
             self.language_override = None
         if changes.keys() & {"language", "theme", "text_size"}:
             self.look_changed.emit()
+        if "model_folder" in changes:
+            self.model_changed.emit()
         if self._path:
             self._save(self._path, old)
 

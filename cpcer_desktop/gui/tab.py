@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.gui.preferences import PreferenceStore
+from cpcer_desktop.gui.sound.recording_analyzer import RecordingAnalyzer
 from cpcer_desktop.gui.widgets.actions import Command
 from cpcer_desktop.gui.widgets.captions import Text
 from cpcer_desktop.project.base import Project
@@ -38,6 +39,7 @@ class Services:
 
     preferences: PreferenceStore
     task_runner: TaskRunner
+    analyzer: RecordingAnalyzer
     show_status: Callable[[str], None]
     open_many: Callable[[Mapping[Side, Sequence[Path]]], None] = lambda paths: None
     storage_text: Callable[[], str] = lambda: ""

@@ -87,7 +87,7 @@ def attach_recordings(delivery: Delivery, pairs: Sequence[Pair], found: FoundRec
         chosen = {pair.listening.recording for pair in delivery.pairs if not pair.hyp.is_blank}
         orphans = [item for item in found.without_transcript if item.path not in chosen]
         if (pairing := delivery.pairing.with_missing_transcripts(orphans)) != delivery.pairing:
-            delivery.set_pairing(pairing)
+            delivery.history.change(delivery, "pairing", delivery.prepare_pairing(pairing), undoable=False)
 
 
 def _key_of(recording: Path) -> str:
@@ -124,16 +124,20 @@ def open_recording(
     try:
         sound = read_recording(path, pcm_rate)
     except InputError as error:
-        return None, RecordingAnalysis(0.0, file_name=path.name, problem=error.text)
+        unreadable = RecordingAnalysis(0.0, file_name=path.name, problem=error.text)
+        return None, _still_valid(known, path, pcm_rate) or unreadable
     return sound, _still_valid(known, path, pcm_rate) or replace(
         analyze_sound(sound), file_name=path.name, fingerprint=fingerprint(path, pcm_rate), problem=sound.problem
     )
 
 
 def _still_valid(known: RecordingAnalysis | None, path: Path, pcm_rate: int) -> RecordingAnalysis | None:
-    if known and known.fingerprint and known.fingerprint == fingerprint(path, pcm_rate):
-        return replace(known, file_name=path.name)
-    return None
+    """Return the known analysis if it is of this sound. It also outlives a file that is away, as on another PC."""
+    if not (known and known.fingerprint):
+        return None
+    found = fingerprint(path, pcm_rate)
+    is_valid = found == known.fingerprint if found else known.file_name == path.name
+    return replace(known, file_name=path.name) if is_valid else None
 
 
 def hear_recording(

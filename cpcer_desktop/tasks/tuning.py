@@ -1,8 +1,24 @@
-"""Tune a process for scoring. Only the command line and the workers do this, never a host program."""
+"""Tune a process for heavy work. Only the command line and the workers do this, never a host program."""
 
 import atexit
 import gc
 import os
+import sys
+
+_BELOW_NORMAL_PRIORITY_CLASS = 0x4000
+_NICENESS = 5
+
+
+def lower_priority() -> None:
+    """Let typing, playing and scoring go first when this process would take every core."""
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.windll.kernel32.SetPriorityClass(
+            ctypes.c_void_p(-1), _BELOW_NORMAL_PRIORITY_CLASS
+        )  # -1 is this process.
+    else:
+        os.nice(max(_NICENESS - os.nice(0), 0))
 
 
 def tune_for_scoring() -> None:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QFileDialog
 
 from benchmarks.inputs import Language
+from cpcer_desktop.audio import model_folder
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.shell.main_window import MainWindow
 from cpcer_desktop.gui.shell.startup import make_application
@@ -63,6 +64,7 @@ def each_font(request, application, monkeypatch):
 @pytest.fixture
 def window(application, qtbot, user, tmp_path, monkeypatch):
     monkeypatch.setattr(controls, "_MESSAGE_MS", 10**9)  # A slow machine must not miss a message.
+    monkeypatch.setattr(model_folder, "DEFAULT_MODEL", tmp_path / "no model")  # Tests of the model choose it.
     preferences = PreferenceStore(tmp_path / "config" / "settings.json")
     application.setStyleSheet("")  # as at start-up
     window = MainWindow(preferences)

@@ -296,18 +296,18 @@ def compute_word_times(
     return WordTimes(TokenClock(inspection.score, sync_points, offset, duration, aligned), inspection.findings)
 
 
-def make_sync_point(point: Point, seconds: float, job: ScoringJob) -> SyncPoint:
-    """Return a sync point that ties an alignment point to a time in the recording."""
-    return sync_point_at(inspect_cached(job).score, point, seconds)
+def make_sync_point(point: Point, seconds: float, job: ScoringJob) -> tuple[SyncPoint, float | None]:
+    """Return a sync point for an alignment point, and the time that the transcripts give that point, if any."""
+    score = inspect_cached(job).score
+    return sync_point_at(score, point, seconds), TokenClock(score).transcript_time(point)
 
 
 def mark_text(side: Side, text_offset: int, seconds: float, job: ScoringJob) -> tuple[SyncPoint, float | None]:
-    """Return a mark for a place in one side's text, and the time that the transcripts give that place, if any."""
+    """Do as `make_sync_point` does, for a place in one side's text."""
     inspection, axis = inspect_cached(job), SIDES.index(side)
     score = inspection.score
     token = _cached_source_map(text_maps(score)[axis], inspection.reads[axis].source).token_at(text_offset)
-    point = _point_of(score, side, token)
-    return sync_point_at(score, point, seconds), TokenClock(score).transcript_time(point)
+    return make_sync_point(_point_of(score, side, token), seconds, job)
 
 
 def _point_of(score: Score, side: Side, token: int) -> Point:

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -27,7 +27,7 @@ from cpcer_desktop.reports import wording
 from cpcer_desktop.tasks.runner import BackgroundTask, is_cancelled
 
 _DEBOUNCE_MS, _COLLECT_EVERY_MS = 250, 100
-_FIELDS_NOT_AFFECTING_SCORES = "result", "place", "listening", "about", "grouping", "recordings_folder", "pcm_rate"
+_FIELDS_NOT_AFFECTING_SCORES = "result", "place", "about", "grouping", "recordings_folder", "pcm_rate"
 
 
 @dataclass
@@ -66,6 +66,8 @@ class BatchScorer(QObject):
     def __init__(self, parent: QObject, project: Project) -> None:
         super().__init__(parent)
         self.is_stopped = self.is_deferred = self.is_paused = False
+        self.is_input_complete: Callable[[], bool] = lambda: True
+        """No run starts while this is false. Call `resume` when that changes."""
         self._run: _ScoringRun | None = None
         self._thread_runner = make_runner(self, "thread")
         self._debounce = QTimer(self, singleShot=True, interval=_DEBOUNCE_MS)
@@ -134,7 +136,7 @@ class BatchScorer(QObject):
         self._collect_timer.stop()
 
     def _begin(self, retries: bool = False) -> None:
-        if not (self.is_stopped or self.is_deferred or self.is_paused or self.is_running):
+        if self.is_input_complete() and not (self.is_stopped or self.is_deferred or self.is_paused or self.is_running):
             project = self._project
             self._thread_runner.submit(
                 self,
@@ -199,7 +201,7 @@ class ScoringProgressBar(QWidget):
         self.status.setText(status if scorer.is_running else tr("Scoring was cancelled."))
 
 
-_UNDISPLAYED_FIELDS = "place", "listening", "recordings_folder", "pcm_rate"
+_UNDISPLAYED_FIELDS = "place", "recordings_folder", "pcm_rate"
 _WHILE_BUSY_MS, _PAIRS_PER_MILLISECOND = 100, 2
 
 

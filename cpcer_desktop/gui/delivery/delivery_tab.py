@@ -18,6 +18,7 @@ from cpcer_desktop.gui.delivery.file_intake import DeliveryIntake
 from cpcer_desktop.gui.delivery.file_listing import DeliveryOverview, build_delivery_overview
 from cpcer_desktop.gui.delivery.files_panel import FilesPanel, fill_grouping_menu
 from cpcer_desktop.gui.delivery.pairing_editor import PairingEditor
+from cpcer_desktop.gui.delivery.recording_checks import RecordingChecks
 from cpcer_desktop.gui.delivery.summary_panel import DeliverySummary
 from cpcer_desktop.gui.files.input_files import SourceCard
 from cpcer_desktop.gui.result.breakdown_panel import FrequentErrorList
@@ -37,8 +38,9 @@ from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.options import OPTIONS
 from cpcer_desktop.project.pair import Pair
+from cpcer_desktop.project.ranking import Ranking
 from cpcer_desktop.project.sample.assessment import SampledTotals
-from cpcer_desktop.project.totals import FOLDER, DeliveryError, Grouping
+from cpcer_desktop.project.totals import FOLDER, DeliveryError, Grouping, Totals
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.check_report import kinds_text
 from cpcer_desktop.reports.metrics import figure_line
@@ -81,6 +83,9 @@ class DeliveryTab(BatchTab):
         fill_grouping_menu(menu, services, lambda: self.project, lambda: self.project)
         self.bar = ScoringProgressBar(self.scorer)
         self.screens, self.sample_view = QStackedWidget(), SampleView(services)
+        self.recordings = RecordingChecks(self, services, self.project)
+        self.scorer.is_input_complete = lambda: not self.recordings.is_searching
+        self.recordings.searched.connect(self.scorer.resume)
         self._lay_out()
         self.sample_view.set_delivery(self.project)
         self.sample_view.files_wanted.connect(lambda: self._show_sample(False))
@@ -94,6 +99,10 @@ class DeliveryTab(BatchTab):
         self.frequent.picked.connect(self._show_occurrences)
         self.frequent.equated.connect(lambda *spellings: self.project.add_equivalents(*spellings))
         self.refresh()
+
+    @property
+    def is_busy(self) -> bool:
+        return super().is_busy or self.recordings.is_busy
 
     def commands(self) -> Sequence[Command]:
         intake, command = self.intake, partial(Command, is_enabled=lambda: self.project.pairs)
@@ -138,6 +147,7 @@ class DeliveryTab(BatchTab):
         super().set_project(project)
         self.sample_view.set_delivery(self.project)
         self._show_sample(self.project.sample is not None and self.project.can_sample)
+        self.recordings.set_project(self.project)
 
     def make_example(self) -> Delivery:
         return example_delivery()
@@ -166,6 +176,9 @@ class DeliveryTab(BatchTab):
             *figures,
             wording.rules_text(self.project.rules),
         ]
+
+    def report_subject(self) -> "Totals | Ranking | None":
+        return None if self.recordings.is_searching else super().report_subject()
 
     def take_focus(self) -> None:
         (self.sample_view.editor if self._is_sample_shown else self.files.table).setFocus()
@@ -230,6 +243,7 @@ class DeliveryTab(BatchTab):
             self._show_sample(True)
 
     def close_down(self) -> None:
+        self.recordings.close_down()
         self.sample_view.close_down()
         super().close_down()
 
@@ -251,7 +265,9 @@ class DeliveryTab(BatchTab):
         bar = row(self.tabs, None, self._tools, margins=(4, 3, 10, 0))
         bar.addStrut(_BAR_HEIGHT)
         lists = Card(column(bar, divider(), self.pages, 4, grows=self.pages))
-        self.screens.addWidget(container(column(sources, self.summary, lists, spacing=9, grows=lists)))
+        self.screens.addWidget(
+            container(column(sources, self.summary, lists, self.recordings.line, spacing=9, grows=lists))
+        )
         self.screens.addWidget(self.sample_view)
         self.setLayout(column(self.screens, self.bar, spacing=9, grows=self.screens))
 

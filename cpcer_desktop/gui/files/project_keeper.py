@@ -393,6 +393,7 @@ class ProjectKeeper(QObject):
         """Stop or resume background changes, which must not happen while another thread writes the project out."""
         self.watcher.is_paused = is_paused
         self._tab.pause(is_paused)
+        self._services.analyzer.pause(is_paused)
 
     def _attach(self, file: "WorkFile | None") -> None:
         if self.file:

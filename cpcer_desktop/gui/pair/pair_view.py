@@ -297,8 +297,7 @@ class PairView(QWidget):
 
     def close_down(self) -> None:
         self.session.close_down()
-        self.playback.recording.close_down()
-        self.playback.bar.close_down()
+        self.playback.close_down()
         for pane in self.input.panes.values():
             self._services.task_runner.forget(pane.file)
 

@@ -15,6 +15,7 @@ from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.rules.rules_bar import RulesBar
 from cpcer_desktop.gui.shell.menus import Menus, WindowCommands
 from cpcer_desktop.gui.shell.workspace import FileOpener, Workspace
+from cpcer_desktop.gui.sound.recording_analyzer import RecordingAnalyzer
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets.banner import Banner, Problem
 from cpcer_desktop.gui.widgets.box_layouts import column, container, is_short_window, row
@@ -128,6 +129,7 @@ class MainWindow(QMainWindow):
         self.services = services = Services(
             preferences,
             make_runner(self, "process"),
+            RecordingAnalyzer(self, preferences),
             self.footer.message.show_message,
             open_many=lambda paths: self.opener.open_many(paths),
             storage_text=lambda: self.workspace.keeper.storage_text,
@@ -193,6 +195,7 @@ class MainWindow(QMainWindow):
             )
 
     def stop_background_tasks(self) -> None:
+        self.services.analyzer.close_down()  # This stores what was heard, so the work files close after it.
         self.workspace.close_down()
         self.services.task_runner.close_down()
         self._collector.close_down()

@@ -15,6 +15,8 @@ from cpcer_desktop.gui.background import live_scoring
 from cpcer_desktop.gui.background.live_scoring import PairDetails, WordTimes
 from cpcer_desktop.gui.files.input_files import ClipPathConsent, choose_recordings_folder
 from cpcer_desktop.gui.pair.session import PairSession
+from cpcer_desktop.gui.sound.hearing_line import CHOOSE_MODEL, choose_model
+from cpcer_desktop.gui.sound.pair_hearing import PairHearing
 from cpcer_desktop.gui.sound.player_bar import PlayerBar
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets.actions import add_action
@@ -23,6 +25,7 @@ from cpcer_desktop.gui.widgets.captions import set_accessible_name
 from cpcer_desktop.gui.widgets.controls import button, label
 from cpcer_desktop.gui.widgets.dialogs import Dialog
 from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.file_names import name_key
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.reports import wording
@@ -71,7 +74,10 @@ class RecordingLocator(QObject):
         with pair.history.step():
             pair.allow_paths(filter(None, [path]))
             pair.set_listening(replace(pair.listening, recording=path))
-            if path and pair.match and pair.shared.recordings_folder is None:
+            self._services.analyzer.keep_recording(pair)
+            # Without references, each recording in that folder would need a transcript, so its name must fit.
+            is_usual = path and (pair.expects_reference or name_key(path.stem) == name_key(pair.name.split("/")[-1]))
+            if path and pair.match and is_usual and pair.shared.recordings_folder is None:
                 pair.set_recordings_folder(path.parent)
         self._locate()
 
@@ -112,9 +118,9 @@ class RecordingLocator(QObject):
             return None if path in pair.shared.withheld or pair in self._removed else path
 
         transcripts = [path for side in (pair.ref, pair.hyp) if not side.column and (path := allowed(side.path))]
-        chosen, folder = allowed(pair.listening.recording), allowed(pair.shared.recordings_folder)
+        chosen, folder = allowed(self._services.analyzer.chosen_recording(pair)), allowed(pair.shared.recordings_folder)
         search = chosen, transcripts, pair.ref.recording or pair.hyp.recording, folder
-        if search == self._last_search:
+        if search == self._last_search and (self._path in (None, pair.listening.recording) or self.is_busy):
             return
         self._last_search = search
         if chosen or transcripts:
@@ -131,12 +137,15 @@ class RecordingLocator(QObject):
             self._on_located(None)
 
     def _on_located(self, path: Path | None) -> None:
-        pair = self._session.pair
+        pair, analyzer = self._session.pair, self._services.analyzer
         protect_inputs(filter(None, [path]))
-        if path and pair.shared.is_stored:
+        self._path, is_other = path, path != self._path or self._is_new
+        self._is_new = False
+        if analyzer.chosen_recording(pair) is None:
+            analyzer.use_found_recording(pair, path)
+        elif path:
             pair.set_listening(replace(pair.listening, recording=path), undoable=False)
-        if path != self._path or self._is_new:
-            self._path, self._is_new = path, False
+        if is_other:
             self.changed.emit(path)
 
 
@@ -174,6 +183,7 @@ class TimeOffsetDialog(Dialog):
 
 
 _PLAYER_PREFERENCE_KEY = "player"
+_TRANSCRIPT_BASES = "word", "utterance"
 
 
 class PlaybackController(QObject):
@@ -191,11 +201,14 @@ class PlaybackController(QObject):
         self._parent, self._session, self._services = parent, session, services
         self.bar = bar = PlayerBar()
         self.recording = RecordingLocator(parent, session, services)
+        self.hearing = PairHearing(self, session, services, lambda: (bar.position, None))
+        bar.add_row(self.hearing.line)
         self._error: Finding | None = None
         self._is_newly_reached = False
         self._word_times: WordTimes | None = None
         self._last_request: tuple[PairDetails, object] | None = None
         add_action(bar.menu, Message("Time offset…"), self.choose_offset)
+        add_action(bar.menu, CHOOSE_MODEL, partial(choose_model, parent, services.preferences))
         bar.set_options(services.preferences.value.layout.get(_PLAYER_PREFERENCE_KEY, ""))
         bar.options_changed.connect(self._save_options)
         bar.chosen.connect(self.recording.set)
@@ -203,17 +216,21 @@ class PlaybackController(QObject):
         bar.duration_changed.connect(self._on_duration)
         bar.position_changed.connect(self._on_position_changed)
         self.recording.changed.connect(self._open)
+        self.recording.changed.connect(self.hearing.set_recording)
         session.replaced.connect(self._reset)
         session.changed.connect(self._request_word_times)
         session.stepped.connect(self._on_step)
 
     def span_of(self, error: Finding) -> tuple[float, float, bool] | None:
         """Return an error's start and end in the recording, in seconds, and whether they are estimates."""
-        if error.start is not None and error.end is not None:
-            offset = self._session.pair.listening.offset
-            return max(error.start + offset, 0), max(error.end + offset, 0), False
+        listening = self._session.pair.listening
         span = self._word_times.spans.get(error.id) if self._word_times else None
-        return (span[0], span[1], True) if span else None
+        if span and (listening.analyzed or error.time_basis not in _TRANSCRIPT_BASES):
+            return span[0], span[1], span[2] == "estimate"
+        if error.start is None or error.end is None:
+            return None
+        offset = listening.offset if error.time_basis in _TRANSCRIPT_BASES else 0
+        return max(error.start + offset, 0), max(error.end + offset, 0), error.time_basis == "estimate"
 
     def show_error(self, error: Finding | None, *, reached: bool) -> None:
         """Show an error in the player. If the user has just `reached` it, it plays when that preference is on."""
@@ -259,30 +276,34 @@ class PlaybackController(QObject):
         pair, error = self._session.pair, self._error
         if error is None or self.bar.path is None or self.recording.has_clips:
             return
-        if error.start is not None:
+        if error.start is not None and error.time_basis in _TRANSCRIPT_BASES:
             self._set_offset(pair, seconds - error.start)
         elif not self._session.details_are_stale:
-            self._session.request(partial(live_scoring.make_sync_point, error.span[0], seconds), self._store_sync_point)
+            self._session.request(partial(live_scoring.make_sync_point, error.span[0], seconds), self._apply_sync_point)
 
     def mark_text(self, side: Side, text_offset: int, seconds: float) -> None:
-        """Tie a place in one side's text to this moment of the recording, as `mark` does for an error."""
-
-        def apply(pair: Pair, located: tuple[SyncPoint, float | None]) -> None:
-            mark, transcript_time = located
-            if transcript_time is None:
-                self._store_sync_point(pair, mark)
-            else:
-                self._set_offset(pair, seconds - transcript_time)
-
+        """Tie a place in one side's text to this moment of the recording, as `add_sync_point` does for an error."""
         if self._session.details and self.bar.path and not self.recording.has_clips:
-            self._session.request(partial(live_scoring.mark_text, side, text_offset, seconds), apply)
+            self._session.request(partial(live_scoring.mark_text, side, text_offset, seconds), self._apply_sync_point)
+
+    def close_down(self) -> None:
+        self.recording.close_down()
+        self.hearing.close_down()
+        self.bar.close_down()
 
     def choose_offset(self) -> None:
-
-        times = (error.start for error in self._session.details.errors) if self._session.details else ()
+        errors = self._session.details.errors if self._session.details else ()
+        times = (error.start for error in errors if error.time_basis in _TRANSCRIPT_BASES)
         rows = self._session.details.row_times if self._session.details else ()
         first = min([*rows[:1], *(time for time in times if time is not None)], default=None)
         TimeOffsetDialog(self._parent, self._session.pair, first).open()
+
+    def _apply_sync_point(self, pair: Pair, located: tuple[SyncPoint, float | None]) -> None:
+        sync_point, transcript_time = located
+        if transcript_time is None:
+            self._store_sync_point(pair, sync_point)
+        else:
+            self._set_offset(pair, sync_point.seconds - transcript_time)
 
     def _set_offset(self, pair: Pair, seconds: float) -> None:
         offset = round(seconds, 1)
@@ -351,9 +372,10 @@ class PlaybackController(QObject):
             self._word_times = self._last_request = None
             return
         asked = listening.sync_points, listening.offset, self.bar.duration
-        is_asked = self._last_request and self._last_request[0] is session.details and self._last_request[1] == asked
+        last, inputs = self._last_request, (asked, listening.current_analysis)
+        is_asked = last and last[0] is session.details and last[1] == inputs
         if not (is_asked or session.details_are_stale):
-            self._last_request = session.details, asked
+            self._last_request = session.details, inputs
             session.request(partial(live_scoring.compute_word_times, *asked), self._on_word_times)
 
     def _on_word_times(self, pair: Pair, word_times: WordTimes | None) -> None:

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QAbstractButton, QMenu
+from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
 
 from cpcer_desktop.audio.player import SPEEDS, PlaybackSettings, Player, TimeSpan
 from cpcer_desktop.audio.protocol import DEFAULT_PCM_RATE, PCM_RATES, Channel
@@ -115,7 +115,8 @@ class PlayerBar(Card):
         words = column(None, self.time, self.name, None, spacing=2)
         controls = self.sync_button, self.channel, self.speed, self.loop, more
         line = row(self.play_button, 6, words, self.waveform, 8, *controls, grows=self.waveform)
-        self.setLayout(column(self.banner, line, margins=(13, 6, 10, 6)))
+        self._rows = column(self.banner, line, margins=(13, 6, 10, 6))
+        self.setLayout(self._rows)
         player.position_changed.connect(self.position_changed)
         player.duration_changed.connect(self.duration_changed)
         player.changed.connect(self._refresh)
@@ -146,6 +147,9 @@ class PlayerBar(Card):
     def options(self) -> str:
         """The playback settings as text, to be saved in the preferences."""
         return str(self.player.settings)
+
+    def add_row(self, widget: QWidget) -> None:
+        self._rows.addWidget(widget)
 
     def set_options(self, options: str) -> None:
         self.player.set_settings(PlaybackSettings.parse(options))
