@@ -30,6 +30,7 @@ from cpcer_desktop.scoring.transcript import Transcript
 
 Text = TypeVar("Text", str, str | None)
 _NUMBER = regex(r"\d(?:[ .-]{0,2}\d)*")
+_LIKE_AN_ADDRESS = regex(r"[A-Za-z\d._-]{1,64}@+[A-Za-z\d.-]*")
 _SHARED_DIGITS = 4
 _MASKING_TAG = regex(r"&[a-z-]+\d?&|(?<!\w)@[가-힣]+")
 _MASK = regex(rf"[*○●xX]{{3}}|{_MASKING_TAG.pattern}")
@@ -188,6 +189,8 @@ class Masker:
         parts = [part for parts in find_in_utterances(side.utterances) for part in parts] if axis else None
         for _, index, start, end in self._reference_parts if parts is None else parts:
             yield side.utterance_offsets[index] + start, side.utterance_offsets[index] + end
+        if "@" in self.secrets:  # A garbled address may stand opposite other words.
+            yield from (address.span() for address in _LIKE_AN_ADDRESS.finditer(side.text))
         if score.excerpt:  # Its ends may cut through a number.
             yield from _pieces_of(self.secrets, side.text)
 

@@ -33,8 +33,8 @@ SETTINGS = [
 
 @pytest.mark.parametrize("settings", SETTINGS)
 def test_no_piece_of_personal_data_is_quoted(settings):
-    rng = random.Random(1)
-    for _ in range(25):
+    rng = random.Random(7)
+    for _ in range(60):
         turns = [rng.choices(WORDS, k=rng.randint(1, 4)) for _ in range(3)]
         turn = rng.choice(turns)
         turn.insert(rng.randint(0, len(turn)), rng.choice(SECRETS))
