@@ -32,6 +32,7 @@ _LOG_QUIET = -8
 _WITHOUT_TIMESTAMPS = {"aac", "ac3", "aiff", "amr", "mp3", "s16le", "w64", "wav"}
 # These place every track on a timeline that begins at zero. Other formats begin at an arbitrary clock time.
 _BEGINNING_AT_ZERO = {"matroska", "mov"}
+_LOWEST_RATE = 2000  # A lower one comes from a damaged header, and would turn seconds of sound into hours.
 _TOLERATED_DRIFT_SECONDS = 0.1
 # A timestamp that jumps further than this is a restarted clock, as in joined files, and not an overlap or a dropout.
 _LONGEST_OVERLAP_SECONDS, _LONGEST_DROPOUT_SECONDS = 1.0, 3600.0
@@ -322,6 +323,8 @@ class _Resampler:
         """Begin a new run at `position`, and return whether its format can be converted."""
         sample_format, self._rate, channels = self.audio_format = audio_format
         self._position, self._buffer = position, np.empty((0, channels), np.float32)
+        if self._rate < _LOWEST_RATE:
+            return False
         layout = _ChannelLayout()
         self._av.av_channel_layout_default(byref(layout), channels)
         formats = (byref(layout), _PACKED_FLOAT, SAMPLE_RATE, byref(layout), sample_format, self._rate)

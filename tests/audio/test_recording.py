@@ -99,6 +99,11 @@ def test_no_channel_is_lost_in_the_mix(tmp_path, gains):
     assert time_heard_at(recording, 1) == pytest.approx(1, abs=0.02)
 
 
+def test_a_header_with_an_impossible_rate_is_refused(tmp_path):
+    with pytest.raises(InputError, match="No sound could be read"):
+        read_recording(write_wav(tmp_path / "damaged.wav", sweep(1), rate=64))
+
+
 def test_reading_is_clipped_to_the_recording(tmp_path):
     recording = read_recording(write_wav(tmp_path / "short.wav", sweep(1.5)))
     lengths = [len(recording.read(*span)) for span in [(-1, 1), (1, 9), (5, 9), (1, 0)]]
