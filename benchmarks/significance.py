@@ -1,4 +1,4 @@
-"""How often the statistics are wrong, on simulated engines and deliveries whose truth is known."""
+"""How often the statistics are wrong, on simulated engines whose truth is known."""
 
 from itertools import combinations
 from pathlib import Path
@@ -7,8 +7,7 @@ import numpy as np
 
 from benchmarks.tables import header, line
 from cpcer_desktop.project.ranking import SIGNIFICANCE
-from cpcer_desktop.scoring.counts import Counts
-from cpcer_desktop.scoring.statistics import EngineCounts, holm_correction, permutation_p_value, rate_interval
+from cpcer_desktop.scoring.statistics import EngineCounts, holm_correction, permutation_p_value
 
 _TRIALS = 2_000
 
@@ -35,22 +34,9 @@ def _called_clear(recordings: int, qualities: list[float]) -> str:
     return f"{clear / _TRIALS:.1%}"
 
 
-def _covered(files: int, rate: float) -> str:
-    generator, covered = np.random.default_rng(files), 0
-    for _ in range(_TRIALS):
-        lengths, rates = _recordings(generator, files, rate)
-        samples = zip(lengths, _errors(generator, lengths, rates), strict=True)
-        low, high = rate_interval([Counts(length, errors) for length, errors in samples]) or (0, 0)
-        covered += low <= rate <= high
-    return f"{covered / _TRIALS:.1%}"
-
-
 def significance(folder: Path) -> None:
     header(
         "Recordings", "Two equal engines: called clear", "Three equal: any called clear", "A fifth more errors: found"
     )
     for recordings in 6, 10, 20:
         line(recordings, *(_called_clear(recordings, own) for own in ([1.0] * 2, [1.0] * 3, [1.0, 1.2])))
-    header("Sampled files", "The interval holds a true rate of 3%", "Of 0.05%")
-    for files in 3, 10, 50:
-        line(files, _covered(files, 0.03), _covered(files, 0.0005))

@@ -196,7 +196,7 @@ def _declare_sample_flags(command: argparse.ArgumentParser) -> None:
     command.add_argument("--save", type=Path, metavar="FILE.cpcer", help=tr("the work file to open in the window"))
     flags.add_rule_flags(command, [key for key in OPTIONS if key not in ("excerpt", "by_utterance", "missing")])
     flags.add_read_flags(command, has_sides=False)
-    flags.add_review_flags(command, "group_by", "labels")
+    flags.add_review_flags(command, "recordings", "model", "pcm_rate", "group_by", "labels")
     flags.add_metadata_flags(command)
     flags.add_output_flags(command, "force")
 
@@ -228,11 +228,20 @@ def _declare_show_flags(command: argparse.ArgumentParser) -> None:
         action="append",
         help=tr("take a sample’s checked segments from a table with the columns id and text; --save keeps them"),
     )
-    command.add_argument("--save", type=Path, metavar="FILE.cpcer", help=tr("save a work file"))
+    flags.add_review_flags(command, "model")
     decide_by = OPTIONS["decide_by"]
     command.add_argument(decide_by.flag, type=str.lower, choices=list(decide_by.choices), help=str(decide_by.help))
     flags.add_output_flags(
-        command, "list_errors", "report", "group_reports", "corrected", "final", "save_rules", "no_text", "force"
+        command,
+        "list_errors",
+        "report",
+        "group_reports",
+        "corrected",
+        "final",
+        "save",
+        "save_rules",
+        "no_text",
+        "force",
     )
 
 

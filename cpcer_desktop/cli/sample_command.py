@@ -1,23 +1,28 @@
 """The command `sample`, and what `show` does for a delivery that has a sample."""
 
 from argparse import Namespace
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from cpcer_desktop.cli import output
+from cpcer_desktop.cli.align_command import model_from_arguments
 from cpcer_desktop.cli.batch_commands import find_side_inputs, open_delivery
+from cpcer_desktop.cli.check_command import attach_recordings_from_arguments
 from cpcer_desktop.cli.output import EXIT_DONE, EXIT_NEEDS_ATTENTION
 from cpcer_desktop.cli.pair_commands import add_project_notice, apply_metadata_and_verdicts
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.batch_scoring import failed_result, score_project
 from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.file_names import name_key
+from cpcer_desktop.project.inputs import Input
 from cpcer_desktop.project.options import OPTIONS
+from cpcer_desktop.project.recordings import FoundRecordings, analyze_recording, attach_recordings, find_recordings
 from cpcer_desktop.project.sample import drawing
 from cpcer_desktop.project.sample.assessment import SampledTotals
 from cpcer_desktop.project.sample.corrections import read_corrections, with_corrected_text
-from cpcer_desktop.project.sample.draw import Sample, SampledFile, random_seed
+from cpcer_desktop.project.sample.draw import Sample, SampledFile, Segment, random_seed
 from cpcer_desktop.project.sample.drawing import Amount
 from cpcer_desktop.project.storage.work_file import read_project
 from cpcer_desktop.project.totals import Totals
@@ -27,6 +32,7 @@ from cpcer_desktop.reports.export import with_required_detail
 from cpcer_desktop.reports.report import delivery_report
 from cpcer_desktop.reports.sample_report import segment_data
 from cpcer_desktop.scoring.problems import InputError, Notice, first_few
+from cpcer_desktop.tasks.workers import run_in_workers
 
 
 def run_sample(arguments: Namespace) -> int:
@@ -37,7 +43,9 @@ def run_sample(arguments: Namespace) -> int:
         arguments.save = arguments.save or arguments.hypothesis
     else:
         delivery = open_delivery(arguments)
+        attach_recordings_from_arguments(delivery, arguments)
     output.check_destinations(delivery, arguments)
+    model_from_arguments(arguments)
     before = delivery.sample.segment_by_id.keys() if delivery.sample else set()
     if is_work_file:
         _draw(delivery, arguments, _names_in_group(delivery, arguments.for_group))
@@ -48,6 +56,8 @@ def run_sample(arguments: Namespace) -> int:
         delivery.set_sample(Sample(seed, tuple(_measure(delivery, seed, arguments))))
         amount = _draw(delivery, arguments, None)
         delivery.set_sample(replace(_sample_of(delivery), amount=amount.value, unit=amount.unit))
+    if arguments.json:  # Otherwise the window places each segment shortly before it is needed.
+        _place(delivery, _sample_of(delivery).segments, arguments)
     if before:
         _inspect_files(delivery)
     totals = _totals_of(delivery)
@@ -126,7 +136,8 @@ def _draw_corrected(delivery: Delivery, arguments: Namespace) -> None:
         raise InputError("bad_option", Message("The transcribers know the segments of this seed. Give another."))
     files = delivery.match_round_files(inputs)
     delivery.begin_round(files)
-    delivery.add({"hyp": [item for item in inputs if item not in set(files.values())]})
+    if added := [item for item in inputs if item not in set(files.values())]:
+        _add_files(delivery, added, arguments)
     measured = _measure(delivery, seed, arguments)
     renewed = drawing.renewed(sample, delivery.sample_inputs().jobs, measured, delivery.group_names())
     if renewed is sample:
@@ -138,7 +149,44 @@ def _draw_corrected(delivery: Delivery, arguments: Namespace) -> None:
             _draw(delivery, arguments, part.names)
 
 
+def _add_files(delivery: Delivery, inputs: list[Input], arguments: Namespace) -> None:
+    """Add files that are delivered late, with their recordings. The recordings that still have no text stay."""
+    missing = [item for item in delivery.pairing.hypotheses if item.is_missing_transcript]
+    by_name = {item.name: item.path for item in missing}
+    folder = arguments.recordings or delivery.shared.recordings_folder
+    delivery.add({"hyp": inputs})
+    pairs = delivery.pairs
+    found = find_recordings([pair.job() for pair in pairs], None if folder in delivery.shared.withheld else folder)
+    paths = [path or by_name.get(pair.name) for pair, path in zip(pairs, found.of_jobs, strict=True)]
+    attach_recordings(delivery, pairs, FoundRecordings(paths, missing))
+
+
+def _place(delivery: Delivery, segments: Iterable[Segment], arguments: Namespace) -> None:
+    if unplaced := [segment for segment in segments if segment.placement is None]:
+        from cpcer_desktop.project.sample.placement import place_segments
+
+        model, notices = model_from_arguments(arguments)
+        with output.progress_bar(tr("Listening…")) as progress:
+            place_segments(delivery, unplaced, model, progress)
+        if any(segment.placement and segment.placement.is_estimate for segment in _sample_of(delivery).segments):
+            caution = tr("Which words belong to some segments is an estimate. Listen a little beyond their times.")
+            output.print_notices([caution, *map(output.text_with_flag_hint, notices)])
+
+
 def _inspect_files(delivery: Delivery) -> None:
+    """Run the checks on every file, since a finding fails it whatever the sample shows."""
+    # A work file may be opened far from its recordings, which must not undo what is known of them.
+    pairs = [pair for pair in delivery.pairs if not pair.hyp.is_blank and not pair.listening.current_analysis]
+    paths = {
+        pair: path for pair in pairs if (path := pair.listening.recording) and path not in delivery.shared.withheld
+    }
+    pairs = [pair for pair, path in paths.items() if path.is_file()]
+    analyze = partial(analyze_recording, pcm_rate=delivery.shared.pcm_rate)
+    with output.progress_bar(tr("Listening…")) as progress:
+        for done, (index, analysis) in enumerate(run_in_workers(analyze, [paths[pair] for pair in pairs]), 1):
+            if not isinstance(analysis, InputError):
+                pairs[index].set_analysis(analysis)
+            progress(done / len(pairs))
     with output.progress_bar(tr("Scoring…")) as progress:
         score_project(delivery, progress=progress)
 
@@ -147,7 +195,7 @@ def show_sample(delivery: Delivery, arguments: Namespace) -> int:
     """Take any tables of corrections, print the result of the sample, and return the exit status."""
     output.check_destinations(delivery, arguments)
     for path in arguments.corrections or ():
-        _take_corrections(delivery, path)
+        _take_corrections(delivery, path, arguments)
     _inspect_files(delivery)
     options = output.report_options_from_arguments(arguments)
     totals = with_required_detail(_totals_of(delivery), arguments.report or (), options)
@@ -156,8 +204,10 @@ def show_sample(delivery: Delivery, arguments: Namespace) -> int:
     return EXIT_NEEDS_ATTENTION if is_open else EXIT_DONE
 
 
-def _take_corrections(delivery: Delivery, path: Path) -> None:
-    texts, segments = read_corrections(path), _sample_of(delivery).segment_by_id
+def _take_corrections(delivery: Delivery, path: Path, arguments: Namespace) -> None:
+    texts = read_corrections(path)
+    _place(delivery, (segment for segment in _sample_of(delivery).segments if segment.id in texts), arguments)
+    segments = _sample_of(delivery).segment_by_id
     delivery.put_segments(with_corrected_text(segments[key], text) for key, text in texts.items() if key in segments)
     if strays := [key for key in texts if key not in segments]:
         text = Message(

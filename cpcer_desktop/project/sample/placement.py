@@ -1,14 +1,23 @@
 """Find the words of a recording's segment, by listening only around it."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
-from cpcer_desktop.audio.analysis import RecordingAnalysis, TimeSpan
-from cpcer_desktop.audio.word_times import FixedTime, WordAlignment
+from cpcer_desktop.audio.analysis import TimeSpan
+from cpcer_desktop.audio.word_times import WordAlignment
+from cpcer_desktop.i18n import Message
+from cpcer_desktop.project.delivery import Delivery
+from cpcer_desktop.project.recordings import open_recording
 from cpcer_desktop.project.sample import segments as cutting
 from cpcer_desktop.project.sample.draw import Sample, SampledFile, Segment
-from cpcer_desktop.project.sample.drawing import placement_of
+from cpcer_desktop.project.sample.drawing import Jobs, placement_of, read_transcript
 from cpcer_desktop.project.sample.segments import Cut, Word
+from cpcer_desktop.review.recording_times import AnalyzedRecording, sync_point_in
+from cpcer_desktop.scoring.error_rates import ProgressCallback, ignore_progress
+from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.scoring.transcript import Transcript
 
 _MARGINS_SECONDS = 3, 25, 60
@@ -21,16 +30,19 @@ def place_segment(
     segment: Segment,
     sample: Sample,
     transcript: Transcript,
-    analysis: RecordingAnalysis,
-    offset: float = 0.0,
+    recording: AnalyzedRecording,
     *,
     can_hear: bool,
 ) -> Segment | TimeSpan:
     """Return the segment with its words or, if `can_hear`, the span that the model should hear first."""
     start, end = window_of(segment, sample.file_by_name[segment.name])
     others = [other for other in sample.segments_of({segment.name}) if other.id != segment.id]
-    sync_points = [FixedTime(*point) for item in (*others, segment) for point in item.sync_points]
-    alignment = WordAlignment(transcript, analysis, sync_points, offset)
+    points = (sync_point_in(transcript, *point) for item in (*others, segment) for point in item.sync_points)
+    alignment = replace(recording, sync_points=(*recording.sync_points, *points)).align(transcript)
+    analysis = recording.analysis
+    if analysis.problem and analysis.is_unreadable:
+        text = Message("{file}: {message}", file=analysis.file_name, message=analysis.problem)
+        raise InputError("unreadable_recording", text)
     is_sure = not alignment.words or _has_close_times(alignment) or not alignment.speech.between(start, end)
     matched = [alignment.match.heard[heard].start for _, heard in alignment.match.pairs]
     for margin in () if is_sure else _MARGINS_SECONDS:
@@ -45,6 +57,46 @@ def place_segment(
             break
     words = [Word(*word[:3], *alignment.span_of(*word[:3]) or (0, 0)) for word in cutting.split_words(transcript)]
     return _with_words(segment, sample, transcript, words, not is_sure)
+
+
+def read_and_place(
+    segment: Segment, sample: Sample, jobs: Jobs, recording: AnalyzedRecording, can_hear: bool
+) -> Segment | TimeSpan:
+    """Do what `place_segment` does, in a process that has yet to read the transcript."""
+    transcript = read_transcript(sample.file_by_name[segment.name], jobs)
+    return place_segment(segment, sample, transcript, recording, can_hear=can_hear)
+
+
+def missing_recording_error(name: str) -> InputError:
+    text = Message("The recording of “{name}” was not found. Choose the folder of recordings.", name=name)
+    return InputError("no_recording", text)
+
+
+def place_segments(
+    delivery: Delivery, segments: Sequence[Segment], model: Path | None, progress: ProgressCallback = ignore_progress
+) -> None:
+    """Place segments of a delivery's sample, one recording after another. The pairs keep what was heard."""
+    from cpcer_desktop.audio.hearing import hear
+    from cpcer_desktop.audio.recognizer import Recognizer
+
+    load_model, done = cache(Recognizer), 0
+    for name in dict.fromkeys(segment.name for segment in segments):
+        if (pair := delivery.pair_named(name)) is None or (path := delivery.recording_of(name)) is None:
+            raise missing_recording_error(name)
+        assert delivery.sample
+        transcript = read_transcript(delivery.sample.file_by_name[name], {name: pair.job()})
+        sound, analysis = open_recording(path, delivery.shared.pcm_rate, pair.listening.analysis)
+        for segment in (segment for segment in segments if segment.name == name):
+            while True:
+                recording = AnalyzedRecording(analysis, pair.listening.sync_points, pair.listening.offset)
+                placed = place_segment(segment, delivery.sample, transcript, recording, can_hear=bool(model))
+                if isinstance(placed, Segment):
+                    break
+                assert model and sound
+                (analysis,) = deque(hear(load_model(model), sound, analysis, transcript, *placed), maxlen=1)
+            delivery.put_segments([placed], undoable=False)
+            progress((done := done + 1) / len(segments))
+        pair.set_analysis(analysis)
 
 
 def _has_close_times(alignment: WordAlignment) -> bool:
