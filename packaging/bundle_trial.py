@@ -87,6 +87,8 @@ def try_bundle(bundle: Path) -> None:
         self_test: list[object] = [folder / NAME, "--self-test"]
         if sys.platform == "linux":
             bare["DISPLAY"] = stack.enter_context(virtual_screen())
+            # Otherwise Qt may start a session bus, which outlives the program and keeps strace waiting.
+            bare["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
             self_test = [*stack.enter_context(watching_sockets()), *self_test, stack.enter_context(playlist())]
         check_self_test(output := run(*offline, *self_test, env=bare, **options).stdout)
         expect(

@@ -18,7 +18,6 @@ EXCLUDED_MODULES = [
     "readline",
     "scipy.integrate",
     "scipy.interpolate",
-    "scipy.ndimage",
     "scipy.stats",
     "setuptools",
     "ssl",

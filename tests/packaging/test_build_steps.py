@@ -1,3 +1,4 @@
+import ast
 import hashlib
 import os
 import re
@@ -56,6 +57,16 @@ def test_every_module_and_data_file_is_collected(tmp_path):
     make_files(package, "__init__.py", "__main__.py", "gui/lazy.py", "gui/help/ko.md", "gui/__pycache__/lazy.pyc")
     assert contents.package_modules(package) == ["app", "app.gui.lazy"]
     assert contents.package_data(package) == [(str(package / "gui/help/ko.md"), str(Path("app/gui/help")))]
+
+
+def test_the_program_imports_nothing_that_the_bundle_leaves_out():
+    nodes = [node for path in PACKAGE.rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [
+        f"{node.module}.{alias.name}" for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names
+    ]
+    prefixes = tuple(f"{module}." for module in contents.EXCLUDED_MODULES)
+    assert [name for name in names if f"{name}.".startswith(prefixes)] == []
 
 
 def test_the_icon_file_holds_each_size():
