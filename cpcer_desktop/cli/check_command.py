@@ -79,6 +79,7 @@ def attach_recordings_from_arguments(delivery: Delivery, arguments: Namespace) -
 
 def check_and_report(project: Pair | Delivery, arguments: Namespace) -> int:
     """Check a project's files, write and print their findings, and return the exit status."""
+    arguments.list_errors = True  # The findings are what a check is for, so a CSV report holds them too.
     output.check_destinations(project, arguments)
     output.cache_sources_for_saving(project, arguments)
     with output.progress_bar(tr("Checking…")) as progress:

@@ -180,7 +180,7 @@ def _check_report(totals: Totals, options: ReportOptions, title: str) -> Report:
         provenance=[version, settings._replace(text=wording.check_rules_text(totals.rules) or wording.DASH), made],
         overview=None,
         tables={key: partial(make, totals) for key, make in makers.items()},
-        csv_table_key="errors",
+        csv_table_key="errors" if options.with_errors else "files",
         data=partial(check_report.check_data, totals, options),
     )
 

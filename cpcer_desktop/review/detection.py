@@ -11,7 +11,6 @@ from cpcer_desktop.review.analysis import Analysis
 from cpcer_desktop.review.corrected_transcript import CorrectedTranscript
 from cpcer_desktop.review.findings import Severity, TextRange
 from cpcer_desktop.review.guideline import Guideline, Violation
-from cpcer_desktop.review.guideline_checks import find_violations
 from cpcer_desktop.review.personal_data import PersonalDataPart, find_in_utterances, mask_long_numbers, mask_spans
 from cpcer_desktop.review.recording_times import AnalyzedRecording, ScoreTimes
 from cpcer_desktop.review.verdicts import Verdict
@@ -97,6 +96,9 @@ class DetectorContext:
     @cached_property
     def violations(self) -> list[Violation]:
         """Return where the transcript breaks the chosen guideline, or else the general one."""
+        # This is imported late, since loading the checks takes longer than scoring a pair, which needs none of them.
+        from cpcer_desktop.review.guideline_checks import find_violations
+
         guideline = self.guideline or Guideline()
         return find_violations(self.transcript, guideline, self.settings.dual_order, self.personal_data)
 

@@ -6,12 +6,11 @@ They may be written in digits, read out in Hangul, or both in dual notation. Nam
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from cpcer_desktop.scoring.lazy_regex import regex
-from cpcer_desktop.scoring.notation.korean_readings import LETTER_NAMES
 from cpcer_desktop.scoring.transcript import Utterance
 
 Category = Literal["resident_number", "phone", "card", "email"]
@@ -336,10 +335,17 @@ _SPOKEN_DOMAIN = regex(
     rf"(?:골뱅이|[@＠]|(?<= )[앳엣](?= ))[\0 ,]*+(?:(?:[^\W_]{{1,20}}?[\0 ]*+){{1,8}}?(?:{_DOT}{_TOP_LEVEL})+"
     r"|네이버|지 ?메일|쥐메일|한메일|핫메일|네이트|(?i:naver|gmail|hanmail|daum|nate))"
 )
-_LETTER_NAME = "|".join(sorted({name for names in LETTER_NAMES.values() for name in names}, key=len, reverse=True))
-_SPELLED_WORD = regex(rf"(?:{_LETTER_NAME}|{_SPOKEN}|[A-Za-z\d._,-]|언더 ?바|하이픈|점|쩜|닷)+")
 _WORD = regex(r"[^\s\0()]+")
 _LOCAL_PART_REACH = 80
+
+
+@cache
+def _spelled_word() -> re.Pattern[str]:
+    # The readings are slow to load, and every run imports this module.
+    from cpcer_desktop.scoring.notation.korean_readings import LETTER_NAMES
+
+    letter = "|".join(sorted({name for names in LETTER_NAMES.values() for name in names}, key=len, reverse=True))
+    return re.compile(rf"(?:{letter}|{_SPOKEN}|[A-Za-z\d._,-]|언더 ?바|하이픈|점|쩜|닷)+")
 
 
 def _find_emails(text: str) -> Iterator[PersonalData]:
@@ -356,11 +362,11 @@ def _find_emails(text: str) -> Iterator[PersonalData]:
             continue
         # The name before the sign is one word, or is spelled out letter by letter, perhaps after one word.
         first = len(words) - 1
-        while first and _SPELLED_WORD.fullmatch(words[first - 1][0]):
+        while first and _spelled_word().fullmatch(words[first - 1][0]):
             first -= 1
         if (
             first
-            and _SPELLED_WORD.fullmatch(words[first][0])
+            and _spelled_word().fullmatch(words[first][0])
             and not words[first - 1][0].endswith(tuple("은는요가이다"))
         ):
             first -= 1

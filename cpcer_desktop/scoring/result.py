@@ -125,7 +125,7 @@ class SentenceScores:
         return UtteranceCounts(len(self), len(self) - self.errors.count(0))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class SpeakerPair:
     """A reference speaker, the hypothesis speaker mapped to them, and their counts.
 
@@ -223,7 +223,7 @@ def _add_optional(first: _T | None, second: _T | None) -> _T | None:
     return second if first is None else first if second is None else first + second
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Metrics:
     """The counts of one recording, or their sum over many.
 
