@@ -210,7 +210,11 @@ def delivered(tmp_path):
 
 def test_a_delivery_is_checked_quickly_and_heard_on_request(window, model, delivered, settled, until):
     tab, passed = window.delivery, set()
-    tab.project.listen(lambda step: passed.update(p.name for p in tab.project.pairs if p.effective_result.passed))
+
+    def note_passes(step):
+        passed.update(p.name for p in tab.project.pairs if p.state == "current" and p.effective_result.passed)
+
+    tab.project.listen(note_passes)
     window.opener.open_many({"hyp": [delivered]})
     settled(tab)
     reasons = {pair.name: pair.effective_result.reasons for pair in tab.project.pairs}

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cpcer_desktop.audio.analysis import RecordingAnalysis
-from cpcer_desktop.audio.model_folder import listener_name
+from cpcer_desktop.audio.model_folder import check_model, listener_name
 from cpcer_desktop.project.recordings import analyze_recording, open_recording
 from cpcer_desktop.project.scoring_job import ScoringJob, SideReader
 from cpcer_desktop.scoring.problems import InputError
@@ -64,12 +64,13 @@ def run_hearing_step(step: HearingStep) -> bool:
     language = language_of(transcript)
     if analysis.is_fully_heard and analysis.listener.endswith(language) and not step.insists_on_model:
         return True
-    recognizer = _recognizer(step.model)
+    check_model(step.model)
     renewed = analysis.for_listener(listener_name(step.model, language))
     if not (unheard := renewed.unheard_chunks(*step.span)):
         return True
     if (sound := _sounds.get(analysis.fingerprint) or _open(step)[0]) is None:
         return True  # The recording has gone, which the player reports.
+    recognizer = _recognizer(step.model)  # A model that does not load must not cost what another has heard.
     if renewed is not analysis:
         send_partial_result(renewed)
     for chunk in Listener(recognizer, sound, renewed, transcript).hear_all(_for_one_step(unheard)):

@@ -98,7 +98,7 @@ class RecordingAnalyzer(QObject):
 
     def use_found_recording(self, pair: Pair, path: Path | None) -> None:
         """Give a pair the recording that a search found, or none, unless it has a chosen one."""
-        if self.chosen_recording(pair) is None:
+        if path != pair.listening.recording and self.chosen_recording(pair) is None:
             self._found[pair] = path
             pair.set_listening(replace(pair.listening, recording=path), undoable=False)
 
