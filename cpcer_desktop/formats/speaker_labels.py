@@ -352,7 +352,7 @@ def _names_without_evidence(rests: list[Line], labels: list[_Label | None], name
     established names and be written like them.
     """
     turns = {index: label for index, label in enumerate(labels) if label and label.name in names}
-    if not turns or (len(turns) > 1 and all(map(_is_a_person, names))):
+    if not turns or (len(turns) > len(names) and all(map(_is_a_person, names))):
         return set()
     first, has_recurring_name = min(turns), len(names) < len(turns)
     opens_text = first <= _TITLE_LINES and not any(_is_spoken(rest.text) for rest in rests[:first])
@@ -368,7 +368,7 @@ def _names_without_evidence(rests: list[Line], labels: list[_Label | None], name
     terms = {name for name in names if _CODE_TERM.fullmatch(name) and not is_numbered_speaker(name)}
     terms -= names if not first and turns[0].name in terms else set(recurring) if take_turns else set()
     recurring = [name for name in recurring if name not in terms]
-    established = _established_names(rests, turns, is_sparse=is_sparse)
+    established = _established_names(rests, turns, is_monologue=is_sparse and not opens_text)
     if established or take_turns or (not is_sparse and (len(recurring) > 2 or len(turns) * 2 > len(rests) - first)):
         established.update(recurring)
     if opens_text or is_short:
@@ -386,7 +386,7 @@ def _names_without_evidence(rests: list[Line], labels: list[_Label | None], name
     return names - established - {label.name for index, label in turns.items() if fits_in(index, label.name)}
 
 
-def _established_names(rests: list[Line], turns: dict[int, _Label], *, is_sparse: bool) -> set[str]:
+def _established_names(rests: list[Line], turns: dict[int, _Label], *, is_monologue: bool) -> set[str]:
     """Return the names that are people's, or that have a time or a label of a known family."""
     has_bare_dash = any(rest.text[:1] == "-" and index not in turns for index, rest in enumerate(rests))
     established = {
@@ -400,10 +400,14 @@ def _established_names(rests: list[Line], turns: dict[int, _Label], *, is_sparse
             and (has_bare_dash or _is_a_sound(rests[index].text[label.length :]))
         )
     }
-    # One label that is an ordinary word too, such as 답 or 정수, is too little to take over a long text.
+    # A label that is an ordinary word too (답, 정수), or letters that each occur once, cannot take over a monologue.
     labelled = [label for label in turns.values() if label.name in established]
-    is_lone = len(labelled) == 1 and not (labelled[0].is_known or labelled[0].time or labelled[0].start)
-    return set() if is_lone and is_sparse and not is_likely_a_person(labelled[0].name) else established
+    are_weak = len(labelled) == len(established) and all(
+        (len(labelled) == 1 or len(label.name) == 1)
+        and not (label.is_known or label.time or label.start or is_likely_a_person(label.name))
+        for label in labelled
+    )
+    return set() if is_monologue and are_weak else established
 
 
 def _is_a_person(name: str) -> bool:

@@ -26,7 +26,7 @@ def timed_lines(lines):
     return "\n".join(f"[{number // 60:02}:{number % 60:02}] {line}" for number, line in enumerate(lines))
 
 
-def said_by(text, **options):
+def speech_by_speaker(text, **options):
     merged = []
     for speaker, _, speech in turns(text, **options):
         merged.append((speaker, f"{merged.pop()[1]} {speech}" if merged and merged[-1][0] == speaker else speech))
@@ -47,6 +47,7 @@ LAYOUTS = pytest.mark.parametrize("layout", ["\n".join, cues, timed_lines], ids=
     [
         ["리스트: 이렇게 씁니다"],
         ["답: 삼 번입니다"],
+        ["A: 첫 번째 경우입니다", "B: 두 번째 경우입니다"],
         ["Python: 이렇게 씁니다"],
         ["host: 로컬입니다", "user: 루트입니다"],
         ["append: 붙입니다", "sort: 정렬합니다", "append: 또 붙입니다", "sort: 또 합니다"],
@@ -59,14 +60,14 @@ LAYOUTS = pytest.mark.parametrize("layout", ["\n".join, cues, timed_lines], ids=
 )
 def test_stray_colons_in_a_monologue_make_no_speaker(layout, strays, gap):
     lines = monologue(*strays, gap=gap)
-    assert said_by(layout(lines)) == [(None, " ".join(lines))]
+    assert speech_by_speaker(layout(lines)) == [(None, " ".join(lines))]
     assert "unlabelled_text" not in notices(layout(lines))
 
 
 @LAYOUTS
 def test_a_list_of_terms_is_no_dialogue(layout):
     lines = [SENTENCES[0], "사과: 빨갛다", "바나나: 노랗다", "포도: 달다", "수박: 크다", SENTENCES[2]]
-    assert said_by(layout(lines)) == [(None, " ".join(lines))]
+    assert speech_by_speaker(layout(lines)) == [(None, " ".join(lines))]
 
 
 @LAYOUTS
@@ -80,6 +81,8 @@ def test_a_list_of_terms_is_no_dialogue(layout):
             ["상담", *(line for name in ("agent", "caller") * 2 for line in (f"{name}: 네", *monologue()))],
             [None, *("agent", "caller") * 2],
         ),
+        (["A: 하나", *monologue("B: 둘", gap=30)], ["A", "B"]),
+        (monologue("-(영업팀) 네", gap=30), [None, "영업팀"]),
         (["alice: hi", "bob: hello", "carol: hey"], ["alice", "bob", "carol"]),
         (["시작합니다", "alice: hi", "bob: hello", "alice: bye"], [None, "alice", "bob", "alice"]),
         (monologue("질문자: 왜요", "발표자: 그건요", gap=20), [None, "질문자", "발표자"]),
@@ -93,7 +96,12 @@ def test_a_list_of_terms_is_no_dialogue(layout):
     ],
 )
 def test_speakers_with_evidence(layout, lines, speakers):
-    assert [speaker for speaker, _ in said_by(layout(lines))] == speakers
+    assert [speaker for speaker, _ in speech_by_speaker(layout(lines))] == speakers
+
+
+def test_a_credit_in_the_first_cue_does_not_make_later_colons_labels():
+    lines = ["감수: 가람", *monologue("튜플: 하나", "튜플: 둘", gap=30)]
+    assert speech_by_speaker(cues(lines)) == [(None, " ".join(lines))]
 
 
 def test_the_notice_does_not_advise_deleting_a_lecture():
@@ -122,7 +130,7 @@ TURNS_IN_LINES = [
 @pytest.mark.parametrize(("text", "expected"), TURNS_IN_LINES)
 def test_a_label_of_a_known_family_starts_a_turn_anywhere(layout, text, expected):
     text = layout(text.split("\n"))
-    assert said_by(text) == expected
+    assert speech_by_speaker(text) == expected
     assert len({start is None for _, start, _ in turns(text)}) == 1
     assert read(text, speakers=False).transcript.speakers == ()
 
@@ -144,12 +152,12 @@ def test_a_label_of_a_known_family_starts_a_turn_anywhere(layout, text, expected
     ],
 )
 def test_what_only_resembles_a_known_label(layout, text, expected):
-    assert said_by(layout(text.split("\n"))) == expected
+    assert speech_by_speaker(layout(text.split("\n"))) == expected
 
 
 def test_interjections_in_voiced_cues():
     text = cues(["<v S00>//S01: 하나 // 둘", "<v S00>셋 //S01: 넷\n다섯 // 여섯\n일곱", "여덟"], header="WEBVTT\n\n")
-    assert said_by(text) == [("S01", "하나"), ("S00", "둘 셋"), ("S01", "넷 다섯"), ("S00", "여섯 일곱 여덟")]
+    assert speech_by_speaker(text) == [("S01", "하나"), ("S00", "둘 셋"), ("S01", "넷 다섯"), ("S00", "여섯 일곱 여덟")]
 
 
 @LAYOUTS
@@ -159,7 +167,7 @@ def test_a_line_that_is_only_a_link(layout, link):
         text = f"{link}\n{timed_lines(['민수: 하나', '지영: 둘'])}"
     else:
         text = layout([link, "민수: 하나", "지영: 둘"])
-    assert (said_by(text), omitted(text), notices(text)) == ([("민수", "하나"), ("지영", "둘")], [link], [])
+    assert (speech_by_speaker(text), omitted(text), notices(text)) == ([("민수", "하나"), ("지영", "둘")], [link], [])
 
 
 @pytest.mark.parametrize(
@@ -172,7 +180,7 @@ def test_a_link_in_speech_stays(line):
 def test_a_cue_that_repeats_its_own_speaker_or_time():
     lines = ["<v 민수>민수:", "<v 민수>[00:04] 민수: 하나", "<v 지영>00:08", "<v 지영>10:30", "<v 지영>민수", "(00:20)"]
     text = cues(lines, header="WEBVTT\n\n")
-    assert said_by(text) == [("민수", "하나"), ("지영", "10:30 민수")]
+    assert speech_by_speaker(text) == [("민수", "하나"), ("지영", "10:30 민수")]
     assert omitted(text) == ["WEBVTT", "민수:", "[00:04] 민수:", "00:08", "(00:20)"]
 
 
@@ -233,7 +241,7 @@ MINUTES = "(10시00분 개의)\n&#9711;위원장 김가람  하나 &#x5586; 둘\
 
 
 def test_characters_that_hangul_saved_as_references():
-    assert said_by(MINUTES) == [("위원장 김가람", "하나 喆 둘"), ("최나래 위원", "셋 &#60;넷&#62;")]
+    assert speech_by_speaker(MINUTES) == [("위원장 김가람", "하나 喆 둘"), ("최나래 위원", "셋 &#60;넷&#62;")]
 
 
 @pytest.mark.parametrize(

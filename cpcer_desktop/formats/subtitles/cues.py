@@ -320,13 +320,25 @@ def _parse_cue_lines(context: ParseContext, lines: list[Line]) -> list[ParsedLin
         parsed if parsed.start is None else ParsedLine(line) for line, parsed in zip(lines, candidates, strict=True)
     ]
     counts = Counter(parsed.speaker for parsed in parsed_lines if parsed.speaker)
-    if not counts or max(counts.values()) > 1 or any(len(name) == 1 or is_surely_a_person(name) for name in counts):
+    recurring = [name for name, count in counts.items() if count > 1]
+    take_turns = len(recurring) > 1 or next(iter(counts), None) in recurring
+    has_known_label = any(
+        line.text.startswith(("-(", "//")) or parsed.is_interjection
+        for line, parsed in zip(lines, parsed_lines, strict=True)
+        if parsed.speaker
+    )
+    if (
+        not counts
+        or take_turns
+        or has_known_label
+        or any(len(name) == 1 or is_surely_a_person(name) for name in counts)
+    ):
         return parsed_lines
-    if len(lines) >= _LINES_PER_CAPTION * len(counts):
+    if len(lines) >= _LINES_PER_CAPTION * counts.total():
         return [
             ParsedLine(line, rejected_label=parsed.speaker) for line, parsed in zip(lines, parsed_lines, strict=True)
         ]
-    if len(lines) >= _LINES_PER_DOUBTFUL_LABEL * len(counts):
+    if not recurring and len(lines) >= _LINES_PER_DOUBTFUL_LABEL * len(counts):
         first = next(parsed for parsed in parsed_lines if parsed.speaker)
         message = Message(
             "“{label}” labels only one subtitle, but was read as the speaker of those after it too.",
