@@ -149,7 +149,7 @@ def score_and_report_delivery(delivery: Delivery, arguments: Namespace) -> int:
     shown = DetailLevel.FINDINGS if arguments.json else DetailLevel.FIGURES
     _score_all(delivery, arguments, detail_from_arguments(delivery, arguments, shown))
     totals = with_required_detail(delivery.totals(), arguments.report or (), report_options_from_arguments(arguments))
-    if not totals.summaries and not any(outcome.status == "unchecked" for outcome in totals.outcomes):
+    if not totals.summaries and not any(file_result.status == "unchecked" for file_result in totals.file_results):
         raise nothing_scored_error(totals)
     write_and_print(
         delivery, delivery_report(totals, report_options_from_arguments(arguments)), arguments, output.print_delivery

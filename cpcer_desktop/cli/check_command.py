@@ -86,7 +86,7 @@ def check_and_report(project: Pair | Delivery, arguments: Namespace) -> int:
         score_project(project, progress=progress)
     totals = project.totals()
     if not totals.inspected:
-        name, error = next((result.job.name, result.error) for result in totals.outcomes if result.error)
+        name, error = next((result.job.name, result.error) for result in totals.file_results if result.error)
         cause = output.text_with_flag_hint(error, totals.about)
         raise InputError(
             "nothing_checked", Message("Nothing could be checked. {name}: {cause}", name=name, cause=cause)
@@ -100,7 +100,7 @@ def _print_check(report: Report) -> None:
     totals = report.subject
     assert isinstance(totals, Totals)
     output.print_error_list(report)
-    output.print_tables(report.non_empty_tables(*["files"] * (len(totals.outcomes) > 1), "kinds", "groups"))
+    output.print_tables(report.non_empty_tables(*["files"] * (len(totals.file_results) > 1), "kinds", "groups"))
     statement, reasons = check_report.conclusion(totals)
     verdicts = statements.verdicts_text(totals.verdicts, totals.finding_count)
     lines = [check_report.coverage_text(totals), verdicts, wording.check_rules_text(totals.rules), statement.text]

@@ -101,14 +101,18 @@ def print_report_notices(report: Report) -> None:
     subject = report.subject
     if isinstance(subject, Ranking):
         totals = subject.systems[0].totals
-        named = [(f"{system.name}: ", outcome) for system in subject.systems for outcome in system.totals.outcomes]
-        named += [(f"{item.system}: ", item.outcome) for item in subject.left_out]
+        named = [
+            (f"{system.name}: ", file_result)
+            for system in subject.systems
+            for file_result in system.totals.file_results
+        ]
+        named += [(f"{item.system}: ", item.file_result) for item in subject.left_out]
     else:
-        totals, named = subject, [("", outcome) for outcome in subject.outcomes]
-    for engine, outcome in named:
-        label = sides[-1].label if (sides := outcome.job.non_blank_sides) else outcome.job.name
+        totals, named = subject, [("", file_result) for file_result in subject.file_results]
+    for engine, file_result in named:
+        label = sides[-1].label if (sides := file_result.job.non_blank_sides) else file_result.job.name
         name = wording.printable(f"{engine}{label}: ") if len(named) > 1 else ""
-        print_notices(name + line for line in _notice_lines(outcome, totals.about))
+        print_notices(name + line for line in _notice_lines(file_result, totals.about))
     print_notices(map(text_with_flag_hint, totals.notices if totals is subject else totals.remarks))
 
 
@@ -379,12 +383,14 @@ def cache_sources_for_saving(project: Project, arguments: Namespace) -> None:
 
 def nothing_scored_error(totals: Totals) -> InputError:
     """Return the error that explains why no pair has a score."""
-    for outcome in totals.outcomes:
-        if error := outcome.error:
+    for file_result in totals.file_results:
+        if error := file_result.error:
             cause = text_with_flag_hint(error, totals.about)
-            text = Message("Nothing could be scored. {name}: {cause}", name=outcome.job.name, cause=cause)
+            text = Message("Nothing could be scored. {name}: {cause}", name=file_result.job.name, cause=cause)
             return InputError("nothing_scored", text)
-    references, hypotheses = (sum(not result.job.side(side).is_blank for result in totals.outcomes) for side in SIDES)
+    references, hypotheses = (
+        sum(not result.job.side(side).is_blank for result in totals.file_results) for side in SIDES
+    )
     text = Message(
         "Nothing could be paired (references: {references:,}, hypotheses: {hypotheses:,}). "
         "Files pair by name, as S01.ref.txt does with S01.hyp.json; in one folder, the names need such markers. "

@@ -62,8 +62,8 @@ def run_sample(arguments: Namespace) -> int:
         _inspect_files(delivery)
     totals = _totals_of(delivery)
     _write_and_print(delivery, totals, arguments, None)
-    unread = [item for item in totals.outcomes if item.error or item.job.basis == "conflict"]
-    output.print_report_notices(delivery_report(replace(totals, outcomes=unread, grouping=None)))
+    unread = [item for item in totals.file_results if item.error or item.job.basis == "conflict"]
+    output.print_report_notices(delivery_report(replace(totals, file_results=unread, grouping=None)))
     if not arguments.json:
         count, name = len(totals.sample.segment_by_id.keys() - before), wording.printable(str(arguments.save))
         print(tr("Segments drawn: {count:,}. Open “{name}” in the window to check them.", count=count, name=name))

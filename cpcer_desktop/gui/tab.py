@@ -106,7 +106,11 @@ class Tab(QWidget):
         """Return the totals or ranking to report on, or `None`. Outdated pairs are scored when the report is made."""
         assert isinstance(self.project, Pair | Delivery)
         totals = self.project.totals()
-        return totals if any(outcome.is_inspected or outcome.is_pending for outcome in totals.outcomes) else None
+        return (
+            totals
+            if any(file_result.is_inspected or file_result.is_pending for file_result in totals.file_results)
+            else None
+        )
 
     def result_lines(self) -> list[str]:
         """Return the current result as lines for the clipboard, or no lines while it is stale."""

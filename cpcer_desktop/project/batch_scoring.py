@@ -24,9 +24,9 @@ from cpcer_desktop.tasks.workers import available_cores, run_in_workers
 _PHRASE_BYTES, _SKETCH_SIZE, _SHORTLIST = 12, 400, 3
 
 
-def is_unrelated(outcome: FileResult) -> bool:
+def is_unrelated(file_result: FileResult) -> bool:
     """Return whether a result's two sides seem to be different recordings."""
-    return any(notice.code == "unrelated" for notice in outcome.notices)
+    return any(notice.code == "unrelated" for notice in file_result.notices)
 
 
 def suggest_counterparts(jobs: Sequence[ScoringJob]) -> dict[int, Message]:
@@ -47,12 +47,12 @@ def suggest_counterparts(jobs: Sequence[ScoringJob]) -> dict[int, Message]:
     return messages
 
 
-def with_counterpart_notice(outcome: FileResult, text: Message | None) -> FileResult:
+def with_counterpart_notice(file_result: FileResult, text: Message | None) -> FileResult:
     """Return the result with `text` as the message of its notice about different recordings."""
     if text is None:
-        return outcome
-    notices = (replace(notice, text=text) if notice.code == "unrelated" else notice for notice in outcome.notices)
-    return replace(outcome, notices=tuple(notices))
+        return file_result
+    notices = (replace(notice, text=text) if notice.code == "unrelated" else notice for notice in file_result.notices)
+    return replace(file_result, notices=tuple(notices))
 
 
 def _words_by_job(reader: SideReader, jobs: Sequence[ScoringJob], side: Side) -> dict[int, list[str]]:
@@ -94,10 +94,10 @@ def inspect_job(job: ScoringJob, progress: ProgressCallback = ignore_progress) -
     return Inspector(_reader).inspect(job, progress)
 
 
-def inspect_again(outcome: FileResult) -> Inspection:
+def inspect_again(file_result: FileResult) -> Inspection:
     """Score a result's job again to get its alignments back, refusing if a file has changed since."""
-    inspection = inspect_job(outcome.job)
-    _check_unchanged(outcome, inspection.hashes)
+    inspection = inspect_job(file_result.job)
+    _check_unchanged(file_result, inspection.hashes)
     return inspection
 
 
@@ -113,18 +113,21 @@ def score_jobs(
     or unrelated one in `others`.
     """
     unrelated: dict[int, FileResult] = {}
-    for index, outcome in _score_in_bundles(jobs, detail, is_cancelled):
-        if is_unrelated(outcome):
-            unrelated[index] = outcome
+    for index, file_result in _score_in_bundles(jobs, detail, is_cancelled):
+        if is_unrelated(file_result):
+            unrelated[index] = file_result
         else:
-            yield index, outcome
+            yield index, file_result
     spare = [other.job for other in others if is_unrelated(other) or not other.job.can_score] if unrelated else []
     candidates = [*(jobs[index] for index in unrelated), *spare]
     suggestions = (
         dict(run_in_workers(suggest_counterparts, [candidates], is_cancelled)).get(0) if len(candidates) > 1 else None
     )
-    for place, (index, outcome) in enumerate(unrelated.items()):
-        yield index, with_counterpart_notice(outcome, suggestions.get(place) if isinstance(suggestions, dict) else None)
+    for place, (index, file_result) in enumerate(unrelated.items()):
+        yield (
+            index,
+            with_counterpart_notice(file_result, suggestions.get(place) if isinstance(suggestions, dict) else None),
+        )
 
 
 def failed_result(job: ScoringJob, error: InputError) -> FileResult:
@@ -142,30 +145,32 @@ def score_project(
     pairs = [pair for pair in project.pairs if _needs_scoring(pair.effective_result, detail)]
     others = [pair.effective_result for pair in project.pairs if not _needs_scoring(pair.effective_result, detail)]
     with project.history.step():
-        for done, (index, outcome) in enumerate(score_jobs([pair.job() for pair in pairs], detail, others=others), 1):
-            pairs[index].set_result(outcome)
+        for done, (index, file_result) in enumerate(
+            score_jobs([pair.job() for pair in pairs], detail, others=others), 1
+        ):
+            pairs[index].set_result(file_result)
             progress(done / len(pairs))
 
 
 def totals_in_detail(totals: Totals, detail: DetailLevel, progress: ProgressCallback = ignore_progress) -> Totals:
     """Return the same totals for a report, with every result that lacks this detail scored again."""
-    outcomes = list(totals.outcomes)
-    places = [position for position, outcome in enumerate(outcomes) if _needs_scoring(outcome, detail)]
-    others = [outcome for outcome in outcomes if not _needs_scoring(outcome, detail)]
-    for done, (index, outcome) in enumerate(
-        score_jobs([outcomes[position].job for position in places], detail, others=others), 1
+    file_results = list(totals.file_results)
+    places = [position for position, file_result in enumerate(file_results) if _needs_scoring(file_result, detail)]
+    others = [file_result for file_result in file_results if not _needs_scoring(file_result, detail)]
+    for done, (index, file_result) in enumerate(
+        score_jobs([file_results[position].job for position in places], detail, others=others), 1
     ):
-        if outcomes[places[index]].is_inspected:
-            if outcome.error:
-                raise outcome.error
-            _check_unchanged(outcomes[places[index]], outcome.hashes)
-        outcomes[places[index]] = outcome
+        if file_results[places[index]].is_inspected:
+            if file_result.error:
+                raise file_result.error
+            _check_unchanged(file_results[places[index]], file_result.hashes)
+        file_results[places[index]] = file_result
         progress(done / len(places))
-    return replace(totals, outcomes=outcomes) if places else totals
+    return replace(totals, file_results=file_results) if places else totals
 
 
-def _needs_scoring(outcome: FileResult, detail: DetailLevel) -> bool:
-    return outcome.is_pending or (outcome.detail is not None and outcome.detail < detail)
+def _needs_scoring(file_result: FileResult, detail: DetailLevel) -> bool:
+    return file_result.is_pending or (file_result.detail is not None and file_result.detail < detail)
 
 
 def _score_in_bundles(
@@ -218,11 +223,13 @@ def _score_bundle(detail: DetailLevel, jobs: list[ScoringJob]) -> list[dict[str,
     """
     reads = list(map(Inspector(_reader).read, jobs))
     inspections = [Inspector().score(job, sides) for job, sides in zip(jobs, reads, strict=True)]
-    outcomes = [inspection.to_result(detail) for inspection in inspections]
-    return [{name: value for name, value in vars(outcome).items() if name != "job"} for outcome in outcomes]
+    file_results = [inspection.to_result(detail) for inspection in inspections]
+    return [{name: value for name, value in vars(file_result).items() if name != "job"} for file_result in file_results]
 
 
-def _check_unchanged(outcome: FileResult, hashes: tuple[str | None, str | None]) -> None:
-    if hashes != outcome.hashes:
-        text = Message("A file of “{name}” has changed since it was scored. Score again first.", name=outcome.job.name)
+def _check_unchanged(file_result: FileResult, hashes: tuple[str | None, str | None]) -> None:
+    if hashes != file_result.hashes:
+        text = Message(
+            "A file of “{name}” has changed since it was scored. Score again first.", name=file_result.job.name
+        )
         raise InputError("changed_file", text)

@@ -199,7 +199,11 @@ class Delivery(Project):
     def group_names(self) -> dict[str, str]:
         """Return the group of each file by its name, if the files are grouped."""
         totals = self.totals()
-        return {outcome.job.name: totals.group_of(outcome) for outcome in totals.outcomes} if self.grouping else {}
+        return (
+            {file_result.job.name: totals.group_of(file_result) for file_result in totals.file_results}
+            if self.grouping
+            else {}
+        )
 
     def set_sample(self, sample: "Sample | None") -> None:
         self._set("sample", sample)
@@ -237,9 +241,9 @@ class Delivery(Project):
                 )
 
     def totals(self, pairs: Sequence[Pair] | None = None) -> Totals:
-        outcomes = [pair.effective_result for pair in (self.pairs if pairs is None else pairs)]
+        file_results = [pair.effective_result for pair in (self.pairs if pairs is None else pairs)]
         rules = self.pairs[0].rules if self.pairs else self.rules
-        fields = rules, outcomes, self.about, self.grouping, self.excerpt_draw, self.shared.remarks
+        fields = rules, file_results, self.about, self.grouping, self.excerpt_draw, self.shared.remarks
         if self.sample is None or not self.can_sample:
             return Totals(*fields)
         from cpcer_desktop.project.sample.assessment import SampledTotals

@@ -76,7 +76,7 @@ class ExcludedResult:
     """A file that one engine has no score for, and that the ranking therefore leaves out."""
 
     system: str
-    outcome: FileResult
+    file_result: FileResult
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Ranking:
 
     @property
     def recordings(self) -> int:
-        return len(self.systems[0].totals.outcomes)
+        return len(self.systems[0].totals.file_results)
 
     @property
     def by_utterance(self) -> bool:
@@ -140,7 +140,11 @@ def engine_names(paths: Sequence[Path]) -> list[str]:
 def rank_engines(totals: Mapping[str, Totals]) -> Ranking:
     """Rank engines on the recordings that all of them have, with intervals and pairwise tests."""
     scored: dict[str, dict[object, FileResult]] = {
-        name: {outcome.job.reference.identity: outcome for outcome in engine_totals.outcomes if outcome.summary}
+        name: {
+            file_result.job.reference.identity: file_result
+            for file_result in engine_totals.file_results
+            if file_result.summary
+        }
         for name, engine_totals in totals.items()
     }
     first, *others = scored.values()
@@ -148,7 +152,7 @@ def rank_engines(totals: Mapping[str, Totals]) -> Ranking:
     for reference in shared:
         _check_one_reference([results[reference] for results in scored.values()])
     common = {
-        name: replace(engine_totals, outcomes=[scored[name][item] for item in shared])
+        name: replace(engine_totals, file_results=[scored[name][item] for item in shared])
         for name, engine_totals in totals.items()
     }
     if not all(engine_totals.total.cp.length for engine_totals in common.values()):
@@ -164,22 +168,30 @@ def rank_engines(totals: Mapping[str, Totals]) -> Ranking:
     ):
         difference = rate_difference(common[names[a]].total.cp, common[names[b]].total.cp) or 0.0
         differences.append(EngineDifference(names[a], names[b], difference, intervals.get((a, b)), p_value))
-    outcomes = [(name, outcome) for name, engine_totals in totals.items() for outcome in engine_totals.outcomes]
+    file_results = [
+        (name, file_result) for name, engine_totals in totals.items() for file_result in engine_totals.file_results
+    ]
     return Ranking(
         systems=tuple(
             RankedEngine(name, common[name], intervals.get((n, None)), columns[n]) for n, name in enumerate(names)
         ),
         differences=tuple(differences),
-        left_out=tuple(ExcludedResult(name, outcome) for name, outcome in outcomes if not outcome.summary),
+        left_out=tuple(
+            ExcludedResult(name, file_result) for name, file_result in file_results if not file_result.summary
+        ),
         references=len(
-            {outcome.job.reference.identity for _, outcome in outcomes if not outcome.job.reference.is_blank}
+            {
+                file_result.job.reference.identity
+                for _, file_result in file_results
+                if not file_result.job.reference.is_blank
+            }
         ),
         units=units,
     )
 
 
-def _check_one_reference(outcomes: Sequence[FileResult]) -> None:
-    first, *others = sides = [outcome.job.reference for outcome in outcomes]
+def _check_one_reference(file_results: Sequence[FileResult]) -> None:
+    first, *others = sides = [file_result.job.reference for file_result in file_results]
     is_edited = any(side.is_edited for side in sides)
     if any(side.options != first.options or (is_edited and side.text != first.text) for side in others):
         text = Message(

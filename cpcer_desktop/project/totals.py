@@ -178,7 +178,7 @@ class Totals:
     """
 
     rules: Rules
-    outcomes: Sequence[FileResult]
+    file_results: Sequence[FileResult]
     about: ReportMetadata = field(default_factory=ReportMetadata)
     grouping: Grouping | None = None
     excerpt_draw: ExcerptDraw | None = None
@@ -187,37 +187,40 @@ class Totals:
 
     @cached_property
     def summaries(self) -> list[ScoreSummary]:
-        return [outcome.summary for outcome in self.outcomes if outcome.summary]
+        return [file_result.summary for file_result in self.file_results if file_result.summary]
 
     @cached_property
     def inspected(self) -> list[FileResult]:
         """Return the results of the files that were scored or checked."""
-        return [outcome for outcome in self.outcomes if outcome.is_inspected]
+        return [file_result for file_result in self.file_results if file_result.is_inspected]
 
     @cached_property
     def is_check(self) -> bool:
         """Return whether these files have no references, and so are only checked."""
-        jobs = [outcome.job for outcome in self.outcomes]
+        jobs = [file_result.job for file_result in self.file_results]
         return all(job.reference.is_blank for job in jobs) and any(job.can_inspect for job in jobs)
 
     @cached_property
     def proofread(self) -> ProofreadProgress | None:
         """Return the sum over the files without references, or `None` until one of them is being proofread."""
-        parts = [outcome.proofread for outcome in self.outcomes if outcome.proofread]
+        parts = [file_result.proofread for file_result in self.file_results if file_result.proofread]
         if not any(part.is_started for part in parts):
             return None
         total = reduce(add, parts)
-        return total if len(parts) == len(self.outcomes) else replace(total, is_complete=False)
+        return total if len(parts) == len(self.file_results) else replace(total, is_complete=False)
 
     @cached_property
     def open_findings(self) -> Counter[tuple[str, Severity]]:
         """Count the findings of checks that are not dismissed, by kind and severity."""
-        return sum((Counter(outcome.open_findings) for outcome in self.outcomes if outcome.open_findings), Counter())
+        return sum(
+            (Counter(file_result.open_findings) for file_result in self.file_results if file_result.open_findings),
+            Counter(),
+        )
 
     @property
     def is_of_pair(self) -> bool:
         """Return whether these are the totals of a single pair, rather than of a delivery with one file."""
-        return len(self.outcomes) == 1 and self.outcomes[0].job.match is None
+        return len(self.file_results) == 1 and self.file_results[0].job.match is None
 
     @cached_property
     def total(self) -> Metrics:
@@ -236,11 +239,13 @@ class Totals:
 
     @cached_property
     def verdicts(self) -> Counter[Verdict]:
-        return sum((Counter(outcome.verdicts) for outcome in self.outcomes if outcome.verdicts), Counter())
+        return sum(
+            (Counter(file_result.verdicts) for file_result in self.file_results if file_result.verdicts), Counter()
+        )
 
     @property
     def finding_count(self) -> int | None:
-        counts = [outcome.finding_count for outcome in self.inspected]
+        counts = [file_result.finding_count for file_result in self.inspected]
         return None if None in counts else sum(filter(None, counts))
 
     @cached_property
@@ -269,7 +274,7 @@ class Totals:
 
     @property
     def counted_as_empty(self) -> int:
-        return sum(outcome.counted_as_empty for outcome in self.outcomes)
+        return sum(file_result.counted_as_empty for file_result in self.file_results)
 
     @property
     def timed(self) -> int:
@@ -283,33 +288,37 @@ class Totals:
     @property
     def failed(self) -> int:
         """The files that fail, for their rate or any other reason."""
-        return self.file_results["fail"]
+        return self.result_counts["fail"]
 
     @cached_property
-    def file_results(self) -> Counter[Result | None]:
-        return Counter(outcome.result for outcome in self.outcomes)
+    def result_counts(self) -> Counter[Result | None]:
+        return Counter(file_result.result for file_result in self.file_results)
 
     @property
     def is_complete(self) -> bool:
-        return len(self.summaries) == len(self.outcomes) and not self.counted_as_empty
+        return len(self.summaries) == len(self.file_results) and not self.counted_as_empty
 
     def count_with_notice(self, code: str) -> int:
-        return sum(any(notice.code == code for notice in outcome.notices) for outcome in self.outcomes)
+        return sum(any(notice.code == code for notice in file_result.notices) for file_result in self.file_results)
 
     @cached_property
     def reasons(self) -> list[FailureReason]:
         """Return the reasons why the whole does not pass."""
         causes: Counter[Cause] = Counter()
-        for outcome in self.outcomes:
-            causes.update(reason for reason in outcome.reasons if reason != "rate")
+        for file_result in self.file_results:
+            causes.update(reason for reason in file_result.reasons if reason != "rate")
             if (
-                outcome.is_pending
-                or outcome.status != ("checked" if self.is_check else "scored")
-                or outcome.counted_as_empty
+                file_result.is_pending
+                or file_result.status != ("checked" if self.is_check else "scored")
+                or file_result.counted_as_empty
             ):
-                is_missing = outcome.job.match and outcome.job.match.untranscribed_recording
+                is_missing = file_result.job.match and file_result.job.match.untranscribed_recording
                 causes[
-                    "no_transcript" if is_missing else "waiting" if outcome.is_pending else _CAUSES[outcome.status]
+                    "no_transcript"
+                    if is_missing
+                    else "waiting"
+                    if file_result.is_pending
+                    else _CAUSES[file_result.status]
                 ] += 1
         metrics = self.proofread.whole if self.proofread else self.final
         rate = [] if self.rules.is_within_limit(metrics) else [FailureReason("rate")]
@@ -320,7 +329,7 @@ class Totals:
         """`None` without a limit or a reason to fail on."""
         if self.is_check:
             return decide_by_checks(self.rules, (reason.cause for reason in self.reasons), self.proofread)
-        if all(outcome.job.reference.is_blank for outcome in self.outcomes):
+        if all(file_result.job.reference.is_blank for file_result in self.file_results):
             return decide(self.rules, ["waiting"], None)
         return decide(self.rules, (reason.cause for reason in self.reasons), self.total.coverage)
 
@@ -352,41 +361,45 @@ class Totals:
                     percent=float(100 - limit),
                 )
             notices.append(Notice("threshold_high", text))
-        if self.grouping and self.outcomes and [group.name for group in self.groups] == [NO_LABEL]:
+        if self.grouping and self.file_results and [group.name for group in self.groups] == [NO_LABEL]:
             notices.append(
                 Notice("no_labels", Message("Grouping by “{name}” gave no file a label.", name=self.grouping.by))
             )
         if "terms" in self.rules.fail_on and not self.rules.terms:
             notices.append(Notice("no_terms", Message("A missed term is to fail a file, but no terms are listed.")))
-        if count := len(self.outcomes) > 1 and sum(outcome.is_against_itself for outcome in self.outcomes):
+        if count := len(self.file_results) > 1 and sum(
+            file_result.is_against_itself for file_result in self.file_results
+        ):
             text = Message("Files that were scored against themselves, and so have no errors: {count:,}", count=count)
             notices.append(Notice("same_file", text))
-        for code, text in _SUMMED_NOTICES.items() if len(self.outcomes) > 1 else ():
+        for code, text in _SUMMED_NOTICES.items() if len(self.file_results) > 1 else ():
             if count := self.count_with_notice(code):
                 notices.append(Notice(code, Message(text.template, count=count)))
         return notices
 
-    def group_of(self, outcome: FileResult) -> str:
+    def group_of(self, file_result: FileResult) -> str:
         """Return a file's group. A file never delivered counts to the group that its reference's name suggests."""
         assert self.grouping
-        is_listed = outcome.job.match and outcome.job.match.untranscribed_recording
-        if is_listed or not outcome.job.hypothesis.is_blank or self.grouping.labels is not None:
-            return self.grouping.group_name_of(outcome.job)
-        expected = self.grouping.group_name_of(outcome.job, "ref")
+        is_listed = file_result.job.match and file_result.job.match.untranscribed_recording
+        if is_listed or not file_result.job.hypothesis.is_blank or self.grouping.labels is not None:
+            return self.grouping.group_name_of(file_result.job)
+        expected = self.grouping.group_name_of(file_result.job, "ref")
         return expected if expected in self._delivering_groups else NO_LABEL
 
     @cached_property
     def _delivering_groups(self) -> set[str]:
-        return {self.group_of(outcome) for outcome in self.outcomes if not outcome.job.hypothesis.is_blank}
+        return {
+            self.group_of(file_result) for file_result in self.file_results if not file_result.job.hypothesis.is_blank
+        }
 
     def _file_groups(self) -> Iterable[GroupTotal]:
         members: dict[str, list[FileResult]] = {}
-        for outcome in self.outcomes:
-            members.setdefault(self.group_of(outcome), []).append(outcome)
-        for name, outcomes in members.items():
-            group_totals = replace(self, outcomes=outcomes, grouping=None, remarks=())
+        for file_result in self.file_results:
+            members.setdefault(self.group_of(file_result), []).append(file_result)
+        for name, file_results in members.items():
+            group_totals = replace(self, file_results=file_results, grouping=None, remarks=())
             yield GroupTotal(
-                name, len(outcomes), group_totals.total, group_totals.reviewed, group_totals.result, group_totals
+                name, len(file_results), group_totals.total, group_totals.reviewed, group_totals.result, group_totals
             )
 
     def _sentence_groups(self, grouping: Grouping) -> Iterable[GroupTotal]:
@@ -486,8 +499,8 @@ def frequent_errors(totals: Totals, listed: int) -> list[DeliveryError]:
         if len(tally) > _MOST_TALLIED:
             tally = Counter(dict(tally.most_common(_MOST_TALLIED // 20 + 1)))
     files: dict[str, Counter[int]] = {change: Counter() for change, _ in tally.most_common(2 * listed)}
-    for index, outcome in enumerate(totals.outcomes):
-        for change in filter(files.__contains__, outcome.summary.changes if outcome.summary else ()):
+    for index, file_result in enumerate(totals.file_results):
+        for change in filter(files.__contains__, file_result.summary.changes if file_result.summary else ()):
             files[change][index] += 1
     commonest = sorted(files, key=lambda change: -files[change].total())[:listed]
     return [_delivery_error(totals, change, files[change]) for change in commonest]
@@ -496,6 +509,6 @@ def frequent_errors(totals: Totals, listed: int) -> list[DeliveryError]:
 def _delivery_error(totals: Totals, words: str, files: Counter[int]) -> DeliveryError:
     reference, _, hypothesis = words.partition("\t")
     change, ranked = (reference, hypothesis), tuple(files.most_common())
-    summaries = (totals.outcomes[index].summary for index, _ in ranked[:_CONTEXT_FILES])
+    summaries = (totals.file_results[index].summary for index, _ in ranked[:_CONTEXT_FILES])
     contexts = (e.context for summary in summaries if summary for e in summary.breakdown.frequent if e.change == change)
     return DeliveryError(change, files.total(), next(contexts, ""), ranked)

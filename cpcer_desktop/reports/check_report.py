@@ -42,7 +42,7 @@ class KindCount(NamedTuple):
 
 def count_by_kind(totals: Totals) -> list[KindCount]:
     """Return the counts of the open findings, the gravest first and then the commonest."""
-    files = Counter(key for file_result in totals.outcomes for key in file_result.open_findings)
+    files = Counter(key for file_result in totals.file_results for key in file_result.open_findings)
     counts = [KindCount(*key, count, files[key]) for key, count in totals.open_findings.items()]
     return sorted(counts, key=lambda count: (list(SEVERITY_NAMES).index(count.severity), -count.findings, count.kind))
 
@@ -65,7 +65,7 @@ def coverage_text(totals: Totals) -> str:
     return tr(
         "{checked:,} of {total:,} checked · Fail {failed:,}",
         checked=len(totals.inspected),
-        total=len(totals.outcomes),
+        total=len(totals.file_results),
         failed=totals.failed,
     )
 
@@ -169,14 +169,14 @@ def files_table(totals: Totals) -> Table:
         Column("status", tr("Status"), attrgetter("text"), look=attrgetter("look")).via(statements.file_status),
         Column("kinds", tr("Findings"), remark, weight=4, look=muted_style),
     ]
-    return Table("files", tr("Files"), columns, lambda: totals.outcomes, size=len(totals.outcomes))
+    return Table("files", tr("Files"), columns, lambda: totals.file_results, size=len(totals.file_results))
 
 
 def findings_table(totals: Totals, with_text: bool = True) -> Table:
     """Return the list of findings, which a transcriber receives and can send back with verdicts."""
 
     def rows() -> Iterator[FindingRow]:
-        for file_result in totals.outcomes:
+        for file_result in totals.file_results:
             yield from finding_rows(file_result)
 
     shared = {column.key: column for column in finding_tables.errors_table(totals).columns}
@@ -216,7 +216,7 @@ def check_page(totals: Totals, title: str) -> FirstPage:
         ("checked", tr("Checked"), coverage_text(totals)),
         ("verdicts", tr("Verdicts"), statements.verdicts_text(totals.verdicts, totals.finding_count)),
     )
-    failed = [file_result for file_result in totals.outcomes if file_result.result == "fail" or file_result.error]
+    failed = [file_result for file_result in totals.file_results if file_result.result == "fail" or file_result.error]
     failed.sort(key=lambda file_result: -count_of(file_result, "error"))
     groups = sorted(totals.groups, key=lambda group: group.result != "fail")
     tables = [
@@ -251,11 +251,11 @@ def check_data(totals: Totals, options: ReportOptions) -> JsonData:
     data["notices"] = list(map(json_data.problem_data, totals.notices))
     if totals.grouping:
         data["groups"] = list(map(_group_data, totals.groups))
-    paths = json_data.reported_paths(totals.outcomes)
+    paths = json_data.reported_paths(totals.file_results)
     files = (
         {"name": file_result.job.name, "path": file_result.job.hypothesis.reported_path(paths)}
         | _file_fields(file_result, totals, options)
-        for file_result in totals.outcomes
+        for file_result in totals.file_results
     )
     return data | {"files": files}
 

@@ -62,7 +62,7 @@ def worst_files(totals: Totals, limit: int, metric: str) -> list[int]:
     """
     ranked = [
         (worst_first_key(file_result.result, getattr(file_result.summary.final, metric)), index)
-        for index, file_result in enumerate(totals.outcomes)
+        for index, file_result in enumerate(totals.file_results)
         if file_result.summary
     ]
     return [index for sort_key, index in nsmallest(limit, ranked) if sort_key < (True, 0)]
@@ -70,15 +70,15 @@ def worst_files(totals: Totals, limit: int, metric: str) -> list[int]:
 
 def listed_files(totals: Totals, options: ReportOptions) -> list[int]:
     """Return the indexes of the results whose findings and alignments appear in an XLSX or HTML report."""
-    if options.lists_all(len(totals.outcomes)):
-        return list(range(len(totals.outcomes)))
-    judged = [index for index, file_result in enumerate(totals.outcomes) if file_result.job.decisions]
+    if options.lists_all(len(totals.file_results)):
+        return list(range(len(totals.file_results)))
+    judged = [index for index, file_result in enumerate(totals.file_results) if file_result.job.decisions]
     return sorted({*judged, *worst_files(totals, WORST_FILES_LISTED, totals.rules.judge)})
 
 
 def partial_list_notice(totals: Totals, options: ReportOptions) -> Notice | None:
     """Return the notice that only some files' errors are listed, or `None` if all are."""
-    if options.lists_all(len(totals.outcomes)):
+    if options.lists_all(len(totals.file_results)):
         return None
     message = Message(
         "With so many files, the report lists errors and findings only for the {worst} worst and those with "

@@ -47,7 +47,7 @@ def recommendation(ranking: Ranking) -> Statement:
         )
         return Statement(text, "warning")
     lead = _lead_statement(ranking)
-    missing = Counter(item.system for item in ranking.left_out if not item.outcome.job.reference.is_blank)
+    missing = Counter(item.system for item in ranking.left_out if not item.file_result.job.reference.is_blank)
     if missing[first.name] <= missing[ranking.systems[1].name]:
         return lead
     caution = tr(
@@ -144,7 +144,7 @@ def _terms_text(ranking: Ranking) -> str:
 
 def _edited_inputs_text(ranking: Ranking) -> str:
     def is_edited(system: RankedEngine, side: Side) -> bool:
-        return any(file_result.job.side(side).is_edited for file_result in system.totals.outcomes)
+        return any(file_result.job.side(side).is_edited for file_result in system.totals.file_results)
 
     first = ranking.systems[0]
     names = [first.totals.about.side_name("ref")] * is_edited(first, "ref")
@@ -242,7 +242,7 @@ def differences_table(ranking: Ranking) -> Table:
 
 def compared_unit_name(ranking: Ranking, unit: ResamplingUnit) -> str:
     """Return the name of a compared recording or sentence."""
-    recording = ranking.systems[0].totals.outcomes[unit.recording].job.name
+    recording = ranking.systems[0].totals.file_results[unit.recording].job.name
     if unit.sentence is None:
         return recording
     return unit.sentence if ranking.recordings == 1 else f"{recording} · {unit.sentence}"
@@ -340,7 +340,7 @@ def disagreements_table(ranking: Ranking, a: str = "", b: str = "", score_of: Sc
 def _sentence_finder(
     ranking: Ranking, items: Iterable[Disagreement], score_of: ScoreGetter
 ) -> Callable[[str, ResamplingUnit], SentenceRow | None]:
-    file_results = {system.name: system.totals.outcomes for system in ranking.systems}
+    file_results = {system.name: system.totals.file_results for system in ranking.systems}
     wanted = {disagreement.unit for disagreement in items}
 
     @cache
@@ -356,11 +356,11 @@ def left_out_table(ranking: Ranking) -> Table:
     metadata = ranking.systems[0].totals.about
     status = Column("status", tr("Status"), attrgetter("text"), look=attrgetter("look"))
     columns = [
-        Column("name", tr("Name"), attrgetter("outcome.job.name"), weight=1),
+        Column("name", tr("Name"), attrgetter("file_result.job.name"), weight=1),
         Column("engine", tr("Engine"), attrgetter("system")),
-        status.via(lambda item: statements.file_status(item.outcome)),
+        status.via(lambda item: statements.file_status(item.file_result)),
         Column(
-            "remark", tr("Remark"), lambda item: " ".join(statements.file_remarks(item.outcome, metadata)), weight=3
+            "remark", tr("Remark"), lambda item: " ".join(statements.file_remarks(item.file_result, metadata)), weight=3
         ),
     ]
     return Table("left_out", tr("Left out"), columns, lambda: ranking.left_out)
@@ -371,7 +371,7 @@ def comparison_notices_table(ranking: Ranking) -> Table:
     items = [
         (file_result.job.name, system.name, remark)
         for system in ranking.systems
-        for file_result in system.totals.outcomes
+        for file_result in system.totals.file_results
         for remark in statements.file_remarks(file_result, system.totals.about)
     ]
     columns = [

@@ -153,14 +153,16 @@ def with_required_detail(
     totals: Totals, paths: Sequence[Path], options: ReportOptions, progress: ProgressCallback = ignore_progress
 ) -> Totals:
     """Return the totals after computing whatever these reports need and the results still lack."""
-    totals = totals_in_detail(totals, required_detail(paths, options, len(totals.outcomes)), progress)
-    if not any_lists_errors(paths) or options.lists_all(len(totals.outcomes)):
+    totals = totals_in_detail(totals, required_detail(paths, options, len(totals.file_results)), progress)
+    if not any_lists_errors(paths) or options.lists_all(len(totals.file_results)):
         return totals
-    file_results, listed = list(totals.outcomes), listed_files(totals, options)
-    detailed = totals_in_detail(replace(totals, outcomes=[file_results[index] for index in listed]), DetailLevel.ERRORS)
-    for index, file_result in zip(listed, detailed.outcomes, strict=True):
+    file_results, listed = list(totals.file_results), listed_files(totals, options)
+    detailed = totals_in_detail(
+        replace(totals, file_results=[file_results[index] for index in listed]), DetailLevel.ERRORS
+    )
+    for index, file_result in zip(listed, detailed.file_results, strict=True):
         file_results[index] = file_result
-    return replace(totals, outcomes=file_results)
+    return replace(totals, file_results=file_results)
 
 
 def check_verdicts_kept(report: Report, path: Path) -> None:
@@ -261,7 +263,7 @@ def export_groups(
     for group_path in paths.values():
         check_destination(group_path)
     totals = totals_in_detail(
-        totals, required_detail([path], options, len(totals.outcomes)), _partial_progress(progress, 0, 2)
+        totals, required_detail([path], options, len(totals.file_results)), _partial_progress(progress, 0, 2)
     )
     reports = {
         paths[group.name]: delivery_report(with_required_detail(group.totals, [path], options), options, group.name)

@@ -65,7 +65,7 @@ def errors_table(totals: Totals, with_text: bool = True) -> Table:
     """Return the error list, which a transcriber receives and can send back with verdicts."""
 
     def rows() -> Iterator[FindingRow]:
-        for file_result in totals.outcomes:
+        for file_result in totals.file_results:
             yield from finding_rows(file_result)
 
     metadata = totals.about
@@ -78,7 +78,7 @@ def errors_table(totals: Totals, with_text: bool = True) -> Table:
     ]
     of_checks = [Column("message", tr("What was found"), lambda row: str(row.finding.message or ""), weight=2)]
     columns = [
-        Column("name", str(COLUMN_NAMES["name"]), attrgetter("name"), spreadsheet_only=len(totals.outcomes) == 1),
+        Column("name", str(COLUMN_NAMES["name"]), attrgetter("name"), spreadsheet_only=len(totals.file_results) == 1),
         *[Column("sentence", tr("Sentence"), attrgetter("sentence"))] * totals.rules.settings.by_utterance,
         Column("time", tr("Time"), attrgetter("finding.start"), "time", look=muted_style),
         Column("speaker", tr("Speaker"), _speaker_text, weight=1),
@@ -121,7 +121,7 @@ def fixed_errors_table(totals: Totals) -> Table:
     Results do not keep these errors, so the files are scored again.
     """
     rows = []
-    for file_result in totals.outcomes:
+    for file_result in totals.file_results:
         if file_result.summary and file_result.summary.previous and file_result.summary.previous.fixed:
             inspection = inspect_again(file_result)
             fixed = set(inspection.changes[-1].fixed)
@@ -158,12 +158,12 @@ def notices_table(totals: Totals) -> Table:
 
     def items() -> Iterator[tuple[str, str]]:
         yield from (("", wording.problem_text(notice)) for notice in totals.notices)
-        for file_result in totals.outcomes:
+        for file_result in totals.file_results:
             for notice in file_result.notices:
                 yield file_result.job.name, wording.problem_text(notice, totals.about)
 
     columns = [
-        Column("name", tr("Name"), itemgetter(0), weight=1, spreadsheet_only=len(totals.outcomes) == 1),
+        Column("name", tr("Name"), itemgetter(0), weight=1, spreadsheet_only=len(totals.file_results) == 1),
         Column("notice", tr("Notice"), itemgetter(1), weight=4),
     ]
     return Table("notices", tr("Notices"), columns, items)
@@ -171,7 +171,7 @@ def notices_table(totals: Totals) -> Table:
 
 def frequent_errors_table(totals: Totals) -> Table:
     """Return a table of the most frequent errors in all files."""
-    is_single, metadata = len(totals.outcomes) == 1, totals.about
+    is_single, metadata = len(totals.file_results) == 1, totals.about
     items = frequent_errors(totals, REPORTED_ERRORS if is_single else _FREQUENT_ERRORS_PER_DELIVERY)
     columns = [
         Column("kind", tr("Kind"), lambda error: str(wording.KIND_NAMES[edit_kind_of(error.change)])),

@@ -70,7 +70,7 @@ def ranking_page(ranking: Ranking) -> FirstPage:
     """Return the first page of an engine comparison."""
     totals = ranking.systems[0].totals
     rules, (checked, *cautions) = totals.rules, engine_comparison.scope_lines(ranking)
-    left_out = len({item.outcome.job.name for item in ranking.left_out})
+    left_out = len({item.file_result.job.name for item in ranking.left_out})
     facts = non_empty_facts(
         ("origin", tr("Made from"), origin_text(totals, ["ref"])),
         ("counting", tr("Scoring rules"), counting_text(rules)),
@@ -170,7 +170,7 @@ def _worst_files_table(totals: Totals) -> Table:
     )
     failed = totals.failed
     limit = min(failed, _FAILED_FILES) or _WORST_FILES
-    worst = [totals.outcomes[index] for index in worst_files(totals, limit * (len(totals.outcomes) > 1), key)]
+    worst = [totals.file_results[index] for index in worst_files(totals, limit * (len(totals.file_results) > 1), key)]
     rows = [score_tables.file_row(file_result, totals.about) for file_result in worst]
     table = (
         score_tables.files_table(totals).with_only_columns("group", "marks", *_shown_column_keys(totals)).for_display()

@@ -163,8 +163,8 @@ def _pair_data(file_result: FileResult, summary: ScoreSummary, options: ReportOp
     return data
 
 
-def reported_paths(outcomes: Iterable[FileResult]) -> dict[Path, str]:
-    return short_paths(file_result.job.sides for file_result in outcomes)
+def reported_paths(file_results: Iterable[FileResult]) -> dict[Path, str]:
+    return short_paths(file_result.job.sides for file_result in file_results)
 
 
 def file_fields(file_result: FileResult, paths: dict[Path, str]) -> JsonData:
@@ -227,7 +227,7 @@ def _group_and_acceptance_fields(totals: Totals) -> JsonData:
 
 def score_data(totals: Totals, options: ReportOptions) -> JsonData:
     """Return the JSON data of one scored pair."""
-    (file_result,), (summary,) = totals.outcomes, totals.summaries
+    (file_result,), (summary,) = totals.file_results, totals.summaries
     data = header_data(totals.rules, totals.about, options.with_text)
     data |= file_fields(file_result, reported_paths([file_result])) | _pair_data(file_result, summary, options)
     data["notices"] += map(problem_data, totals.notices)
@@ -242,7 +242,7 @@ def batch_data(totals: Totals, options: ReportOptions) -> JsonData:
         "mean": {"plain": totals.mean_plain, "cp": totals.mean_cp},
         "coverage": {
             "scored": len(totals.summaries),
-            "pairs": len(totals.outcomes),
+            "pairs": len(totals.file_results),
             "counted_as_empty": totals.counted_as_empty,
             "timed": totals.timed,
             "over_threshold": totals.over_threshold,
@@ -258,11 +258,11 @@ def batch_data(totals: Totals, options: ReportOptions) -> JsonData:
     if options.with_text:
         data["frequent_errors"] = [
             _change_data(error.change, error.total, error.context)
-            | {"pairs": [totals.outcomes[index].job.name for index, _ in error.files]}
+            | {"pairs": [totals.file_results[index].job.name for index, _ in error.files]}
             for error in frequent_errors(totals, REPORTED_ERRORS)
         ]
-    paths = reported_paths(totals.outcomes)
-    pairs = (_file_result_data(file_result, totals, options, paths) for file_result in totals.outcomes)
+    paths = reported_paths(totals.file_results)
+    pairs = (_file_result_data(file_result, totals, options, paths) for file_result in totals.file_results)
     return data | _group_and_acceptance_fields(totals) | {"pairs": pairs}
 
 
@@ -270,8 +270,8 @@ def comparison_data(ranking: Ranking, options: ReportOptions) -> JsonData:
     """Return the JSON data of an engine comparison."""
     first = ranking.systems[0].totals
     best, second = (system.name for system in ranking.systems[:2])
-    outcomes = [file_result for system in ranking.systems for file_result in system.totals.outcomes]
-    paths = reported_paths([*outcomes, *(item.outcome for item in ranking.left_out)])
+    file_results = [file_result for system in ranking.systems for file_result in system.totals.file_results]
+    paths = reported_paths([*file_results, *(item.file_result for item in ranking.left_out)])
     return header_data(first.rules, first.about, options.with_text) | {
         "recordings": ranking.recordings,
         "references": ranking.references,
@@ -298,7 +298,7 @@ def comparison_data(ranking: Ranking, options: ReportOptions) -> JsonData:
         ],
         "disagreements": [
             {
-                "name": first.outcomes[disagreement.unit.recording].job.name,
+                "name": first.file_results[disagreement.unit.recording].job.name,
                 "sentence": disagreement.unit.sentence,
                 "length": disagreement.length,
             }
@@ -306,7 +306,7 @@ def comparison_data(ranking: Ranking, options: ReportOptions) -> JsonData:
             for disagreement in ranking.disagreements(best, second, REPORTED_ERRORS)
         ],
         "left_out": [
-            {"system": item.system} | _file_result_data(item.outcome, first, options, paths)
+            {"system": item.system} | _file_result_data(item.file_result, first, options, paths)
             for item in ranking.left_out
         ],
     }
@@ -318,7 +318,7 @@ def _engine_fields(totals: Totals, paths: dict[Path, str]) -> JsonData:
         | file_fields(file_result, paths)
         | _score_fields(file_result, totals.rules)
         | {"notices": [problem_data(notice) for notice in file_result.notices]}
-        for file_result in totals.outcomes
+        for file_result in totals.file_results
     ]
     groups = {"groups": [_group_data(group, totals.rules) for group in totals.groups]} if totals.grouping else {}
     return {"timed": totals.timed} | groups | {"pairs": pairs}

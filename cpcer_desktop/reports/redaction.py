@@ -22,7 +22,9 @@ Name = TypeVar("Name", str, str | None)
 def redact_totals(totals: Totals) -> Totals:
     """Return the totals without anything that quotes a transcript."""
     return replace(
-        totals, outcomes=list(map(_redact_file_result, totals.outcomes)), remarks=_redact_notices(totals.remarks)
+        totals,
+        file_results=list(map(_redact_file_result, totals.file_results)),
+        remarks=_redact_notices(totals.remarks),
     )
 
 
@@ -31,7 +33,7 @@ def redact_ranking(ranking: Ranking) -> Ranking:
     return replace(
         ranking,
         systems=tuple(replace(system, totals=redact_totals(system.totals)) for system in ranking.systems),
-        left_out=tuple(replace(item, outcome=_redact_file_result(item.outcome)) for item in ranking.left_out),
+        left_out=tuple(replace(item, file_result=_redact_file_result(item.file_result)) for item in ranking.left_out),
     )
 
 
@@ -48,7 +50,7 @@ def mask_totals(totals: Totals) -> Totals:
         totals,
         rules=rules,
         about=replace(totals.about, comment=mask_text(totals.about.comment)),
-        outcomes=list(map(_mask_file_result, totals.outcomes)),
+        file_results=list(map(_mask_file_result, totals.file_results)),
     )
 
 
@@ -74,7 +76,7 @@ def _mask_file_result(file_result: FileResult) -> FileResult:
 
 def without_hints(totals: Totals) -> Totals:
     """Return the totals as a transcriber gets them. A hint is only a guess, meant for whoever listens."""
-    return replace(totals, outcomes=list(map(_without_hints, totals.outcomes)))
+    return replace(totals, file_results=list(map(_without_hints, totals.file_results)))
 
 
 def _without_hints(file_result: FileResult) -> FileResult:

@@ -47,7 +47,7 @@ _MIN_FILES_FOR_WORKERS = 50
 
 def pair_report(totals: Totals, options: ReportOptions = DEFAULT_REPORT_OPTIONS, score: Score | None = None) -> Report:
     """Return the report of one pair. Passing its `score` saves scoring the pair again."""
-    (file_result,) = totals.outcomes
+    (file_result,) = totals.file_results
     if file_result.error:
         raise file_result.error
     if totals.is_check:
@@ -84,8 +84,8 @@ def comparison_report(ranking: Ranking, options: ReportOptions = DEFAULT_REPORT_
     """Return the report of an engine comparison."""
     ranking = mask_ranking(ranking) if options.with_text else redact_ranking(ranking)
     first = ranking.systems[0].totals
-    file_results = [file_result for system in ranking.systems for file_result in system.totals.outcomes]
-    file_results += [item.outcome for item in ranking.left_out]
+    file_results = [file_result for system in ranking.systems for file_result in system.totals.file_results]
+    file_results += [item.file_result for item in ranking.left_out]
     makers: dict[str, Callable[[Ranking], Table]] = {
         "differences": engine_comparison.differences_table,
         "groups": engine_comparison.group_rates_table,
@@ -120,7 +120,7 @@ def _totals_report(
     with_text = options.with_text
     totals = mask_totals(totals) if with_text else redact_totals(totals)
     listed = cache(
-        lambda: replace(totals, outcomes=[totals.outcomes[index] for index in listed_files(totals, options)])
+        lambda: replace(totals, file_results=[totals.file_results[index] for index in listed_files(totals, options)])
     )
     caution = partial_list_notice(totals, options)
     quoting: dict[str, Callable[[Totals], Table]] = {
@@ -142,7 +142,7 @@ def _totals_report(
         "sentences": partial(score_tables.sentences_table, score_of=score_of if with_text else None),
         "speakers": score_tables.speakers_table,
         "confusion": finding_tables.confusion_table,
-        "inputs": lambda subject: score_tables.inputs_table(subject.outcomes, subject.about),
+        "inputs": lambda subject: score_tables.inputs_table(subject.file_results, subject.about),
     }
 
     def table(key: str) -> Table:
@@ -170,7 +170,7 @@ def _check_report(totals: Totals, options: ReportOptions, title: str) -> Report:
         "files": check_report.files_table,
         "errors": partial(check_report.findings_table, with_text=options.with_text),
         "notices": finding_tables.notices_table,
-        "inputs": lambda subject: score_tables.inputs_table(subject.outcomes, subject.about),
+        "inputs": lambda subject: score_tables.inputs_table(subject.file_results, subject.about),
     }
     version, settings, *_, made = _provenance_facts(totals.rules, with_text=False)
     return Report(
@@ -198,7 +198,7 @@ def _provenance_facts(rules: Rules, with_text: bool) -> list[Fact]:
 
 
 def _file_sections(totals: Totals, with_text: bool, score_of: score_tables.ScoreGetter) -> Iterator[FileSection]:
-    file_results = [file_result for file_result in totals.outcomes if file_result.summary]
+    file_results = [file_result for file_result in totals.file_results if file_result.summary]
     errors = errors_table(totals, with_text).for_display().without_columns("name")
     alignments = _render_alignments(file_results, score_of) if with_text else [""] * len(file_results)
     for number, (file_result, alignment) in enumerate(zip(file_results, alignments, strict=True)):

@@ -42,7 +42,7 @@ def write_returns(totals: SampledTotals, comments: Mapping[str | None, str], par
         export.write_report(delivery_report(detailed, group=group), path)
         # The whole of each file must be corrected, so the list has them all and not only those that were sampled.
         texts = {
-            tr("Files"): "\n".join(outcome.job.name for outcome in part.outcomes),
+            tr("Files"): "\n".join(file_result.job.name for file_result in part.file_results),
             tr("Reviewer’s comment"): comment.strip(),
         }
         for name, text in texts.items():

@@ -44,7 +44,7 @@ class CorrectionRow(NamedTuple):
 class FileRow(NamedTuple):
     """A file, with the summed counts of all its checked segments and the reasons for which it fails."""
 
-    outcome: FileResult
+    file_result: FileResult
     segments: list[Segment]
     metrics: Metrics
     reasons: list[str]
@@ -68,7 +68,7 @@ def sample_report(subject: Totals, options: ReportOptions, title: str, provenanc
             "rounds": partial(_revisions_table, totals),
             "segments": partial(_segments_table, totals),
             "notices": partial(finding_tables.notices_table, totals),
-            "inputs": partial(score_tables.inputs_table, totals.outcomes, totals.about),
+            "inputs": partial(score_tables.inputs_table, totals.file_results, totals.about),
         },
         csv_table_key="corrections" if options.with_errors else "files",
         data=partial(_data, totals, options),
@@ -140,23 +140,25 @@ def file_rows(totals: SampledTotals) -> Iterator[FileRow]:
     for segment in sorted(totals.segments, key=attrgetter("index")):
         if segment.is_checked:
             checked.setdefault(segment.name, []).append(segment)
-    for outcome in totals.outcomes:
-        segments = checked.get(outcome.job.name, [])
+    for file_result in totals.file_results:
+        segments = checked.get(file_result.job.name, [])
         metrics = sum((totals.score_of(segment).metrics for segment in segments), Metrics())
-        yield FileRow(outcome, segments, metrics, totals.reasons_of(outcome))
+        yield FileRow(file_result, segments, metrics, totals.reasons_of(file_result))
 
 
 def _file_status(row: FileRow) -> statements.Status | None:
     if row.reasons:
         return statements.passing_status("fail")
-    return None if row.outcome.is_inspected or row.outcome.is_pending else statements.file_status(row.outcome)
+    return (
+        None if row.file_result.is_inspected or row.file_result.is_pending else statements.file_status(row.file_result)
+    )
 
 
 def _files_table(totals: SampledTotals) -> Table:
     judged = totals.rules.judged_counts
-    group = Column("group", tr("Group"), lambda row: wording.group_name(totals.group_of(row.outcome)))
+    group = Column("group", tr("Group"), lambda row: wording.group_name(totals.group_of(row.file_result)))
     columns = [
-        Column("name", tr("Name"), attrgetter("outcome.job.name"), weight=1),
+        Column("name", tr("Name"), attrgetter("file_result.job.name"), weight=1),
         *[group] * bool(totals.grouping),
         Column("segments", tr("Segments"), lambda row: len(row.segments), "count"),
         Column("length", tr("Length"), lambda row: judged(row.metrics).length, "count"),
@@ -168,7 +170,7 @@ def _files_table(totals: SampledTotals) -> Table:
             look=lambda row: status.look if (status := _file_status(row)) else PLAIN_STYLE,
         ),
     ]
-    return Table("files", tr("Files"), columns, partial(file_rows, totals), size=len(totals.outcomes))
+    return Table("files", tr("Files"), columns, partial(file_rows, totals), size=len(totals.file_results))
 
 
 def _masked_in_context(segment: Segment, texts: list[str]) -> list[str]:
@@ -287,24 +289,27 @@ def _correction_data(row: CorrectionRow, with_text: bool) -> JsonData:
 
 def _data(totals: SampledTotals, options: ReportOptions) -> JsonData:
     rules, sample, with_text = totals.rules, totals.sample, options.with_text
-    paths = json_data.reported_paths(totals.outcomes)
+    paths = json_data.reported_paths(totals.file_results)
 
     def file_data(row: FileRow) -> JsonData:
-        outcome = row.outcome
-        data = {"name": outcome.job.name} | json_data.file_fields(outcome, paths)
-        data |= {"status": "waiting" if outcome.is_pending else outcome.status, "segments": len(row.segments)}
-        data |= {"group": totals.group_of(outcome)} if totals.grouping else {}
+        file_result = row.file_result
+        data = {"name": file_result.job.name} | json_data.file_fields(file_result, paths)
+        data |= {"status": "waiting" if file_result.is_pending else file_result.status, "segments": len(row.segments)}
+        data |= {"group": totals.group_of(file_result)} if totals.grouping else {}
         data |= {"result": "fail", "passed": False} if row.reasons else {"result": None, "passed": None}
-        data |= {"reasons": row.reasons, "notices": list(map(json_data.problem_data, outcome.notices))}
-        if outcome.error:
-            data |= {"error": wording.problem_text(outcome.error, totals.about), "error_code": outcome.error.code}
+        data |= {"reasons": row.reasons, "notices": list(map(json_data.problem_data, file_result.notices))}
+        if file_result.error:
+            data |= {
+                "error": wording.problem_text(file_result.error, totals.about),
+                "error_code": file_result.error.code,
+            }
         if row.segments:
             corrections = (item for segment in row.segments for item in correction_rows(segment))
             data |= _counts_data(row.metrics, totals)
             data["corrections"] = [_correction_data(item, with_text) for item in corrections]
         if options.with_errors:
             data["error_list"] = [
-                json_data.error_data(item, with_text) for item in finding_tables.finding_rows(outcome)
+                json_data.error_data(item, with_text) for item in finding_tables.finding_rows(file_result)
             ]
         return data
 
@@ -328,7 +333,7 @@ def _data(totals: SampledTotals, options: ReportOptions) -> JsonData:
         data["total"]["previous"] = {key: sum(getattr(item, key) for item in totals.revisions) for key in keys}
     if totals.grouping:
         data["groups"] = [
-            {"name": name, "pairs": len(part.outcomes), "seed": next(iter(part.seeds), None)}
+            {"name": name, "pairs": len(part.file_results), "seed": next(iter(part.seeds), None)}
             | _result_data(part)
             | {"total": _counts_data(part.total, totals)}
             for name, part in totals.group_totals.items()

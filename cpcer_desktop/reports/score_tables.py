@@ -39,7 +39,7 @@ class FileRow(NamedTuple):
     status: Status
     remark: str
     counts: Any
-    outcome: FileResult | None = None
+    file_result: FileResult | None = None
 
 
 class SentenceRow(NamedTuple):
@@ -66,14 +66,14 @@ def per_file_table(
     """Return a table of the items of every scored file, each preceded by the file's name."""
 
     def named() -> Iterator[tuple[str, Any]]:
-        for file_result in totals.outcomes:
+        for file_result in totals.file_results:
             if file_result.summary:
                 name = file_result.job.name
                 yield from [(name, item) for item in items(file_result)]
 
-    name = Column("name", tr("Name"), itemgetter(0), weight=1, spreadsheet_only=len(totals.outcomes) == 1)
+    name = Column("name", tr("Name"), itemgetter(0), weight=1, spreadsheet_only=len(totals.file_results) == 1)
     return Table(
-        key, title, [name, *(column.via(itemgetter(1)) for column in columns)], named, size=len(totals.outcomes)
+        key, title, [name, *(column.via(itemgetter(1)) for column in columns)], named, size=len(totals.file_results)
     )
 
 
@@ -157,20 +157,20 @@ def files_table(totals: Totals) -> Table:
     )
     columns = [
         Column("name", tr("Name"), attrgetter("name"), weight=2),
-        *(column.via(attrgetter("outcome")) for column in file_columns),
+        *(column.via(attrgetter("file_result")) for column in file_columns),
         *(column for column in number_columns if not column.spreadsheet_only),
         Column("status", tr("Status"), attrgetter("status.text"), look=attrgetter("status.look")),
-        alerts.via(attrgetter("outcome")),
+        alerts.via(attrgetter("file_result")),
         Column("remark", tr("Remark"), attrgetter("remark"), weight=4, look=muted_style),
         *(column for column in number_columns if column.spreadsheet_only),
-        *(column.via(lambda row: row.counts and (row.outcome or totals)) for column in _verdict_columns(totals)),
+        *(column.via(lambda row: row.counts and (row.file_result or totals)) for column in _verdict_columns(totals)),
         *(column.via(attrgetter("counts"))._replace(spreadsheet_only=True) for column in round_columns(totals)),
         places.via(attrgetter("results")),
         Column("changed_numbers", tr("Changed numbers"), _changed_numbers, "count", spreadsheet_only=True),
     ]
     remark = " · ".join(filter(None, (statements.coverage_text(totals), statements.passing_text(totals))))
     total = FileRow(tr("Total"), results, totals_status(totals), remark, totals)
-    file_results = totals.outcomes
+    file_results = totals.file_results
     return Table(
         "files",
         tr("Files"),

@@ -149,12 +149,12 @@ def origin_text(totals: Totals, sides: Iterable[Side] = SIDES) -> str:
     for side in sides:
         files = {
             pair_side.path: pair_side
-            for file_result in totals.outcomes
+            for file_result in totals.file_results
             if (pair_side := file_result.job.side(side)).path
         }
         if len(files) == 1:
             (file,) = files.values()
-            names = [file.label if len(totals.outcomes) == 1 else file.label.partition(" · ")[0]]
+            names = [file.label if len(totals.file_results) == 1 else file.label.partition(" · ")[0]]
         else:
             names = [tr("folder “{name}”", name=name) for name in _folder_names(files.values())]
         if names:
@@ -188,7 +188,7 @@ _FAULT_MESSAGES: dict[Cause, Message] = {
 
 def coverage_text(totals: Totals) -> str:
     """Return text that says how many of the files were scored."""
-    text = tr("{scored:,} of {total:,} scored", scored=len(totals.summaries), total=len(totals.outcomes))
+    text = tr("{scored:,} of {total:,} scored", scored=len(totals.summaries), total=len(totals.file_results))
     if totals.counted_as_empty:
         return f"{text} · {tr('{count:,} missing, counted as empty', count=totals.counted_as_empty)}"
     return text
@@ -198,7 +198,7 @@ def passing_text(totals: Totals) -> str:
     """Return text that says how many files pass and fail individually."""
     if not totals.rules.has_pass_criteria:
         return ""
-    counts = totals.file_results
+    counts = totals.result_counts
     if not counts["undecided"]:
         return tr("Pass {passed:,} · Fail {failed:,}", passed=counts["pass"], failed=counts["fail"])
     return tr(
@@ -242,7 +242,7 @@ def reason_text(reason: FailureReason, totals: Totals) -> str:
         return rate_text(totals)
     if reason.cause in CHECKS:
         return tr("Files that fail for “{kind}”: {count:,}.", kind=CHECKS[reason.cause].label, count=reason.files)
-    if len(totals.outcomes) == 1 and reason.cause in _FAULT_MESSAGES:
+    if len(totals.file_results) == 1 and reason.cause in _FAULT_MESSAGES:
         return str(_FAULT_MESSAGES[reason.cause])
     return tr(_CAUSE_MESSAGES[reason.cause].template, count=reason.files)
 
@@ -284,8 +284,10 @@ def _cautions(totals: Totals) -> list[str]:
         lines.append(one_sided_text(totals))
     if rules.threshold is not None and totals.reviewed:
         lines.append(tr("The limit is applied to the score after review."))
-    edited = [text for result in totals.outcomes if result.summary and (text := edited_text(result.job, totals.about))]
-    if edited and len(totals.outcomes) > 1:
+    edited = [
+        text for result in totals.file_results if result.summary and (text := edited_text(result.job, totals.about))
+    ]
+    if edited and len(totals.file_results) > 1:
         edited = [tr("Files that were scored after edits made here: {count:,}.", count=len(edited))]
     return [*lines, *edited]
 
@@ -314,19 +316,19 @@ def known_excerpts_text(totals: Totals) -> str:
 
 def checked_text(totals: Totals) -> str:
     """Return text that says how much was scored, and how it was sampled."""
-    rules, parts = totals.rules, [coverage_text(totals)] * (len(totals.outcomes) > 1)
+    rules, parts = totals.rules, [coverage_text(totals)] * (len(totals.file_results) > 1)
     parts.append(wording.length_text(rules.judged_counts(totals.total).length, rules.settings))
     if sample := totals.excerpt_draw:
         minutes = Message("A sample of {amount:g} min from each file (seed {seed})")
         percent = Message("A sample of {amount:g}% from each file (seed {seed})")
         text = minutes if sample.unit == "minutes" else percent
         parts.append(tr(text.template, amount=sample.amount, seed=sample.seed))
-    return " · ".join(filter(None, [*parts, passing_text(totals) * (len(totals.outcomes) > 1)]))
+    return " · ".join(filter(None, [*parts, passing_text(totals) * (len(totals.file_results) > 1)]))
 
 
 def unchecked_text(totals: Totals) -> str:
     """Return text that lists what was not scored or not reviewed."""
-    left_out = Counter(file_status(file_result).text for file_result in totals.outcomes if not file_result.summary)
+    left_out = Counter(file_status(file_result).text for file_result in totals.file_results if not file_result.summary)
     parts = [f"{status} {count:,}" for status, count in left_out.items()]
     if (coverage := totals.total.coverage) and coverage.share is not None and coverage.share < 1:
         parts.append(tr("The {share} of the text outside the excerpts", share=wording.percent(1 - coverage.share)))
@@ -355,7 +357,7 @@ def rounds_text(totals: Totals) -> str:
     redone = [summary.metrics for summary in totals.summaries if summary.previous]
     now = sum(redone[1:], redone[0])
     before, after = (wording.percent(getattr(metrics, metric.key).rate) for metrics in (previous.metrics, now))
-    parts = [tr("Files: {count:,}", count=len(redone))] * (len(totals.outcomes) > 1)
+    parts = [tr("Files: {count:,}", count=len(redone))] * (len(totals.file_results) > 1)
     parts.append(f"{metric.label(totals.rules.settings)} {before} → {after}")
     changes = {"fixed": previous.fixed, "remaining": previous.remaining, "introduced": previous.introduced}
     return " · ".join([*parts, tr("Errors fixed {fixed:,} · remaining {remaining:,} · new {introduced:,}", **changes)])
@@ -363,8 +365,8 @@ def rounds_text(totals: Totals) -> str:
 
 def alerts_summary(totals: Totals) -> str:
     """Return text that lists the alerts and, for several files, how many files have each."""
-    counts = Counter(alert for file_result in totals.outcomes for alert in alert_keys(file_result))
+    counts = Counter(alert for file_result in totals.file_results for alert in alert_keys(file_result))
     alerts = [(name, counts[key]) for key, name in ALERT_NAMES.items() if counts[key]]
-    if len(totals.outcomes) == 1:
+    if len(totals.file_results) == 1:
         return " · ".join(str(name) for name, _ in alerts)
     return " · ".join(tr("{mark} (files: {count:,})", mark=name, count=count) for name, count in alerts)

@@ -102,10 +102,10 @@ def folder(tmp_path):
 
 def test_a_delivery_is_checked_only_while_it_has_no_references(folder):
     delivery = delivery_of(folder, STRICT)
-    assert [result.result for result in scored(delivery).outcomes] == ["fail", "pass"]
+    assert [result.result for result in scored(delivery).file_results] == ["fail", "pass"]
     reference = replace(delivery.pairing.hypotheses[0], path=folder / "a.txt")
     reference.path.write_text(TEXT, encoding="utf-8")
     delivery.add({"ref": [reference]})
-    assert [result.status for result in scored(delivery).outcomes] == ["scored", "unpaired"]
+    assert [result.status for result in scored(delivery).file_results] == ["scored", "unpaired"]
     delivery.history.undo()
-    assert [result.status for result in scored(delivery).outcomes] == ["checked", "checked"]
+    assert [result.status for result in scored(delivery).file_results] == ["checked", "checked"]

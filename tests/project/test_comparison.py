@@ -49,7 +49,7 @@ def test_engines_are_ranked_on_shared_recordings_alone(tmp_path):
         ("whole", 2),
         ("skips", 6),
     ]
-    assert [(item.system, item.outcome.job.name) for item in comparison.left_out] == [("skips", "2")]
+    assert [(item.system, item.file_result.job.name) for item in comparison.left_out] == [("skips", "2")]
     assert comparison.has_too_few
     assert not comparison.differences[0].is_clear
 

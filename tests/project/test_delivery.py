@@ -29,7 +29,7 @@ def test_the_total_sums_counts_and_a_bad_file_fails_alone(tmp_path):
     work = delivery_of(tmp_path)
     score_project(work)
     totals = work.totals()
-    assert [outcome.status for outcome in totals.outcomes] == ["scored", "scored", "unpaired", "failed"]
+    assert [outcome.status for outcome in totals.file_results] == ["scored", "scored", "unpaired", "failed"]
     assert (totals.total.cp.errors, totals.total.cp.length, totals.is_complete) == (5, 50, False)
     assert totals.mean_cp == pytest.approx(5 / 45 / 2)
     assert (sum(tallies.histogram(totals).bins), tallies.histogram(totals).bins[11]) == (2, 1)
@@ -46,9 +46,9 @@ def test_a_bad_file_among_many_short_ones_fails_alone(tmp_path, monkeypatch):
         write_files(tmp_path, both(f"{number}.txt", "가" * 50, "\0\0\1" if number == 17 else "가" * (50 - number)))
     work = delivery_of(tmp_path)
     score_project(work)
-    errors = [outcome.summary and outcome.summary.metrics.plain.errors for outcome in work.totals().outcomes]
+    errors = [outcome.summary and outcome.summary.metrics.plain.errors for outcome in work.totals().file_results]
     assert errors == [None if number == 17 else number for number in range(40)]
-    assert work.totals().outcomes[17].error.code == "not_text"
+    assert work.totals().file_results[17].error.code == "not_text"
 
 
 def test_missing_results_count_as_empty_on_request_but_unreadable_ones_never(tmp_path):
@@ -57,7 +57,7 @@ def test_missing_results_count_as_empty_on_request_but_unreadable_ones_never(tmp
     score_project(work)
     totals = work.totals()
     assert (totals.total.cp.errors, totals.total.cp.length, totals.counted_as_empty) == (9, 54, 1)
-    assert totals.outcomes[3].status == "failed"
+    assert totals.file_results[3].status == "failed"
 
 
 @pytest.mark.parametrize(
@@ -127,11 +127,11 @@ def test_what_makes_a_result_stale(tmp_path, is_held):
 def test_a_side_file_is_watched_too(tmp_path):
     turns = '{"dataSet": {"dialogs": [{"speaker": "1", "textPath": "D50/S1/0001.txt"}]}}'
     work = delivery_of(write_files(tmp_path, {"ref/S1.json": turns, "ref/0001.txt": "네", "hyp/S1.txt": "네"}))
-    first = scored(work).outcomes[0].hashes
+    first = scored(work).file_results[0].hashes
     write_files(tmp_path, {"ref/0001.txt": "아니요"})
     work.update_file_states(recheck_files(work.watched_files()))
     assert work.pairs[0].state == "stale"
-    assert scored(work).outcomes[0].hashes[0] != first[0]
+    assert scored(work).file_results[0].hashes[0] != first[0]
 
 
 def test_a_report_refuses_a_file_that_changed_unnoticed(tmp_path):
@@ -157,7 +157,7 @@ def test_a_number_a_term_or_swapped_names_fail_a_file_whatever_its_rate(tmp_path
     work = delivery_of(tmp_path, Rules(threshold=Fraction(30), terms=("새봄은행",)))
     assert scored(work).passed
     work.set_rules(Rules(fail_on=frozenset({"numbers", "terms", "names"}), terms=("새봄은행",)))
-    assert [outcome.reasons for outcome in scored(work).outcomes] == [["numbers"], ["terms"], ["names"]]
+    assert [outcome.reasons for outcome in scored(work).file_results] == [["numbers"], ["terms"], ["names"]]
     for pair in work.pairs:
         pair.set_verdict(ids(pair).values(), "accept")
     assert scored(work).reasons == [("names", 1)]
@@ -185,7 +185,7 @@ def test_group_totals_add_up_to_the_whole(tmp_path, seed):
         work.set_grouping(grouping)
         totals = scored(work)
         assert sum((group.total for group in totals.groups), Metrics()) == totals.total != Metrics()
-        assert sum(group.size for group in totals.groups) == len(totals.outcomes)
+        assert sum(group.size for group in totals.groups) == len(totals.file_results)
 
 
 def test_one_verdict_goes_to_all_equal_errors_of_the_delivery_as_one_step(tmp_path):

@@ -42,7 +42,7 @@ def test_a_saved_edit_is_reported_with_the_hash_of_its_file(folder):
     scored(pair)
     path.write_bytes(REF.replace("\n", "\r\n").encode())
     pair.note_saved("hyp", path, load_source(path))
-    (outcome,) = scored(pair).outcomes
+    (outcome,) = scored(pair).file_results
     assert outcome.hashes[1] == hashlib.sha256(path.read_bytes()).hexdigest()
     assert inspect_again(outcome).score.metrics.cp.errors == 0
 
@@ -226,7 +226,7 @@ def test_rows_of_a_list_that_read_the_same_files_differently_stay_apart(tmp_path
     delivery.set_pairing(read_pair_list(tmp_path / "list.csv"))
     write_project(delivery, tmp_path / "w.cpcer")
     for work in (delivery, read_project(tmp_path / "w.cpcer")):
-        results = [(own.job.name, own.summary.metrics.cp.errors) for own in scored(work).outcomes]
+        results = [(own.job.name, own.summary.metrics.cp.errors) for own in scored(work).file_results]
         assert results == [("갑", 0), ("을", 1)]
         assert [work.pair_of(match) for match in work.pairing.matches] == work.pairs
 

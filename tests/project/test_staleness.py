@@ -27,7 +27,7 @@ def state(work):
 def figures(totals):
     return [
         (item.summary and replace(item.summary, packed_breakdown=b""), item.notices, item.verdicts, item.index)
-        for item in totals.outcomes
+        for item in totals.file_results
     ]
 
 

@@ -69,7 +69,7 @@ def test_the_page_names_what_was_scored(tmp_path):
         "Reference: folder “ref” · Hypothesis: folder “hyp”",
         "Reference: a.txt · Hypothesis: b_v2.txt",
     ]
-    assert [pairing_remarks(outcome, totals.about) for outcome in totals.outcomes] == [
+    assert [pairing_remarks(outcome, totals.about) for outcome in totals.file_results] == [
         ["Paired by name, from different folders."],
         ["Paired by a guess from similar names."],
     ]

@@ -86,7 +86,7 @@ def test_the_page_is_self_contained_and_escaped(batch, tmp_path):
 
 
 def test_a_report_never_overwrites_an_input(batch):
-    target = batch.outcomes[0].job.reference.path
+    target = batch.file_results[0].job.reference.path
     before = target.read_bytes()
     with pytest.raises(InputError, match="one of the inputs"):
         export_report(batch, target.parent / ".." / "ref" / target.name)

@@ -225,7 +225,7 @@ class CompareTab(BatchTab):
         is_ready = bool(self.project.references) and len(totals) > 1
         self.result.show_hint(Message("There is no verdict until every file is scored.") if is_ready else self._hint())
         if is_ready and not any(
-            outcome.is_pending for engine_totals in totals.values() for outcome in engine_totals.outcomes
+            file_result.is_pending for engine_totals in totals.values() for file_result in engine_totals.file_results
         ):
             self.services.task_runner.submit(
                 self, BackgroundTask(partial(rank_engines, totals), self._show_ranking, self._fail)
@@ -251,7 +251,7 @@ class CompareTab(BatchTab):
         assert self.result.ranking
         job = (
             next(system for system in self.result.ranking.systems if system.name == engine)
-            .totals.outcomes[unit.recording]
+            .totals.file_results[unit.recording]
             .job
         )
         assert job.match
@@ -275,7 +275,7 @@ class CompareTab(BatchTab):
     def _play(self, unit: ResamplingUnit) -> None:
         assert self.result.ranking
         job, folder = (
-            self.result.ranking.systems[0].totals.outcomes[unit.recording].job,
+            self.result.ranking.systems[0].totals.file_results[unit.recording].job,
             self.project.shared.recordings_folder,
         )
         if unit.sentence is None:
@@ -291,7 +291,7 @@ def _have_same_results(new: dict[str, Totals], old: dict[str, Totals]) -> bool:
 
     def key(totals: dict[str, Totals]) -> object:
         return [
-            (name, engine_totals.rules, engine_totals.grouping, [*map(id, engine_totals.outcomes)])
+            (name, engine_totals.rules, engine_totals.grouping, [*map(id, engine_totals.file_results)])
             for name, engine_totals in totals.items()
         ]
 

@@ -82,7 +82,7 @@ class DisagreementsPanel(QWidget):
         for chosen in self.table.selected_items() if self._ranking else ():
             assert self._ranking
             totals = {system.name: system.totals for system in self._ranking.systems}
-            results = [totals[name].outcomes[chosen.unit.recording] for name in self.names]
+            results = [totals[name].file_results[chosen.unit.recording] for name in self.names]
             compare = partial(
                 compare_turns,
                 [result.job for result in results],

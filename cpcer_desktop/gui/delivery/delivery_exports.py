@@ -88,7 +88,7 @@ def export_corrected(parent: QWidget, services: Services, delivery: Delivery, ve
         return True
 
     def may_write() -> bool:
-        caveat = format_caveat([result.job for result in totals.outcomes], [version], files)
+        caveat = format_caveat([result.job for result in totals.file_results], [version], files)
         if caveat and dialogs.ask(parent, str(caveat), tr("Save")) is None:
             return False
         contents = {folder / name: data for name, data in files.items()}
@@ -103,7 +103,7 @@ def export_corrected(parent: QWidget, services: Services, delivery: Delivery, ve
             return
     for folder in dialogs.choose_folder(parent, tr("A folder for the corrected transcripts")):
         build_files, text = (
-            partial(corrected_files, [result.job for result in totals.outcomes], [version]),
+            partial(corrected_files, [result.job for result in totals.file_results], [version]),
             Message("Correcting…"),
         )
         files = WaitDialog(parent, text).run_in_process(services.task_runner, build_files)

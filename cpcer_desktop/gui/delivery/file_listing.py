@@ -298,19 +298,19 @@ def build_file_listing(delivery: Delivery, search: str, filter_key: str) -> File
     """Compute a delivery's table for a search text and a filter."""
     pairs = list(delivery.pairs)
     totals = delivery.totals(pairs)
-    rows = list(map(file_row, pairs, totals.outcomes))
+    rows = list(map(file_row, pairs, totals.file_results))
     search_key, accepts = name_key(search), ROW_FILTERS[filter_key][1]
     shown = [row for row in rows if accepts(row) and (not search_key or row.matches_search(search_key))]
     part = (
         totals
         if len(shown) == len(rows)
-        else replace(totals, outcomes=[row.file_result for row in shown if row.file_result])
+        else replace(totals, file_results=[row.file_result for row in shown if row.file_result])
     )
-    by_outcome = {id(row.file_result): row for row in shown}
+    rows_by_result = {id(row.file_result): row for row in shown}
     groups = []
     for group in part.groups:
         if group.totals:
-            group_rows = (by_outcome[id(outcome)] for outcome in group.totals.outcomes)
+            group_rows = (rows_by_result[id(file_result)] for file_result in group.totals.file_results)
             members = [row._replace(name=row.name.removeprefix(f"{group.name}/")) for row in group_rows]
             heading = group_row(group.name, group.totals, members)
             # Pass or fail for only some of a group's files would be mistaken for the whole group's.
@@ -330,10 +330,10 @@ def _filtered_total_text(part: Totals, whole: Totals) -> str:
     part_rate, whole_rate = (wording.percent(getattr(totals.final, metric.key).rate) for totals in (part, whole))
     return tr(
         "Shown: {shown:,} · {metric} {part}      All {count:,} files: {whole}",
-        shown=len(part.outcomes),
+        shown=len(part.file_results),
         metric=REVIEWED.title(name) if whole.reviewed else name,
         part=part_rate,
-        count=len(whole.outcomes),
+        count=len(whole.file_results),
         whole=whole_rate,
     )
 
@@ -374,18 +374,18 @@ def build_delivery_overview(delivery: Delivery, search: str, filter_key: str) ->
         # This also works out each group's result, so that the window's thread need not.
         next_step, (statement, reasons) = "listen", sample_statements.conclusion(totals)
     elif unchecked:
-        next_step, to_do = "check", sum(outcome.job.reference.path is None for outcome in totals.outcomes)
+        next_step, to_do = "check", sum(file_result.job.reference.path is None for file_result in totals.file_results)
         done = to_do - unchecked
         if not totals.summaries:
             statement = Statement(tr("Listen to each sample, correct it, and mark it as checked."))
             reasons = [tr("Unchecked samples count in no total.")]
     elif totals.is_check:
         next_step, (statement, reasons) = "sample", check_report.conclusion(totals)
-    elif rows and all(outcome.job.reference.is_blank for outcome in totals.outcomes):
+    elif rows and all(file_result.job.reference.is_blank for file_result in totals.file_results):
         next_step, statement = "sample", Statement(tr("Now add the references, or draw a sample."))
         reasons = [tr("About a hundred segments of ten seconds decide whether a delivery of any size passes.")]
-    elif rows and not any(outcome.job.can_score for outcome in totals.outcomes):
-        has_results = any(not outcome.job.hypothesis.is_blank for outcome in totals.outcomes)
+    elif rows and not any(file_result.job.can_score for file_result in totals.file_results):
+        has_results = any(not file_result.job.hypothesis.is_blank for file_result in totals.file_results)
         statement = Statement(
             tr("No names match. Double-click a row to choose its partner.")
             if has_results

@@ -143,7 +143,7 @@ class DeliverySummary(QWidget):
 
     def show_overview(self, overview: DeliveryOverview) -> None:
         totals, is_stale = overview.listing.totals, bool(overview.listing.counts["pending"])
-        self.setVisible(bool(totals.outcomes))
+        self.setVisible(bool(totals.file_results))
         self.headline.show_statement(overview.statement, () if self.is_folded else overview.reasons)
         self.limit.setVisible(bool(totals.summaries) and not totals.rules.has_pass_criteria)
         self.coverage.setText(overview.coverage)

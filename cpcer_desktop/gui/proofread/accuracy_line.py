@@ -59,11 +59,11 @@ class AccuracyLine(Card):
         self.value.setAccessibleName(str(figure))
         self.basis.setText(figure.basis)
         set_style_flag(self.value, "stale", is_stale)
-        outcome = result.result if result and result.proofread and pair.rules.has_pass_criteria else None
-        self.result.setVisible(outcome is not None)
-        if outcome:
-            self.result.setText(str(_RESULTS[outcome][0]))
-            set_tone(self.result, "muted" if is_stale else _RESULTS[outcome][1])
+        file_result = result.result if result and result.proofread and pair.rules.has_pass_criteria else None
+        self.result.setVisible(file_result is not None)
+        if file_result:
+            self.result.setText(str(_RESULTS[file_result][0]))
+            set_tone(self.result, "muted" if is_stale else _RESULTS[file_result][1])
         work = pair.proofreading
         seconds = total_seconds(work.heard) if work.fits(duration or work.duration or 0) else 0.0
         duration = duration or work.duration or 0.0

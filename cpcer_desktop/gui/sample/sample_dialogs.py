@@ -90,7 +90,7 @@ class ReturnDialog(Dialog):
         fields = column(spacing=4)
         for group, comment in self.comments.items():
             name = tr("Whole delivery") if group is None else wording.group_name(group)
-            title = f"{name} · {tr('Files: {count:,}', count=len(groups[group].outcomes))}"
+            title = f"{name} · {tr('Files: {count:,}', count=len(groups[group].file_results))}"
             comment.setPlaceholderText(tr("A comment that nobody else receives"))
             comment.setAccessibleName(title)
             comment.setMinimumHeight(70)

@@ -294,10 +294,10 @@ def check_formats(window: MainWindow, folder: Path) -> None:
     _wait_until(lambda: len(window.delivery.project.pairs) == len(names) and not window.delivery.is_busy)
     window.grab()
     counts = {
-        outcome.job.hypothesis.label: (metrics.cp.errors, metrics.plain.errors, metrics.cp.length)
-        if (metrics := outcome.summary and outcome.summary.metrics)
-        else str(outcome.error)
-        for outcome in window.delivery.project.totals().outcomes
+        file_result.job.hypothesis.label: (metrics.cp.errors, metrics.plain.errors, metrics.cp.length)
+        if (metrics := file_result.summary and file_result.summary.metrics)
+        else str(file_result.error)
+        for file_result in window.delivery.project.totals().file_results
     }
     _expect({name: found for name, found in counts.items() if found != (5, 3, 45)}, {})
 

@@ -24,7 +24,7 @@ _OPEN_CAUSES = "waiting", "redraw"
 class SampledTotals(Totals):
     """The totals of a delivery, or of some of its files, whose figures come from a sample.
 
-    `outcomes` have the findings of each whole file. `delivery_size` is the number of files in the whole delivery.
+    `file_results` have the findings of each whole file. `delivery_size` is the number of files in the whole delivery.
     """
 
     sample: Sample
@@ -33,7 +33,7 @@ class SampledTotals(Totals):
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return frozenset(outcome.job.name for outcome in self.outcomes)
+        return frozenset(file_result.job.name for file_result in self.file_results)
 
     @cached_property
     def files(self) -> list[SampledFile]:
@@ -64,8 +64,8 @@ class SampledTotals(Totals):
         if len(self.seeds) < 2:
             return []
         seeds = {file.name: file.seed for file in self.files}
-        members = ([item for item in self.outcomes if seeds.get(item.job.name) == seed] for seed in self.seeds)
-        return [replace(self, outcomes=outcomes, remarks=()) for outcomes in members]
+        members = ([item for item in self.file_results if seeds.get(item.job.name) == seed] for seed in self.seeds)
+        return [replace(self, file_results=file_results, remarks=()) for file_results in members]
 
     @cached_property
     def counted(self) -> list[Segment]:
@@ -129,12 +129,12 @@ class SampledTotals(Totals):
         drawn = self.sample.file_by_name
         fingerprints = {file.name: file.fingerprint for file in self.files}
         changed = {
-            outcome.job.name
-            for outcome in self.outcomes
-            if not (outcome.error or outcome.is_pending or outcome.job.basis == "conflict")
-            and fingerprints.get(outcome.job.name) != fingerprint_of(outcome.job, outcome.hashes[1])
+            file_result.job.name
+            for file_result in self.file_results
+            if not (file_result.error or file_result.is_pending or file_result.job.basis == "conflict")
+            and fingerprints.get(file_result.job.name) != fingerprint_of(file_result.job, file_result.hashes[1])
         }
-        is_whole = len(self.outcomes) == self.delivery_size
+        is_whole = len(self.file_results) == self.delivery_size
         return frozenset(changed | (drawn.keys() - self.names if is_whole else set()))
 
     @property
@@ -168,13 +168,13 @@ class SampledTotals(Totals):
                 faults.setdefault(segment.name, set()).update(found)
         return faults
 
-    def reasons_of(self, outcome: FileResult) -> list[str]:
+    def reasons_of(self, file_result: FileResult) -> list[str]:
         """Return why a file fails. A few segments give it no rate of its own, so that is never a reason."""
-        return sorted({*outcome.reasons, *self.faults_by_file.get(outcome.job.name, ())} - {"rate"})
+        return sorted({*file_result.reasons, *self.faults_by_file.get(file_result.job.name, ())} - {"rate"})
 
     @cached_property
-    def file_results(self) -> Counter[Result | None]:
-        return Counter("fail" if self.reasons_of(outcome) else None for outcome in self.outcomes)
+    def result_counts(self) -> Counter[Result | None]:
+        return Counter("fail" if self.reasons_of(file_result) else None for file_result in self.file_results)
 
     @cached_property
     def reasons(self) -> list[FailureReason]:
