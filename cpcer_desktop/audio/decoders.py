@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from cpcer_desktop.audio.ffmpeg import Block, MediaFile
-from cpcer_desktop.audio.protocol import DEFAULT_PCM_RATE, is_headerless
+from cpcer_desktop.audio.pcm import DEFAULT_PCM_RATE, is_headerless
 from cpcer_desktop.audio.samples import SAMPLE_RATE, SampleArray
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.problems import InputError

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
+from cpcer_desktop.audio.pcm import DEFAULT_PCM_RATE
 from cpcer_desktop.audio.protocol import (
-    DEFAULT_PCM_RATE,
     PEAKS_PER_SECOND,
     AudioEvent,
     AudioRequest,

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cpcer_desktop.audio.decoders import Decoder, is_plain_wav, read_header, unreadable_error
-from cpcer_desktop.audio.protocol import DEFAULT_PCM_RATE, audio_unavailable_error, is_headerless, keep_sound_private
+from cpcer_desktop.audio.pcm import DEFAULT_PCM_RATE, is_headerless
+from cpcer_desktop.audio.protocol import audio_unavailable_error, keep_sound_private
 from cpcer_desktop.audio.samples import SAMPLE_RATE, SampleArray, SampleStore
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.tasks.processes import PROCESS_DIED, ChildProcess, Reply, parent_channel

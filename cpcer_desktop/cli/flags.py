@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cpcer_desktop.audio.protocol import DEFAULT_PCM_RATE, HIGHEST_PCM_RATE, LOWEST_PCM_RATE
+from cpcer_desktop.audio.pcm import DEFAULT_PCM_RATE, HIGHEST_PCM_RATE, LOWEST_PCM_RATE
 from cpcer_desktop.formats import FORMAT_NAMES, ReadOptions
 from cpcer_desktop.formats.document import parse_columns
 from cpcer_desktop.i18n import LANGUAGES, Message, tr

@@ -29,7 +29,7 @@ from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.reports import engine_comparison, export, json_data, statements, wording
 from cpcer_desktop.reports.content import DEFAULT_REPORT_OPTIONS, JsonData, Report, ReportOptions
 from cpcer_desktop.reports.export import required_detail
-from cpcer_desktop.reports.metrics import figure_line, metric_values, totals_figures
+from cpcer_desktop.reports.metrics import figure_line, totals_figures
 from cpcer_desktop.reports.score_tables import SentenceRow, omitted_table, sentence_columns, utterances_table
 from cpcer_desktop.reports.table import Table
 from cpcer_desktop.scoring.error_rates import ProgressCallback, ignore_progress
@@ -189,7 +189,7 @@ def _conclusion_lines(totals: Totals) -> list[str]:
         verdict, reasons = statements.acceptance_statement(totals)
         lines += [verdict.text, *reasons]
     else:
-        results = metric_values(totals)
+        results = totals.summary
         lines += [statements.known_excerpts_text(totals)]
         lines += [statements.one_sided_text(totals)] if results and results.has_one_sided_speakers else []
     return list(filter(None, lines))

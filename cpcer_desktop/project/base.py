@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cpcer_desktop.audio.protocol import DEFAULT_PCM_RATE
+from cpcer_desktop.audio.pcm import DEFAULT_PCM_RATE
 from cpcer_desktop.formats import Source
 from cpcer_desktop.formats.safe_write import protect_inputs, protect_inputs_by_name
 from cpcer_desktop.project.history import Changeable, ChangeListener, FieldChange, History, Step

@@ -18,7 +18,7 @@ from cpcer_desktop.review.proofreading import ProofreadProgress
 from cpcer_desktop.review.terms import TermCounts
 from cpcer_desktop.review.verdicts import NO_DECISION, Decision, Verdict
 from cpcer_desktop.scoring.problems import InputError, Notice
-from cpcer_desktop.scoring.result import Excerpt, Metrics, SentenceScores, SpeakerPair
+from cpcer_desktop.scoring.result import Excerpt, Metrics, Score, SentenceScores, SpeakerPair
 
 ResultStatus = Literal["scored", "checked", "unpaired", "failed", "unchecked"]
 REPORTED_ERRORS = 20
@@ -64,25 +64,41 @@ class PreviousRound:
 
 @dataclass(frozen=True, slots=True)
 class ScoreSummary:
-    """The figures of one scored pair, without its alignments.
+    """The figures of a scored pair, or of a sum of pairs, without any alignment. Every metric is read from these.
 
-    `faults` are those that remain after the verdicts, while `terms` and `changed_numbers` ignore verdicts.
+    `wrong_speaker_places` is `None` until the wrong speakers have been looked for. The fields from `speakers` on are
+    only those of one pair. `faults` remain after the verdicts, while `terms` and `changed_numbers` ignore verdicts.
     """
 
     metrics: Metrics
-    speakers: tuple[SpeakerPair, ...]
-    changed_numbers: int
-    faults: frozenset[Fault]
-    terms: TermCounts | None = None
-    excerpt: Excerpt | None = None
     reviewed: Metrics | None = None
-    previous: PreviousRound | None = None
+    terms: TermCounts | None = None
     wrong_speaker_places: int | None = None
+    has_one_sided_speakers: bool = False
+    has_speakers: bool = True
+    speakers: tuple[SpeakerPair, ...] = ()
+    changed_numbers: int = 0
+    faults: frozenset[Fault] = frozenset()
+    excerpt: Excerpt | None = None
+    previous: PreviousRound | None = None
     sentences: SentenceScores | None = field(default=None, repr=False)
     reviewed_sentences: SentenceScores | None = field(default=None, repr=False)
     sentence_faults: tuple[tuple[str, Fault], ...] = field(default=(), repr=False)
     packed_breakdown: bytes = field(default=b"", repr=False)
     packed_changes: bytes = field(default=b"", repr=False)
+
+    @classmethod
+    def of(cls, score: Score, **fields: Any) -> "ScoreSummary":
+        """Return the figures that a score has without any analysis of its errors, together with any other fields."""
+        return cls(
+            score.metrics,
+            has_one_sided_speakers=any(notice.code == "one_sided_speakers" for notice in score.notices),
+            has_speakers=any(pair.reference or pair.hypothesis for pair in score.speakers),
+            speakers=score.speakers,
+            excerpt=score.excerpt,
+            sentences=score.sentences,
+            **fields,
+        )
 
     @property
     def final(self) -> Metrics:

@@ -198,17 +198,14 @@ class Inspection:
             remaining = len(last.remaining) + len(last.regrouped)
             previous = PreviousRound(metrics, len(last.fixed), remaining, len(last.introduced))
         has_breakdown = detail >= DetailLevel.FINDINGS
-        return ScoreSummary(
-            metrics=score.metrics,
-            speakers=self.reported_score.speakers,
+        return ScoreSummary.of(
+            self.reported_score,
             changed_numbers=len(analysis.changed_numbers),
             faults=faults,
             terms=self.masker.terms(analysis.term_counts),
-            excerpt=score.excerpt,
             reviewed=reviewed.score.metrics if reviewed else None,
             previous=previous,
             wrong_speaker_places=len(merge_by_turn(analysis.misattributed)) if has_breakdown else None,
-            sentences=score.sentences,
             reviewed_sentences=reviewed.score.sentences if reviewed else None,
             sentence_faults=_sentence_faults(reviewed or analysis),
             packed_breakdown=_packed_breakdown(self.masker) if has_breakdown else b"",

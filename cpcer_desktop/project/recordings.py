@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from cpcer_desktop.audio.analysis import RecordingAnalysis
-from cpcer_desktop.audio.protocol import is_headerless
+from cpcer_desktop.audio.pcm import is_headerless
 from cpcer_desktop.project.base import Project
 from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.file_names import RecordingFinder, file_display_name, name_and_role, name_key

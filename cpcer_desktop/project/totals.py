@@ -217,6 +217,21 @@ class Totals:
             Counter(),
         )
 
+    @cached_property
+    def summary(self) -> ScoreSummary | None:
+        """Return the summed figures, or `None` if nothing has been scored."""
+        if not (summaries := self.summaries):
+            return None
+        counted = [summary.wrong_speaker_places for summary in summaries]
+        return ScoreSummary(
+            self.total,
+            self.reviewed,
+            self.terms,
+            wrong_speaker_places=None if None in counted else sum(filter(None, counted)),
+            has_one_sided_speakers=2 * sum(summary.has_one_sided_speakers for summary in summaries) > len(summaries),
+            has_speakers=any(summary.has_speakers for summary in summaries),
+        )
+
     @property
     def is_of_pair(self) -> bool:
         """Return whether these are the totals of a single pair, rather than of a delivery with one file."""

@@ -7,6 +7,7 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.file_result import ScoreSummary
 from cpcer_desktop.project.ranking import (
     ENOUGH_RECORDINGS,
     Disagreement,
@@ -19,11 +20,10 @@ from cpcer_desktop.reports import statements, wording
 from cpcer_desktop.reports.content import Statement
 from cpcer_desktop.reports.metrics import (
     METRICS,
-    MetricValues,
     is_unused_speaker_column,
     metric_columns,
-    metric_values,
     ranking_metric,
+    summary_of,
 )
 from cpcer_desktop.reports.score_tables import ScoreGetter, SentenceRow, sentence_rows
 from cpcer_desktop.reports.statements import reason_text
@@ -138,7 +138,7 @@ def _terms_text(ranking: Ranking) -> str:
     best = max(ranking.systems, key=lambda system: (system.totals.terms and system.totals.terms.recall) or 0)
     if best is ranking.systems[0]:
         return ""
-    recall = METRICS["terms"].text(metric_values(best.totals))
+    recall = METRICS["terms"].text(summary_of(best.totals))
     return tr("{engine} gets the most terms right: {recall}.", engine=wording.printable(best.name), recall=recall)
 
 
@@ -153,7 +153,7 @@ def _edited_inputs_text(ranking: Ranking) -> str:
 
 
 def _engine_text(system: RankedEngine) -> str:
-    rules, results = system.totals.rules, metric_values(system.totals)
+    rules, results = system.totals.rules, summary_of(system.totals)
     metrics = [
         metric for key in (ranking_metric([system.totals]).key, "terms") if (metric := METRICS[key]).is_on(rules)
     ]
@@ -192,7 +192,7 @@ class RatesRow(NamedTuple):
 def ranking_table(ranking: Ranking) -> Table:
     """Return the table of the engines in rank order, with their metrics and confidence intervals."""
     rules = ranking.systems[0].totals.rules
-    results = {system.name: metric_values(system.totals) for system in ranking.systems}
+    results = {system.name: summary_of(system.totals) for system in ranking.systems}
     rates = [system.totals.total.cp.rate for system in ranking.systems]
 
     def comparable(column: Column) -> Column:
@@ -207,7 +207,7 @@ def ranking_table(ranking: Ranking) -> Table:
         Column("name", tr("Engine"), attrgetter("name"), weight=1),
     ]
     ranked = ranking_metric(system.totals for system in ranking.systems)
-    total = None if ranked.key == "cp" else MetricValues(ranking.systems[0].totals.total, has_speakers=False)
+    total = None if ranked.key == "cp" else ScoreSummary(ranking.systems[0].totals.total, has_speakers=False)
     for column in metric_columns(rules, total, lambda system: results[system.name]):
         spreadsheet_only = (
             column.spreadsheet_only or column.key == "length" or is_unused_speaker_column(column.key, total)

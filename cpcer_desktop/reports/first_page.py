@@ -19,7 +19,6 @@ from cpcer_desktop.reports.metrics import (
     STRICT,
     Figure,
     leading_metric,
-    metric_values,
     metrics_in_use,
     totals_figures,
 )
@@ -131,7 +130,7 @@ def signature(metadata: ReportMetadata) -> list[Fact]:
 
 
 def _shown_column_keys(totals: Totals) -> list[str]:
-    rates = {leading_metric(totals.rules, metric_values(totals)).key, totals.rules.judge}
+    rates = {leading_metric(totals.rules, totals.summary).key, totals.rules.judge}
     return ["name", "length", *rates, *(f"reviewed.{key}" for key in rates), "terms", "covered", "status"]
 
 
@@ -163,11 +162,7 @@ def _groups_worst_first(totals: Totals) -> Table:
 
 def _worst_files_table(totals: Totals) -> Table:
     """Return a table of the failed files or, if none fails, of the files with the highest error rates."""
-    key = (
-        totals.rules.judge
-        if totals.rules.has_pass_criteria
-        else leading_metric(totals.rules, metric_values(totals)).key
-    )
+    key = totals.rules.judge if totals.rules.has_pass_criteria else leading_metric(totals.rules, totals.summary).key
     failed = totals.failed
     limit = min(failed, _FAILED_FILES) or _WORST_FILES
     worst = [totals.file_results[index] for index in worst_files(totals, limit * (len(totals.file_results) > 1), key)]

@@ -17,7 +17,7 @@ from cpcer_desktop.project.totals import GroupTotal, Totals, frequent_errors
 from cpcer_desktop.reports import engine_comparison, statements, wording
 from cpcer_desktop.reports.content import JsonData, ReportOptions
 from cpcer_desktop.reports.finding_tables import FindingRow, finding_rows
-from cpcer_desktop.reports.metrics import METRICS, REVIEWED, VARIANTS, MetricValues, counts_data, metric_values
+from cpcer_desktop.reports.metrics import METRICS, REVIEWED, VARIANTS, counts_data
 from cpcer_desktop.review.analysis import ErrorBreakdown
 from cpcer_desktop.review.differences import WordChange, edit_kind_of
 from cpcer_desktop.review.verdicts import VERDICTS
@@ -72,7 +72,7 @@ def _json_number(value: object) -> object:
     return float(value) if isinstance(value, Fraction) else value
 
 
-def metrics_data(results: MetricValues, rules: Rules, keys: Iterable[str] = METRICS) -> JsonData:
+def metrics_data(results: ScoreSummary, rules: Rules, keys: Iterable[str] = METRICS) -> JsonData:
     data: JsonData = {}
     for metric in map(METRICS.__getitem__, keys):
         if metric.is_on(rules):
@@ -87,7 +87,7 @@ def metrics_data(results: MetricValues, rules: Rules, keys: Iterable[str] = METR
 
 def _score_fields(item: FileResult | Totals, rules: Rules) -> JsonData:
     """Return the JSON fields that a pair and a total have in common."""
-    data = metrics_data(metric_values(item) or MetricValues(Metrics()), rules)
+    data = metrics_data(item.summary or ScoreSummary(Metrics()), rules)
     figures = item.summary if isinstance(item, FileResult) else item
     if isinstance(figures, ScoreSummary) and figures.excerpt:
         keys = "first_line", "last_line", "start", "end"
@@ -97,7 +97,7 @@ def _score_fields(item: FileResult | Totals, rules: Rules) -> JsonData:
         data["verdicts"] = {verdict: item.verdicts.get(verdict, 0) for verdict in VERDICTS} | {"unjudged": unjudged}
     if previous := figures and figures.previous:
         changes = {"fixed": previous.fixed, "remaining": previous.remaining, "introduced": previous.introduced}
-        data["previous"] = metrics_data(MetricValues(previous.metrics), rules, REVIEWED.metrics) | changes
+        data["previous"] = metrics_data(ScoreSummary(previous.metrics), rules, REVIEWED.metrics) | changes
     return data
 
 
@@ -201,7 +201,7 @@ def _file_result_data(
 def _group_data(group: GroupTotal, rules: Rules) -> JsonData:
     data: JsonData = {"name": group.name, "pairs": group.size, "result": group.result, "passed": group.passed}
     if (totals := group.totals) is None:
-        return data | {"total": metrics_data(MetricValues(group.total, group.reviewed), rules, REVIEWED.metrics)}
+        return data | {"total": metrics_data(ScoreSummary(group.total, group.reviewed), rules, REVIEWED.metrics)}
     reasons = [reason.cause for reason in totals.reasons]
     return data | {"total": _score_fields(totals, rules), "reasons": reasons}
 

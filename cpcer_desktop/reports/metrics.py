@@ -9,60 +9,22 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from cpcer_desktop.i18n import Message, tr
-from cpcer_desktop.project.file_result import FileResult
+from cpcer_desktop.project.file_result import FileResult, ScoreSummary
 from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.project.totals import GroupTotal, Totals
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.table import Column, ValueKind, format_value
 from cpcer_desktop.review.terms import TermCounts
 from cpcer_desktop.scoring.counts import Counts
-from cpcer_desktop.scoring.result import Metrics, SpeakerPair
+from cpcer_desktop.scoring.result import Metrics
 from cpcer_desktop.scoring.settings import Settings
 
-_ONE_SIDED = "one_sided_speakers"
 
-
-class MetricValues(NamedTuple):
-    """The values from which the metrics are read, for a pair or for a sum of pairs.
-
-    `wrong_speaker_places` is `None` while the wrong speakers are still being looked for.
-    """
-
-    metrics: Metrics
-    reviewed: Metrics | None = None
-    terms: TermCounts | None = None
-    wrong_speaker_places: int | None = None
-    has_one_sided_speakers: bool = False
-    has_speakers: bool = True
-
-
-def has_named_speaker(speakers: Iterable[SpeakerPair]) -> bool:
-    return any(pair.reference or pair.hypothesis for pair in speakers)
-
-
-def metric_values(item: FileResult | Totals | GroupTotal | None) -> MetricValues | None:
-    """Return the metric values of a file, a group or a total, or `None` if nothing has been scored."""
-    if isinstance(item, FileResult):
-        if (summary := item.summary) is None:
-            return None
-        is_one_sided = any(notice.code == _ONE_SIDED for notice in item.notices)
-        return MetricValues(
-            summary.metrics,
-            summary.reviewed,
-            summary.terms,
-            summary.wrong_speaker_places,
-            is_one_sided,
-            has_named_speaker(summary.speakers),
-        )
+def summary_of(item: FileResult | Totals | GroupTotal | None) -> ScoreSummary | None:
+    """Return the figures of a file, a group or a total, or `None` if nothing has been scored."""
     if isinstance(item, GroupTotal):
-        return metric_values(item.totals) if item.totals else MetricValues(item.total, item.reviewed)
-    if item is None or not item.summaries:
-        return None
-    counted = [summary.wrong_speaker_places for summary in item.summaries]
-    places = None if None in counted else sum(filter(None, counted))
-    is_one_sided = 2 * item.count_with_notice(_ONE_SIDED) > len(item.summaries)
-    has_speakers = any(has_named_speaker(summary.speakers) for summary in item.summaries)
-    return MetricValues(item.total, item.reviewed, item.terms, places, is_one_sided, has_speakers)
+        return item.totals.summary if item.totals else ScoreSummary(item.total, item.reviewed)
+    return item.summary if item else None
 
 
 class MetricPart(NamedTuple):
@@ -83,24 +45,24 @@ class Metric:
 
     key: str
     label: Callable[[Settings], str]
-    get: Callable[[MetricValues], Any]
+    get: Callable[[ScoreSummary], Any]
     value: Callable[[Any], float | None] = attrgetter("rate")
     kind: ValueKind = "rate"
     higher_is_worse: bool = True
     is_on: Callable[[Rules], bool] = lambda rules: True
     data: Callable[[Any], Any]
-    details: Callable[[MetricValues, Settings], tuple[str, ...]]
+    details: Callable[[ScoreSummary, Settings], tuple[str, ...]]
     parts: tuple[MetricPart, ...] = ()
     needs_times: bool = False
     hint: Message
     meaning: Message
 
-    def number(self, results: MetricValues | None) -> float | None:
+    def number(self, results: ScoreSummary | None) -> float | None:
         """Return the metric's figure, or `None` if it has none."""
         counts = self.get(results) if results else None
         return None if counts is None else self.value(counts)
 
-    def text(self, results: MetricValues | None) -> str:
+    def text(self, results: ScoreSummary | None) -> str:
         """Return the metric's figure formatted for display."""
         return format_value(self.number(results), self.kind)
 
@@ -113,15 +75,15 @@ class ScoreVariant(NamedTuple):
     """
 
     key: str
-    get: Callable[[MetricValues], Metrics | None]
+    get: Callable[[ScoreSummary], Metrics | None]
     title: Callable[[str], str]
     is_on: Callable[[Rules], bool]
     metrics: tuple[str, ...] = ("cp", "plain", "attribution_cost")
     spreadsheet_only: bool = False
 
-    def values_from(self, results: MetricValues | None) -> MetricValues | None:
+    def values_from(self, results: ScoreSummary | None) -> ScoreSummary | None:
         """Return the metric values of this variant, or `None` if there are none."""
-        return MetricValues(metrics) if results and (metrics := self.get(results)) else None
+        return ScoreSummary(metrics) if results and (metrics := self.get(results)) else None
 
 
 def counts_data(counts: Counts) -> dict[str, Any]:
@@ -161,7 +123,7 @@ def _error_rate_metric(key: str, prefix: str, **declared: Any) -> Metric:
     )
 
 
-def _cost_details(results: MetricValues, settings: Settings) -> tuple[str, ...]:
+def _cost_details(results: ScoreSummary, settings: Settings) -> tuple[str, ...]:
     if results.has_one_sided_speakers:
         return (tr("Only one side has speakers"),)
     if results.wrong_speaker_places:
@@ -169,12 +131,12 @@ def _cost_details(results: MetricValues, settings: Settings) -> tuple[str, ...]:
     return (f"{wording.metric_name(settings, 'cp')} − {wording.metric_name(settings)}",)
 
 
-def _sentence_details(results: MetricValues, settings: Settings) -> tuple[str, ...]:
+def _sentence_details(results: ScoreSummary, settings: Settings) -> tuple[str, ...]:
     counts = results.metrics.utterances
     return (tr("{wrong:,} of {count:,} have an error", wrong=counts.wrong, count=counts.count),) if counts else ()
 
 
-def _term_details(results: MetricValues, settings: Settings) -> tuple[str, ...]:
+def _term_details(results: ScoreSummary, settings: Settings) -> tuple[str, ...]:
     terms = results.terms or TermCounts()
     return (
         tr("{correct:,} of {count:,} right", correct=terms.correct, count=terms.reference),
@@ -292,7 +254,7 @@ REVIEWED = ScoreVariant(
 VARIANTS = (REVIEWED, STRICT, UNCUT)
 
 
-def leading_metric(rules: Rules, results: MetricValues | None = None) -> Metric:
+def leading_metric(rules: Rules, results: ScoreSummary | None = None) -> Metric:
     """Return the metric to show first: the one that the rules judge by, or the plain rate if speakers are missing.
 
     Against a side without speakers, every turn of the other side looks misattributed, so the cp rate says little.
@@ -300,12 +262,12 @@ def leading_metric(rules: Rules, results: MetricValues | None = None) -> Metric:
     return METRICS["plain" if results and (results.has_one_sided_speakers or not results.has_speakers) else rules.judge]
 
 
-def is_unused_speaker_column(column_key: str, results: MetricValues | None) -> bool:
+def is_unused_speaker_column(column_key: str, results: ScoreSummary | None) -> bool:
     """Return whether a column is about speakers although the transcripts have none."""
     return bool(results and not results.has_speakers and {"cp", "attribution_cost"} & {*column_key.split(".")})
 
 
-def deciding_metric(rules: Rules, results: MetricValues | None) -> Metric:
+def deciding_metric(rules: Rules, results: ScoreSummary | None) -> Metric:
     """Return the metric that decides pass or fail.
 
     Without any speakers the two rates are equal, and the plain one is named.
@@ -317,18 +279,18 @@ def deciding_metric(rules: Rules, results: MetricValues | None) -> Metric:
 def ranking_metric(systems: Iterable[Totals]) -> Metric:
     """Return the metric that ranks engines: the cp rate, or the plain rate if there are no speakers at all."""
     return METRICS[
-        "cp" if any(values is None or values.has_speakers for values in map(metric_values, systems)) else "plain"
+        "cp" if any(values is None or values.has_speakers for values in map(summary_of, systems)) else "plain"
     ]
 
 
-def metrics_in_use(rules: Rules, results: MetricValues | None = None) -> list[Metric]:
+def metrics_in_use(rules: Rules, results: ScoreSummary | None = None) -> list[Metric]:
     """Return the metrics that the rules turn on, the leading one first."""
     leading = leading_metric(rules, results)
     return [leading, *(metric for metric in METRICS.values() if metric is not leading and metric.is_on(rules))]
 
 
 def metric_columns(
-    rules: Rules, total: MetricValues | None, get_values: Callable[[Any], MetricValues | None] = metric_values
+    rules: Rules, total: ScoreSummary | None, get_values: Callable[[Any], ScoreSummary | None] = summary_of
 ) -> list[Column]:
     """Return columns for the metrics in use, for any table whose items have results.
 
@@ -386,7 +348,7 @@ class Figure(NamedTuple):
     scope: str = ""
 
 
-def headline_figures(results: MetricValues | None, rules: Rules) -> list[Figure]:
+def headline_figures(results: ScoreSummary | None, rules: Rules) -> list[Figure]:
     """Return a figure for each metric in use, the leading one first.
 
     Without results, the figures are blank and say what they will show.
@@ -402,7 +364,7 @@ def headline_figures(results: MetricValues | None, rules: Rules) -> list[Figure]
     ]
 
 
-def _figure(metric: Metric, results: MetricValues, rules: Rules) -> Figure:
+def _figure(metric: Metric, results: ScoreSummary, rules: Rules) -> Figure:
     def value(variant: ScoreVariant) -> str:
         variant_results = variant.values_from(results)
         return metric.text(variant_results) if variant_results and metric.key in variant.metrics else ""
@@ -421,7 +383,7 @@ def _figure(metric: Metric, results: MetricValues, rules: Rules) -> Figure:
 
 def totals_figures(totals: Totals) -> list[Figure]:
     """Return the figures of a total, adding the plain mean, the previous round and the number of timed files."""
-    figures = headline_figures(metric_values(totals), totals.rules)
+    figures = headline_figures(summary_of(totals), totals.rules)
     scored, means = len(totals.summaries), {"cp": totals.mean_cp, "plain": totals.mean_plain}
     is_all_redone = all(summary.previous for summary in totals.summaries)
 
@@ -432,7 +394,7 @@ def totals_figures(totals: Totals) -> list[Figure]:
                 side_note=tr("{timed:,} of {scored:,} have times", timed=totals.timed, scored=scored)
             )
         if figure.key in means and is_all_redone and (before := totals.previous):
-            notes.append(tr("Last round {value}", value=metric.text(MetricValues(before.metrics))))
+            notes.append(tr("Last round {value}", value=metric.text(ScoreSummary(before.metrics))))
         if figure.key in means and scored > 1:
             notes.append(tr("Plain mean {value}", value=wording.percent(means[figure.key])))
         side_note, *rest = [*filter(None, [figure.side_note]), *notes] or [""]

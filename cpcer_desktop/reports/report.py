@@ -34,7 +34,7 @@ from cpcer_desktop.reports.content import (
 from cpcer_desktop.reports.finding_tables import errors_table, finding_rows, fixed_errors_table
 from cpcer_desktop.reports.first_page import ranking_page, totals_page
 from cpcer_desktop.reports.html_parts import alignment_html
-from cpcer_desktop.reports.metrics import figure_line, headline_figures, metric_values
+from cpcer_desktop.reports.metrics import figure_line, headline_figures
 from cpcer_desktop.reports.redaction import mask_ranking, mask_totals, redact_ranking, redact_totals, without_hints
 from cpcer_desktop.reports.table import Table
 from cpcer_desktop.scoring.problems import InputError
@@ -203,7 +203,7 @@ def _file_sections(totals: Totals, with_text: bool, score_of: score_tables.Score
     alignments = _render_alignments(file_results, score_of) if with_text else [""] * len(file_results)
     for number, (file_result, alignment) in enumerate(zip(file_results, alignments, strict=True)):
         rows = finding_rows(file_result)
-        lines = [figure_line(figure) for figure in headline_figures(metric_values(file_result), totals.rules)[:2]]
+        lines = [figure_line(figure) for figure in headline_figures(file_result.summary, totals.rules)[:2]]
         lines += filter(None, [statements.verdicts_text(file_result.verdicts, file_result.finding_count)])
         table = replace(errors, items=rows.copy).without_blank_columns()
         yield FileSection(file_result.job.name, lines, table, alignment, number / len(file_results))

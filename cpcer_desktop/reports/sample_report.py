@@ -7,7 +7,7 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from cpcer_desktop.i18n import tr
-from cpcer_desktop.project.file_result import FileResult
+from cpcer_desktop.project.file_result import FileResult, ScoreSummary
 from cpcer_desktop.project.sample.assessment import SampledTotals
 from cpcer_desktop.project.sample.corrections import COLUMN_NAMES
 from cpcer_desktop.project.sample.draw import Segment
@@ -23,7 +23,7 @@ from cpcer_desktop.reports import (
     wording,
 )
 from cpcer_desktop.reports.content import Fact, FirstPage, JsonData, Report, ReportOptions
-from cpcer_desktop.reports.metrics import Figure, MetricValues
+from cpcer_desktop.reports.metrics import Figure
 from cpcer_desktop.reports.redaction import mask_totals, redact_totals
 from cpcer_desktop.reports.table import PLAIN_STYLE, Column, Table, muted_style
 from cpcer_desktop.review.categories import CATEGORY_LABELS
@@ -261,7 +261,7 @@ def _result_data(totals: SampledTotals) -> JsonData:
 
 
 def _counts_data(metrics: Metrics, totals: SampledTotals) -> JsonData:
-    return json_data.metrics_data(MetricValues(metrics), totals.rules, ("cp", "plain", "attribution_cost"))
+    return json_data.metrics_data(ScoreSummary(metrics), totals.rules, ("cp", "plain", "attribution_cost"))
 
 
 def segment_data(segment: Segment, with_text: bool) -> JsonData:

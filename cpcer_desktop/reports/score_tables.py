@@ -14,11 +14,10 @@ from cpcer_desktop.reports import statements, wording
 from cpcer_desktop.reports.metrics import (
     COUNT_PARTS,
     VARIANTS,
-    MetricValues,
     leading_metric,
     metric_columns,
-    metric_values,
     metrics_in_use,
+    summary_of,
 )
 from cpcer_desktop.reports.statements import Status
 from cpcer_desktop.reports.table import Column, Table, ValueKind, muted_style
@@ -35,7 +34,7 @@ class FileRow(NamedTuple):
     """One row of the table of files, for a file or for the total."""
 
     name: str
-    results: MetricValues | None
+    results: ScoreSummary | None
     status: Status
     remark: str
     counts: Any
@@ -79,7 +78,7 @@ def per_file_table(
 
 def totals_table(totals: Totals) -> Table:
     """Return a table with a row for each metric and for each of its variants."""
-    rules, results = totals.rules, metric_values(totals)
+    rules, results = totals.rules, totals.summary
     items = []
     for metric in metrics_in_use(rules, results):
         label = metric.label(rules.settings)
@@ -108,10 +107,10 @@ def round_columns(totals: Totals) -> list[Column]:
     """Return the columns that compare with the previous round, for items that have a `previous`."""
     if totals.previous is None:
         return []
-    metric = leading_metric(totals.rules, metric_values(totals))
+    metric = leading_metric(totals.rules, totals.summary)
     before = tr("Last round {value}", value=metric.label(totals.rules.settings))
     columns = [
-        Column("previous", before, lambda previous: metric.number(MetricValues(previous.metrics)), "rate"),
+        Column("previous", before, lambda previous: metric.number(ScoreSummary(previous.metrics)), "rate"),
         Column("fixed", tr("Fixed"), attrgetter("fixed"), "count"),
         Column("remaining", tr("Remaining"), attrgetter("remaining"), "count"),
         Column("introduced", tr("New errors"), attrgetter("introduced"), "count"),
@@ -131,12 +130,12 @@ def file_row(file_result: FileResult, metadata: ReportMetadata) -> FileRow:
     remarks, summary = statements.pairing_remarks(file_result, metadata), file_result.summary
     remarks += [tr("Notices: {count:,}", count=len(file_result.notices))] if file_result.notices else []
     status = statements.file_status(file_result)
-    return FileRow(file_result.job.name, metric_values(file_result), status, " ".join(remarks), summary, file_result)
+    return FileRow(file_result.job.name, file_result.summary, status, " ".join(remarks), summary, file_result)
 
 
 def files_table(totals: Totals) -> Table:
     """Return the table of files, with each file's metrics, status and remarks, and a total."""
-    metadata, grouping, results = totals.about, totals.grouping, metric_values(totals)
+    metadata, grouping, results = totals.about, totals.grouping, totals.summary
     file_columns = [
         Column(side, metadata.side_name(side), attrgetter(f"job.{key}.label"), spreadsheet_only=True)
         for side, key in zip(SIDES, ("reference", "hypothesis"), strict=True)
@@ -185,9 +184,9 @@ def rounds_table(totals: Totals) -> Table:
     """Return a table of the rates before and after, for each file that has an earlier round."""
     if not (columns := round_columns(totals)):
         return Table("rounds", "", [], tuple)
-    metric = leading_metric(totals.rules, metric_values(totals))
+    metric = leading_metric(totals.rules, totals.summary)
     now = Column(
-        "now", metric.label(totals.rules.settings), lambda summary: metric.number(MetricValues(summary.metrics)), "rate"
+        "now", metric.label(totals.rules.settings), lambda summary: metric.number(ScoreSummary(summary.metrics)), "rate"
     )
     columns = [
         *(column for column in columns if column.kind == "rate"),
@@ -223,8 +222,8 @@ def group_status(group: GroupTotal) -> Status:
 def groups_table(totals: Totals) -> Table:
     """Return a table with the metrics and the status of each group."""
     is_of_files = not (totals.grouping and totals.grouping.of_sentences)
-    results = {group.name: metric_values(group) for group in totals.groups}
-    numbers = metric_columns(totals.rules, metric_values(totals), lambda group: results[group.name])
+    results = {group.name: summary_of(group) for group in totals.groups}
+    numbers = metric_columns(totals.rules, totals.summary, lambda group: results[group.name])
     columns = [
         Column("name", tr("Group"), lambda group: wording.group_name(group.name), weight=1),
         Column("size", tr("Files") if is_of_files else tr("Sentences"), attrgetter("size"), "count"),

@@ -17,7 +17,7 @@ from cpcer_desktop.project.storage.paths import is_digest
 from cpcer_desktop.project.totals import FailureReason, Totals
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.content import Statement
-from cpcer_desktop.reports.metrics import METRICS, REVIEWED, deciding_metric, leading_metric, metric_values
+from cpcer_desktop.reports.metrics import METRICS, REVIEWED, deciding_metric, leading_metric
 from cpcer_desktop.reports.table import CellStyle, Tone
 from cpcer_desktop.review.detectors import CHECKS
 from cpcer_desktop.review.verdicts import VERDICT_NAMES, Verdict
@@ -250,7 +250,7 @@ def reason_text(reason: FailureReason, totals: Totals) -> str:
 def rate_text(totals: Totals) -> str:
     """Return a sentence that gives the deciding rate and compares it with the limit."""
     rules = totals.rules
-    metric = deciding_metric(rules, metric_values(totals))
+    metric = deciding_metric(rules, totals.summary)
     counts, name = getattr(totals.final, metric.key), metric.label(rules.settings)
     name = REVIEWED.title(name) if totals.reviewed else name
     if counts.rate is None:
@@ -274,7 +274,7 @@ def rate_text(totals: Totals) -> str:
 
 
 def _cautions(totals: Totals) -> list[str]:
-    rules, results, lines = totals.rules, metric_values(totals), []
+    rules, results, lines = totals.rules, totals.summary, []
     if (coverage := totals.total.coverage) and coverage.is_partial:
         lines.append(tr("Only an excerpt was scored: {share} of the text.", share=wording.percent(coverage.share)))
         lines[-1] += f" {known_excerpts_text(totals)}".rstrip()
@@ -353,7 +353,7 @@ def rounds_text(totals: Totals) -> str:
     """Return text that says how the rate and the errors changed since the previous round."""
     if (previous := totals.previous) is None:
         return ""
-    metric = leading_metric(totals.rules, metric_values(totals))
+    metric = leading_metric(totals.rules, totals.summary)
     redone = [summary.metrics for summary in totals.summaries if summary.previous]
     now = sum(redone[1:], redone[0])
     before, after = (wording.percent(getattr(metrics, metric.key).rate) for metrics in (previous.metrics, now))

@@ -6,18 +6,17 @@ They run in one long-lived child process, which caches whatever an edit or a ver
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 from cpcer_desktop.formats import Document, RoleSpans, Source, clean_text
 from cpcer_desktop.formats.sentence_sets import find_test_set
 from cpcer_desktop.formats.source_positions import source_offset, split_escaped_places
 from cpcer_desktop.project.batch_scoring import failed_result
-from cpcer_desktop.project.file_result import FileResult
+from cpcer_desktop.project.file_result import FileResult, ScoreSummary
 from cpcer_desktop.project.inspection import Inspection, Inspector
 from cpcer_desktop.project.pair_side import FileOrigin
 from cpcer_desktop.project.scoring_job import ScoringJob
-from cpcer_desktop.reports.metrics import MetricValues, has_named_speaker
 from cpcer_desktop.review.aligned_text import AlignedText, joined_aligned_text, speaker_aligned_text
 from cpcer_desktop.review.analysis import ErrorBreakdown
 from cpcer_desktop.review.differences import WordChange
@@ -142,18 +141,8 @@ class SideStatus:
 
 
 @dataclass(frozen=True)
-class QuickScore:
-    """The rates, speakers and notices of a score, which are quick to send to the window."""
-
-    settings: Settings
-    results: MetricValues
-    speakers: tuple[SpeakerPair, ...]
-    notices: tuple[Notice, ...]
-
-
-@dataclass(frozen=True)
 class ScorePreview:
-    """The first reply about a pair: how each side was parsed and, if possible, its rates.
+    """The first reply about a pair: how each side was parsed and, if possible, its rates and notices.
 
     A blank side has no entry in `sides`. `error` is set when both sides are readable but cannot be scored together.
     `loaded` holds the files that had to be read from disk, and `failed` is the result to store on the pair after any
@@ -162,7 +151,9 @@ class ScorePreview:
 
     sides: dict[Side, SideStatus | InputError]
     loaded: dict[FileOrigin, Source]
-    quick_score: QuickScore | None = None
+    quick_score: ScoreSummary | None = None
+    settings: Settings = field(default_factory=Settings)
+    notices: tuple[Notice, ...] = ()
     error: InputError | None = None
     failed: FileResult | None = None
 
@@ -239,11 +230,7 @@ def compute_preview(job: ScoringJob) -> ScorePreview:
         score = inspect_cached(job).score
     except InputError as error:
         return ScorePreview(sides, loaded, error=error, failed=failed_result(job, error))
-    is_one_sided = any(notice.code == "one_sided_speakers" for notice in score.notices)
-    results = MetricValues(
-        score.metrics, has_one_sided_speakers=is_one_sided, has_speakers=has_named_speaker(score.speakers)
-    )
-    return ScorePreview(sides, loaded, QuickScore(score.settings, results, score.speakers, score.notices))
+    return ScorePreview(sides, loaded, ScoreSummary.of(score), score.settings, score.notices)
 
 
 def compute_details(job: ScoringJob, extra_change: WordChange | None) -> tuple[PairDetails, FileResult]:

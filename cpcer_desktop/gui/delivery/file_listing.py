@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.file_names import name_key
-from cpcer_desktop.project.file_result import FileResult, PreviousRound
+from cpcer_desktop.project.file_result import FileResult, PreviousRound, ScoreSummary
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.pairing import first_folders
 from cpcer_desktop.project.sample.assessment import SampledTotals
@@ -22,11 +22,9 @@ from cpcer_desktop.reports.content import Statement
 from cpcer_desktop.reports.metrics import (
     REVIEWED,
     Figure,
-    MetricValues,
     deciding_metric,
     is_unused_speaker_column,
     metric_columns,
-    metric_values,
     totals_figures,
 )
 from cpcer_desktop.reports.score_tables import round_columns, totals_status
@@ -43,7 +41,7 @@ class DeliveryRow(NamedTuple):
 
     key: object
     name: str
-    results: MetricValues | None
+    results: ScoreSummary | None
     previous: PreviousRound | None
     status: Status
     judged: int
@@ -74,7 +72,7 @@ def file_row(pair: Pair, result: FileResult) -> DeliveryRow:
     return DeliveryRow(
         key=pair,
         name=result.job.name,
-        results=metric_values(shown),
+        results=shown.summary,
         previous=shown.summary.previous if shown.summary else None,
         status=status,
         judged=progress.judged if progress else 0,
@@ -96,7 +94,7 @@ def group_row(name: str, totals: Totals, rows: Sequence[DeliveryRow]) -> Deliver
     return DeliveryRow(
         key=name,
         name=f"{wording.group_name(name)} ({len(rows):,})",
-        results=metric_values(totals),
+        results=totals.summary,
         previous=totals.previous,
         status=totals_status(totals),
         judged=sum(row.judged for row in counted),
@@ -204,7 +202,7 @@ def _file_column(totals: Totals, side: Side) -> Column:
 
 def _number_columns(totals: Totals, rows: Sequence[DeliveryRow]) -> list[Column]:
     """Return the metric columns. The rate that decides pass or fail gets a colour and a bar."""
-    rules, results = totals.rules, metric_values(totals)
+    rules, results = totals.rules, totals.summary
     columns = metric_columns(rules, results, attrgetter("results"))
     columns = [
         candidate
@@ -325,7 +323,7 @@ def _filtered_total_text(part: Totals, whole: Totals) -> str:
     if whole.is_check:
         return " · ".join(filter(None, [check_report.coverage_text(part), check_report.kinds_text(part)]))
     rules = whole.rules
-    metric = deciding_metric(rules, metric_values(whole))
+    metric = deciding_metric(rules, whole.summary)
     name = metric.label(rules.settings)
     part_rate, whole_rate = (wording.percent(getattr(totals.final, metric.key).rate) for totals in (part, whole))
     return tr(

@@ -70,7 +70,7 @@ def session_notices(session: PairSession) -> list[Notice | InputError]:
     """Return the notices and input errors from the session's latest preview."""
     preview = session.preview
     if preview is None or preview.quick_score:
-        return list(preview.quick_score.notices) if preview and preview.quick_score else []
+        return list(preview.notices) if preview else []
     notices: list[Notice | InputError] = [preview.error] if preview.error else []
     for status in preview.sides.values():
         notices += [status] if isinstance(status, InputError) else status.notices
@@ -107,7 +107,7 @@ def remedies_for(notice: Notice | InputError, session: PairSession, actions: Not
 
 def _with_display_text(notice: Notice | InputError, session: PairSession) -> Notice | InputError:
     if isinstance(notice, Notice) and notice.code == "one_sided_speakers" and session.quick_score:
-        cp, plain = (wording.metric_name(session.quick_score.settings, prefix) for prefix in ("cp", ""))
+        cp, plain = (wording.metric_name(session.scored_settings, prefix) for prefix in ("cp", ""))
         text = Message("Only one side has speakers, so {plain} is the figure to go by, not {cp}.", cp=cp, plain=plain)
         return replace(notice, text=text)
     return notice

@@ -12,16 +12,17 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from cpcer_desktop.gui.background import live_scoring
-from cpcer_desktop.gui.background.live_scoring import PairDetails, QuickScore, ScorePreview, SideStatus
+from cpcer_desktop.gui.background.live_scoring import PairDetails, ScorePreview, SideStatus
 from cpcer_desktop.gui.pair.text_saver import propagate_reference_edit, sides_sharing_text
 from cpcer_desktop.i18n import Message, tr
-from cpcer_desktop.project.file_result import FileResult
+from cpcer_desktop.project.file_result import FileResult, ScoreSummary
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.scoring_job import ScoringJob
-from cpcer_desktop.reports.metrics import Figure, MetricValues, headline_figures
+from cpcer_desktop.reports.metrics import Figure, headline_figures
 from cpcer_desktop.review.differences import WordChange
 from cpcer_desktop.scoring.problems import InputError, Side
+from cpcer_desktop.scoring.settings import Settings
 from cpcer_desktop.tasks.processes import PROCESS_DIED
 from cpcer_desktop.tasks.runner import BackgroundTask, TaskRunner
 
@@ -71,25 +72,28 @@ class PairSession(QObject):
         self._stop_listening = pair.listen(self._on_step)
 
     @property
-    def quick_score(self) -> QuickScore | None:
+    def quick_score(self) -> ScoreSummary | None:
         return self.preview.quick_score if self.preview else None
 
     @property
-    def results(self) -> MetricValues | None:
+    def scored_settings(self) -> Settings:
+        """The settings of the rates that are shown, which may be older than the pair's."""
+        return self.preview.settings if self.preview else self.pair.rules.settings
+
+    @property
+    def results(self) -> ScoreSummary | None:
         """The latest rates, combined with the reviewed score and term counts from the last full result."""
         summary = self._reviewed.summary if self._reviewed else None
         if self.quick_score is None or summary is None:
-            return self.quick_score.results if self.quick_score else None
+            return self.quick_score
         places = None if self.details_are_stale else summary.wrong_speaker_places
-        return self.quick_score.results._replace(
-            reviewed=summary.reviewed, terms=summary.terms, wrong_speaker_places=places
-        )
+        return replace(self.quick_score, reviewed=summary.reviewed, terms=summary.terms, wrong_speaker_places=places)
 
     @property
     def figures(self) -> list[Figure]:
         """The figures for the score cards. Sentences without speakers get no speaker-aware figures."""
         figures, quick_score = headline_figures(self.results, self.pair.rules), self.quick_score
-        if quick_score and quick_score.settings.by_utterance and not quick_score.results.has_speakers:
+        if quick_score and self.scored_settings.by_utterance and not quick_score.has_speakers:
             return [figure for figure in figures if figure.key not in ("cp", "attribution_cost")]
         return figures
 

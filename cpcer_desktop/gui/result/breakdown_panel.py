@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from cpcer_desktop.gui.background.live_scoring import PairDetails, QuickScore
+from cpcer_desktop.gui.background.live_scoring import PairDetails
 from cpcer_desktop.gui.widgets.box_layouts import Card, column, divider, row, splitter
 from cpcer_desktop.gui.widgets.captions import Text
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, button, combo, set_choices, tab_bar_for_pages
 from cpcer_desktop.gui.widgets.table_view import NarrowTable, Section, TableView
 from cpcer_desktop.gui.widgets.theme import speaker_colour_indexes
 from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.file_result import ScoreSummary
 from cpcer_desktop.project.rules import ReportMetadata
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.table import PLAIN_STYLE, CellStyle, Column, muted_style
@@ -23,6 +24,7 @@ from cpcer_desktop.review.analysis import FrequentError
 from cpcer_desktop.review.differences import WordChange, edit_kind_of
 from cpcer_desktop.scoring.alignment import DELETION, INSERTION, SUBSTITUTION
 from cpcer_desktop.scoring.result import Score, SpeakerPair
+from cpcer_desktop.scoring.settings import Settings
 
 
 class FrequentErrorList(QWidget):
@@ -290,13 +292,13 @@ class BreakdownPanel(Card):
             if table is not self.pairs:
                 table.set_stale(are_details_stale)
 
-    def show_quick_score(self, quick_score: QuickScore | None) -> None:
+    def show_quick_score(self, quick_score: ScoreSummary | None, settings: Settings) -> None:
         if quick_score is None:
             self.pairs.show_items([], [])
             return
-        total = SpeakerPair(None, None, quick_score.results.metrics.cp)
+        total = SpeakerPair(None, None, quick_score.metrics.cp)
         looks = {pair: CellStyle(speaker=number, is_bold=True) for number, pair in enumerate(quick_score.speakers)}
-        unit = tr("Chars") if quick_score.settings.unit == "char" else tr("Words")
+        unit = tr("Chars") if settings.unit == "char" else tr("Words")
         columns = [
             Column(
                 "pair",

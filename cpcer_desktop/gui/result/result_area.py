@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.gui.alignment.panel import AlignmentPanel
-from cpcer_desktop.gui.background.live_scoring import PairDetails, QuickScore
+from cpcer_desktop.gui.background.live_scoring import PairDetails
 from cpcer_desktop.gui.pair.remedies import empty_result_hint
 from cpcer_desktop.gui.pair.session import PairSession
 from cpcer_desktop.gui.result.breakdown_panel import BreakdownPanel
@@ -12,6 +12,7 @@ from cpcer_desktop.gui.result.score_cards import ScoreCards
 from cpcer_desktop.gui.widgets.banner import Banner
 from cpcer_desktop.gui.widgets.box_layouts import column, splitter
 from cpcer_desktop.gui.widgets.captions import on_restyle
+from cpcer_desktop.project.file_result import ScoreSummary
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.totals import grouping_of_sentences
 from cpcer_desktop.reports import wording
@@ -24,7 +25,7 @@ class ResultArea(QWidget):
     def __init__(self, session: PairSession) -> None:
         super().__init__()
         self._session = session
-        self._quick_score: QuickScore | None = None
+        self._quick_score: ScoreSummary | None = None
         self._details: PairDetails | None = None
         self.cards, self.banner = ScoreCards(), Banner()
         self.breakdown, self.alignment = BreakdownPanel(), AlignmentPanel()
@@ -50,15 +51,15 @@ class ResultArea(QWidget):
 
     def as_lines(self) -> list[str]:
         """Return the current result as lines to paste into a message, or no lines if there is none."""
-        quick_score = self._session.quick_score
-        if quick_score is None or self.is_stale:
+        quick_score, preview = self._session.quick_score, self._session.preview
+        if quick_score is None or preview is None or self.is_stale:
             return []
         pairs = [
             f"{wording.speaker_pair_text(pair)}: {wording.percent(pair.counts.rate)} "
-            f"({wording.errors_text(pair.counts, quick_score.settings)})"
+            f"({wording.errors_text(pair.counts, preview.settings)})"
             for pair in quick_score.speakers
         ]
-        return [*map(figure_line, self.cards.figures), *pairs, *map(wording.problem_text, quick_score.notices)]
+        return [*map(figure_line, self.cards.figures), *pairs, *map(wording.problem_text, preview.notices)]
 
     def _on_step(self, step: Step) -> None:
         if any(change.field in ("rules", "about", "grouping") for change in step):
@@ -70,7 +71,7 @@ class ResultArea(QWidget):
 
     def _refresh_all(self) -> None:
         self.alignment.view.set_side_names(self._session.pair.about)
-        self.breakdown.show_quick_score(self._quick_score)
+        self.breakdown.show_quick_score(self._quick_score, self._session.scored_settings)
         self._show_lists()
         self._show()
 
@@ -86,7 +87,7 @@ class ResultArea(QWidget):
         session = self._session
         if session.quick_score is not self._quick_score:
             self._quick_score = session.quick_score
-            self.breakdown.show_quick_score(self._quick_score)
+            self.breakdown.show_quick_score(self._quick_score, self._session.scored_settings)
         if session.details is not self._details:
             self._details = session.details
             self._show_lists()

@@ -9,8 +9,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
 
+from cpcer_desktop.audio.pcm import DEFAULT_PCM_RATE, PCM_RATES
 from cpcer_desktop.audio.player import SPEEDS, PlaybackSettings, Player, TimeSpan
-from cpcer_desktop.audio.protocol import DEFAULT_PCM_RATE, PCM_RATES, Channel
+from cpcer_desktop.audio.protocol import Channel
 from cpcer_desktop.formats import AUDIO_SUFFIXES
 from cpcer_desktop.formats.safe_write import protect_inputs
 from cpcer_desktop.gui.background.runners import make_runner

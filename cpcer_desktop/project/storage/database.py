@@ -16,7 +16,7 @@ from typing import Annotated, Any
 import msgspec
 
 from cpcer_desktop.audio.analysis import RecordingAnalysis
-from cpcer_desktop.audio.protocol import HIGHEST_PCM_RATE, LOWEST_PCM_RATE
+from cpcer_desktop.audio.pcm import HIGHEST_PCM_RATE, LOWEST_PCM_RATE
 from cpcer_desktop.formats import Omission, ReadOptions, Source
 from cpcer_desktop.formats.office.blocks import COMMENT
 from cpcer_desktop.formats.office.office_xml import HIDDEN
