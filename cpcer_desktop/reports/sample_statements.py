@@ -110,6 +110,8 @@ def cautions(totals: SampledTotals) -> list[str]:
         lines.append(
             tr("For files without a recording ({count:,}), the result covers only the delivered text.", count=count)
         )
+    if totals.has_new_recordings:
+        lines.append(tr("Recordings were attached after the draw. Draw again to cover them."))
     counted = {segment.id for part in (totals, *totals.group_totals.values()) for segment in part.counted}
     if waiting := sum(segment.is_checked and segment.id not in counted for segment in totals.segments):
         lines.append(tr("Checked segments that wait for an earlier one before they count: {count:,}.", count=waiting))

@@ -9,8 +9,10 @@ from cpcer_desktop.gui.sample.sample_dialogs import ReturnDialog, StartDialog
 from cpcer_desktop.project.storage.work_file import WorkFile, read_project
 from cpcer_desktop.project.totals import Grouping
 from cpcer_desktop.review.draft import Position
+from tests.audio.speech import silence, voice
 from tests.cli.test_sample import RIGHT, WRONG, delivery
 from tests.gui.driving import dialog_of, drop, press
+from tests.gui.test_hearing import model, write_sound  # noqa: F401
 from tests.helpers import write_files
 
 
@@ -120,3 +122,32 @@ def test_a_failed_transcriber_gets_a_folder_and_a_fresh_draw(window, start, unti
     assert (failing.pill.text(), totals.group_totals["갑"].seeds, len(totals.seeds)) == ("Not decided", [7], 2)
     assert known.isdisjoint(totals.sample.segment_by_id)
     assert "remaining 0 · new 0" in view.chart.cautions.text()
+
+
+def spoken_delivery(tmp_path, sentences):
+    """A recording with a sentence every four seconds, and its transcript without times."""
+    write_sound(tmp_path / "hyp" / "a.wav", *[silence(1), voice(3)] * sentences)
+    return {
+        "a.txt": "\n".join(f"{chr(0xAC00 + 28 * n)}번 안건을 지금부터 자세히 말씀드립니다." for n in range(sentences))
+    }
+
+
+def test_without_a_model_the_estimate_is_played_and_can_be_moved(window, start, until, tmp_path):
+    view = start(spoken_delivery(tmp_path, 20))
+    segment, player = view.segment, view.player.player
+    assert (segment.is_estimate, "F12" in view.note.text(), player.path.name) == (True, True, "a.wav")
+    assert player.span == (*segment.times, True)
+    view.editor.select(Position(view.editor.editable.start, 0))
+    view.player.sync_point_wanted.emit(segment.times[1] + 2)
+    until(lambda: view.segment)
+    assert (view.segment.id, view.segment.placement.words[1] <= segment.placement.words[0] + 1) == (segment.id, True)
+
+
+def test_the_model_hears_only_around_the_next_few_segments(window, model, start, until, tmp_path):  # noqa: F811
+    view = start(spoken_delivery(tmp_path, 300))
+    until(lambda: not view.supply.is_busy)
+    project = window.delivery.project
+    analysis, placed = project.pairs[0].listening.analysis, [item for item in project.sample.segments if item.placement]
+    assert len(placed) == 4
+    assert not any(analysis.unheard_chunks(*segment.times) for segment in placed)
+    assert 0 < analysis.heard_share < 0.6

@@ -27,7 +27,7 @@ from cpcer_desktop.reports import wording
 from cpcer_desktop.tasks.runner import BackgroundTask, is_cancelled
 
 _DEBOUNCE_MS, _COLLECT_EVERY_MS = 250, 100
-_FIELDS_NOT_AFFECTING_SCORES = "result", "place", "about", "grouping", "recordings_folder", "pcm_rate"
+_FIELDS_NOT_AFFECTING_SCORES = "result", "place", "sample", "about", "grouping", "recordings_folder", "pcm_rate"
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """The “Many pairs” tab, which pairs and scores a whole delivery and opens each file for review."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -51,6 +51,7 @@ from cpcer_desktop.scoring.problems import SIDE_NAMES, SIDES, InputError, Side
 from cpcer_desktop.tasks.runner import BackgroundTask
 
 _BAR_HEIGHT = 36
+_SEARCH_POLL_MS = 30
 _START_HINT = Message(
     "Drop the folder of references on the left above, and the folder of results on the right.\n"
     "Files pair by name, as S01.ref.txt does with S01.hyp.json.\n"
@@ -223,9 +224,8 @@ class DeliveryTab(BatchTab):
             self._show_sample(True)
         else:
             dialog = sample_dialogs.StartDialog(self, self.project, self.intake.choose_recordings)
-            # Drawing opens another dialog, so it waits until this one has closed.
             dialog.accepted.connect(
-                lambda: QTimer.singleShot(0, self, partial(start, dialog.seed.value(), dialog.new_accuracy))
+                lambda: self._after_search(partial(start, dialog.seed.value(), dialog.new_accuracy))
             )
             dialog.open()
 
@@ -239,8 +239,22 @@ class DeliveryTab(BatchTab):
 
     def _draw_corrected(self) -> None:
         if self.project.sample and self.project.can_sample:
-            self.sample_view.draw_again()
             self._show_sample(True)
+            self._after_search(self.sample_view.draw_again)
+
+    def _after_search(self, draw: Callable[[], None]) -> None:
+        """Draw once the recordings are found, since the segments cover them. They then stay with their files."""
+        project = self.project
+
+        def draw_if_found() -> None:
+            if project is self.project and self.recordings.is_searching:
+                self._after_search(draw)
+            elif project is self.project:
+                for pair in project.pairs:
+                    self.services.analyzer.keep_recording(pair)
+                draw()
+
+        QTimer.singleShot(_SEARCH_POLL_MS, self, draw_if_found)
 
     def close_down(self) -> None:
         self.recordings.close_down()

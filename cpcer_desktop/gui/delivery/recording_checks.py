@@ -30,7 +30,7 @@ from cpcer_desktop.tasks.runner import BackgroundTask
 _UPDATE_MS = 300
 _STORE_EVERY_SECONDS = 60
 _CHUNKS_TO_KNOW_THE_PACE = 6
-_SEARCHED_FIELDS = {"pairing", "sample", "recordings_folder", "withheld", "pcm_rate"}
+_SEARCHED_FIELDS = {"pairing", "excerpt_draw", "recordings_folder", "withheld", "pcm_rate"}
 
 
 def _is_checked(pair: Pair) -> bool:

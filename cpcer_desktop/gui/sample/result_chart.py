@@ -129,7 +129,7 @@ class ResultChart(Card):
 
     def __init__(self, *beside: QWidget) -> None:
         super().__init__()
-        self.headline, self.advice, self.heard = label(role="title"), ElidedLabel("muted"), label(role="small")
+        self.headline, self.advice, self.heard = label(role="headline"), ElidedLabel("muted"), label(role="small")
         self.cautions = ElidedLabel("small")
         self.rows: list[ChartRow] = []
         self._row_count = 1

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from math import inf
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
@@ -45,6 +47,7 @@ class SampleView(QWidget):
         self.group: str | None = None
         self.segment: Segment | None = None
         self.is_typing = False
+        self._stop_at = inf
         self._names: Collection[str] | None = None
         self.supply, self.editor, self.player = SegmentSupply(self, services), ProofreadEditor(), PlayerBar()
         self.redraw = button(Message("Draw again"), self.draw_again, "primary")
@@ -71,7 +74,9 @@ class SampleView(QWidget):
         self.editor.typing.connect(player.pause)
         self.editor.play_wanted.connect(lambda seconds, _: player.play_from(seconds))
         self.editor.undo_wanted.connect(self._undo)
-        player.position_changed.connect(self.editor.show_time)
+        player.position_changed.connect(self._follow_sound)
+        player.pcm_rate_chosen.connect(lambda rate: self._delivery.set_pcm_rate(rate))
+        player.chosen.connect(self._use_recording)
         player.sync_point_wanted.connect(self._place_again)
         player.options_changed.connect(self._save_player_options)
         player.set_options(self._services.preferences.value.layout.get(_PLAYER_PREFERENCE_KEY, ""))
@@ -106,7 +111,7 @@ class SampleView(QWidget):
         if earlier and now and earlier.result == "undecided" != now.result and now.rules.decide_by != "estimate":
             self.player.pause()  # The silence draws the eye to the result.
         self.chart.show_totals(totals, self.group)
-        self.redraw.setVisible(bool(totals.outdated))
+        self.redraw.setVisible(bool(totals.outdated or totals.has_new_recordings))
 
     def _heard_totals(self) -> SampledTotals | None:
         return self.totals if self.totals is None or self.group is None else self.totals.group_totals.get(self.group)
@@ -158,6 +163,8 @@ class SampleView(QWidget):
             sample_dialogs.return_work(self, self._services, self.totals, group)
 
     def _on_step(self, step: Step) -> None:
+        if self.supply.problem and self.isVisible() and any(change.key == "recording" for change in step):
+            self.supply.follow(self._delivery, self._names)
         if self.is_typing or not any(change.field == "sample" for change in step):
             return
         sample = self._delivery.sample
@@ -182,7 +189,7 @@ class SampleView(QWidget):
         self._open(following if following and following.placement else None)
 
     def _open(self, segment: Segment | None, *, plays: bool = True) -> None:
-        self.segment = segment
+        self.segment, self._stop_at = segment, inf
         draft, editable = _draft_with_context(segment)
         self.editor.setReadOnly(segment is None)
         self.editor.show_draft(draft, editable)
@@ -206,13 +213,19 @@ class SampleView(QWidget):
         if start is None or end is None:
             self.player.clear_span()
         else:
-            margin = _ESTIMATE_MARGIN_SECONDS * bool(segment.placement and segment.placement.is_estimate)
-            self.player.show_span(max(start - margin, 0), end + margin, reached=False)
-        self.replay.setEnabled(True)
+            self.player.show_span(start, end, segment.is_estimate, reached=False)
 
     def play(self) -> None:
         if self.segment and self.segment.times[0] is not None and self.player.path:
             self.player.play_span()
+            # The player goes on after an estimate. It is stopped once, and the inspector may then let it play on.
+            self._stop_at = (self.segment.times[1] or 0) + _ESTIMATE_MARGIN_SECONDS if self.segment.is_estimate else inf
+
+    def _follow_sound(self, seconds: float) -> None:
+        self.editor.show_time(seconds)
+        if seconds >= self._stop_at:
+            self._stop_at = inf
+            self.player.pause()
 
     def _show_state(self) -> None:
         segment, sample = self.segment, self._delivery.sample
@@ -223,7 +236,7 @@ class SampleView(QWidget):
         self.previous.setEnabled(number > 1)
         self.confirm.setEnabled(segment is not None)
         self.replay.setVisible(bool(segment and self._delivery.recording_of(segment.name)))
-        if segment and segment.placement and segment.placement.is_estimate:
+        if segment and segment.is_estimate:
             note = tr("The place is an estimate. If it is off, press F12 as you hear the word at the cursor.")
         elif segment and not segment.passages:
             note = tr("Nothing was typed here. Type what is said, if anything.")
@@ -262,6 +275,12 @@ class SampleView(QWidget):
             point = passage.utterance, passage.offset + line.start + position.offset, round(seconds, 2)
             moved = replace(segment, placement=None, is_checked=False, sync_points=(*segment.sync_points, point))
             self._delivery.put_segments([moved])
+
+    def _use_recording(self, path: Path | None) -> None:
+        """Take a recording that has moved from its new place."""
+        if path and self.segment and (pair := self._delivery.pair_named(self.segment.name)):
+            pair.set_listening(replace(pair.listening, recording=path))
+            self._open(self.segment)
 
     def _save_player_options(self) -> None:
         preferences = self._services.preferences

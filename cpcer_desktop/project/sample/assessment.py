@@ -137,6 +137,12 @@ class SampledTotals(Totals):
         is_whole = len(self.file_results) == self.delivery_size
         return frozenset(changed | (drawn.keys() - self.names if is_whole else set()))
 
+    @cached_property
+    def has_new_recordings(self) -> bool:
+        """Tell whether a recording was attached to a file of which only the text was drawn."""
+        text_only = {file.name for file in self.files if file.duration is None}
+        return any(outcome.job.recording_path and outcome.job.name in text_only for outcome in self.outcomes)
+
     @property
     def has_unchecked(self) -> bool:
         return self.sample.has_undrawn(self.names) or not all(segment.is_checked for segment in self.segments)

@@ -125,6 +125,10 @@ class Segment:
         return self.passages[0].line if self.passages else None
 
     @property
+    def is_estimate(self) -> bool:
+        return self.placement is not None and self.placement.is_estimate
+
+    @property
     def times(self) -> tuple[float | None, float | None]:
         return (self.placement.start, self.placement.end) if self.placement else (None, None)
 
