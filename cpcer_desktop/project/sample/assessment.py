@@ -141,7 +141,7 @@ class SampledTotals(Totals):
     def has_new_recordings(self) -> bool:
         """Tell whether a recording was attached to a file of which only the text was drawn."""
         text_only = {file.name for file in self.files if file.duration is None}
-        return any(outcome.job.recording_path and outcome.job.name in text_only for outcome in self.outcomes)
+        return any(outcome.job.recording_path and outcome.job.name in text_only for outcome in self.file_results)
 
     @property
     def has_unchecked(self) -> bool:
