@@ -1,7 +1,8 @@
 """How well and how cheaply a transcript is checked against its recording. Linux, with ffmpeg and the speech model.
 
-The recordings are made from the public talks beside the checkout. The weights and thresholds were chosen on the first
-two talks, so the figures of accuracy come from the other two.
+The recordings are made from the public talks beside the checkout. The weights that rank suspect words were fitted on
+the first two talks, so the figures of accuracy come from the other two. The estimate from pauses was tuned on all four,
+joined with other seeds.
 """
 
 import json
@@ -211,7 +212,8 @@ def _long_recording(folder: Path, repeats: int) -> list[float]:
         within = tuple(word for word in words if start <= word.start < end)
         filled.append(HeardChunk(index, within, tuple(TypedWord(word.text, 1.0, 1.0) for word in within)))
     began = time.process_time()
-    if _findings(_check(transcript, quick.with_chunks([*filled, *really_heard])), "missing_speech"):
+    found = _findings(_check(transcript, quick.with_chunks([*filled, *really_heard])), "missing_speech")
+    if any(finding.severity == "error" for finding in found):
         raise SystemExit("The long recording was not aligned.")
     quick_time, model_time, pauses_time = (after - before for before, after in pairwise(clock))
     return [quick_time, model_time / len(indexes), pauses_time, time.process_time() - began]

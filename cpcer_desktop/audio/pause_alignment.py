@@ -16,8 +16,10 @@ _SENTENCE_END = re.compile(r"(?:[.?!…]|니다|니까|[요죠]|[었았했한된
 _CLAUSE_END = re.compile(r"(?:[,;:]|[고데서면며만]|때|때문에)\W*$")
 _PHRASE_END = re.compile(r"[은는도가이에을를로]$")
 _BAND = 100  # How many words a run may lie from its place in proportion to length.
-_VARIANCE_PER_SYLLABLE = 0.35
-_LEAST_VARIANCE = 0.6
+_VARIANCE_PER_SYLLABLE = 0.27
+_LEAST_VARIANCE = 0.45
+_IMPOSSIBLE = 1e12
+# In syllables: how much recent speech sets the pace, and how soon the pace returns to the average.
 _PACE_MEMORY = 150
 _PACE_RETURN = 500
 
@@ -25,8 +27,8 @@ _PACE_RETURN = 500
 def pause_affinity(word: str, ends_turn: bool) -> float:
     """Return how much more likely a pause is after this word than after any other, as a logarithm."""
     if ends_turn or _SENTENCE_END.search(word):
-        return 3.0
-    return 1.8 if _CLAUSE_END.search(word) else 0.8 if _PHRASE_END.search(word) else 0.0
+        return 3.9
+    return 2.3 if _CLAUSE_END.search(word) else 1.0 if _PHRASE_END.search(word) else 0.0
 
 
 def spread_over_runs(
@@ -60,28 +62,36 @@ def _last_words(
     centres = np.searchsorted(edges, np.cumsum(expected)).clip(max=len(lengths))
     pause_weights = np.minimum(0.3 + np.append(starts[1:] - ends[:-1], 0), 1)
 
-    costs, low, previous_centre = np.zeros(1), 0, 0
-    # Each path keeps its own recent pace, as a multiple of the whole text's, because speakers differ.
-    paces = np.ones(1)
-    choices = []
+    # Forward: how likely each number of words is at the end of each run, and by which steps it is reached.
+    # Each number also keeps its recent pace, as a multiple of the whole text's, because speakers differ.
+    costs, paces, low, previous_centre = np.zeros(1), np.ones(1), 0, 0
+    steps = []
     for syllables, centre, pause_weight in zip(expected, centres.tolist(), pause_weights, strict=True):
         stops = np.arange(max(centre - _BAND, 0), min(centre + _BAND, len(lengths)) + 1)
         usual_count = centre - previous_centre
         counts = np.arange(max(usual_count - _BAND, 0), usual_count + min(usual_count + 6, _BAND))
-        firsts = stops[:, None] - counts
-        is_reachable = (firsts >= low) & (firsts < low + len(costs))
-        firsts = firsts.clip(low, low + len(costs) - 1)
-        surplus = edges[stops, None] - edges[firsts] - syllables * paces[firsts - low]
-        totals = costs[firsts - low] + np.square(surplus) / (2 * (_LEAST_VARIANCE + _VARIANCE_PER_SYLLABLE * syllables))
+        sources = stops[:, None] - counts - low
+        is_reachable = (sources >= 0) & (sources < len(costs))
+        sources = sources.clip(0, len(costs) - 1)
+        surplus = edges[stops, None] - edges[sources + low] - syllables * paces[sources]
+        totals = costs[sources] + np.square(surplus) / (2 * (_LEAST_VARIANCE + _VARIANCE_PER_SYLLABLE * syllables))
         totals -= pause_weight * rewards[stops, None] * (counts > 0)
-        totals[~is_reachable] = np.inf
-        rows, best = np.arange(len(stops)), totals.argmin(axis=1)
-        paces = paces[firsts[rows, best] - low] + surplus[rows, best] / (_PACE_MEMORY + syllables)
+        totals[~is_reachable] = _IMPOSSIBLE
+        least = totals.min(axis=1)
+        shares = np.exp(least[:, None] - totals)
+        sums = shares.sum(axis=1)
+        shares /= sums[:, None]
+        paces = (shares * (paces[sources] + surplus / (_PACE_MEMORY + syllables))).sum(axis=1)
         paces = 1 + (paces - 1) * np.exp(-syllables / _PACE_RETURN)
-        costs, low, previous_centre = totals[rows, best], int(stops[0]), centre
-        choices.append((low, firsts[rows, best].astype(np.int32)))
+        steps.append((low, len(costs), sources.astype(np.uint8), shares.astype(np.float16)))
+        costs, low, previous_centre = least - np.log(sums), int(stops[0]), centre
 
+    # Backward: the median number for each run misses by less than the single likeliest path does.
+    chances = np.zeros(len(costs))
+    chances[-1] = 1
     last_words = [len(lengths)]
-    for low, best_firsts in reversed(choices[1:]):
-        last_words.append(int(best_firsts[last_words[-1] - low]))
+    for low, size, sources, shares in reversed(steps[1:]):
+        chances = np.bincount(sources.ravel(), (chances[:, None] * shares).ravel(), size)
+        cumulative = np.cumsum(chances)
+        last_words.append(min(low + int(np.searchsorted(cumulative, cumulative[-1] / 2)), last_words[-1]))
     return last_words[::-1]

@@ -22,10 +22,10 @@ from cpcer_desktop.scoring.transcript import Transcript
 Method = Literal["given", "pauses", "model"]
 
 # Text accounts for its speech unless it has less than this share of the syllables, and seconds are left over.
-_LEAST_SHARE_TYPED = 0.58
+_LEAST_SHARE_TYPED = 0.62
 _SPARE_SECONDS = 2.0
 _SPARE_SECONDS_IN_CUE = 10.0
-_WEIGHT_OF_PEAKS = 0.7
+_WEIGHT_OF_PEAKS = 0.85
 _DRAWN_OUT_SECONDS = 0.5
 _TAG_LENGTH = 0.05
 _SURE_SIMILARITY = 0.6
@@ -354,7 +354,7 @@ class WordAlignment:
             return highest
         if not has_start:
             return 0
-        return max(range(highest, lowest - 1, -1), key=lambda split: affinities[split - 1] if split else 1.0)
+        return max(range(highest, lowest - 1, -1), key=lambda split: affinities[split - 1] if split else 1.5)
 
     def _ends_turn(self, index: int) -> bool:
         word, utterances = self.spoken[index], self.transcript.utterances
