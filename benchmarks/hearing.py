@@ -16,7 +16,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from statistics import mean, median
+from statistics import fmean, median
 from typing import Any
 
 from benchmarks.measuring import run_python
@@ -126,12 +126,12 @@ def _accuracy(folder: Path, clips: Path, is_telephone: bool) -> list[str]:
         stops.append(any(found.severity == "error" for found in _findings(_check(third, quick), "missing_speech")))
         errors += _errors_found(_check(typed_text, heard), planted)
     return [
-        f"{mean(miss <= 0.5 for miss in with_model):.0%} of {len(with_model)}",
+        f"{fmean(miss <= 0.5 for miss in with_model):.0%} of {len(with_model)}",
         ", ".join(f"{miss:.2f}" for miss in without_model) + " s",
-        f"{sum(omissions)} of {len(omissions)}",
+        f"{sum(map(bool, omissions))} of {len(omissions)}",
         str(false_alarms),
         f"{sum(stops)} of {len(stops)}",
-        f"{mean(errors):.0%} of {len(errors)}",
+        f"{fmean(errors):.0%} of {len(errors)}",
     ]
 
 

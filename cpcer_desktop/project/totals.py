@@ -198,7 +198,9 @@ class Totals:
     def is_check(self) -> bool:
         """Return whether these files have no references, and so are only checked."""
         jobs = [file_result.job for file_result in self.file_results]
-        return all(job.reference.is_blank for job in jobs) and any(job.can_inspect for job in jobs)
+        return all(job.reference.is_blank for job in jobs) and any(
+            job.can_inspect or _lacks_transcript(job) for job in jobs
+        )
 
     @cached_property
     def proofread(self) -> ProofreadProgress | None:
@@ -327,14 +329,8 @@ class Totals:
                 or file_result.status != ("checked" if self.is_check else "scored")
                 or file_result.counted_as_empty
             ):
-                is_missing = file_result.job.match and file_result.job.match.untranscribed_recording
-                causes[
-                    "no_transcript"
-                    if is_missing
-                    else "waiting"
-                    if file_result.is_pending
-                    else _CAUSES[file_result.status]
-                ] += 1
+                cause = "no_transcript" if _lacks_transcript(file_result.job) else _CAUSES[file_result.status]
+                causes["waiting" if file_result.is_pending else cause] += 1
         metrics = self.proofread.whole if self.proofread else self.final
         rate = [] if self.rules.is_within_limit(metrics) else [FailureReason("rate")]
         return rate + [FailureReason(cause, count) for cause, count in causes.items()]
@@ -395,8 +391,11 @@ class Totals:
     def group_of(self, file_result: FileResult) -> str:
         """Return a file's group. A file never delivered counts to the group that its reference's name suggests."""
         assert self.grouping
-        is_listed = file_result.job.match and file_result.job.match.untranscribed_recording
-        if is_listed or not file_result.job.hypothesis.is_blank or self.grouping.labels is not None:
+        if (
+            _lacks_transcript(file_result.job)
+            or not file_result.job.hypothesis.is_blank
+            or self.grouping.labels is not None
+        ):
             return self.grouping.group_name_of(file_result.job)
         expected = self.grouping.group_name_of(file_result.job, "ref")
         return expected if expected in self._delivering_groups else NO_LABEL
@@ -437,6 +436,10 @@ class Totals:
             result = decide(self.rules, causes.get(name, ()), self.total.coverage)
             size = total.utterances.count if total.utterances else 0
             yield GroupTotal(name, size, total, reviewed.get(name), result)
+
+
+def _lacks_transcript(job: ScoringJob) -> bool:
+    return job.match is not None and job.match.untranscribed_recording is not None
 
 
 def _by_label(labels: Mapping[str, str], sets: Iterable[SentenceScores | None]) -> dict[str, Metrics]:
