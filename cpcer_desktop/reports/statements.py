@@ -76,7 +76,9 @@ def file_status(file_result: FileResult) -> Status:
     """Return the status of a file's result."""
     if file_result.job.match and file_result.job.match.untranscribed_recording:
         return Status("no_hypothesis", tr("No transcript"), "error")
-    if file_result.status == "checked" and "waiting" in file_result.reasons:
+    # An outdated pass may be from before the recording was analyzed.
+    is_waiting = "waiting" in file_result.reasons or (file_result.is_pending and file_result.passed)
+    if file_result.status == "checked" and is_waiting:
         return _status("waiting")
     is_proofread = file_result.proofread is not None and file_result.proofread.is_started
     if file_result.status == "checked" and file_result.result != "fail" and not is_proofread:

@@ -15,6 +15,7 @@ from cpcer_desktop.gui.background import hearing_tasks
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.sound import hearing_line
 from cpcer_desktop.project.batch_scoring import inspect_job
+from cpcer_desktop.reports.statements import file_status
 from cpcer_desktop.tasks.processes import send_partial_result
 from tests.audio.speech import EXAMPLE_RECORDING, EXAMPLE_TEXT, RATE, Sound, silence, voice
 from tests.gui.driving import cells, drop, paste, press, trigger
@@ -212,7 +213,7 @@ def test_a_delivery_is_checked_quickly_and_heard_on_request(window, model, deliv
     tab, passed = window.delivery, set()
 
     def note_passes(step):
-        passed.update(p.name for p in tab.project.pairs if p.state == "current" and p.effective_result.passed)
+        passed.update(p.name for p in tab.project.pairs if "passed" in file_status(p.effective_result).text)
 
     tab.project.listen(note_passes)
     window.opener.open_many({"hyp": [delivered]})

@@ -28,7 +28,7 @@ from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.tasks.runner import BackgroundTask
 
 _UPDATE_MS = 300
-_STORE_EVERY_SECONDS = 60
+_GATHER_SECONDS, _STORE_EVERY_SECONDS = 4, 60
 _CHUNKS_TO_KNOW_THE_PACE = 6
 _SEARCHED_FIELDS = {"pairing", "excerpt_draw", "recordings_folder", "withheld", "pcm_rate"}
 
@@ -65,6 +65,7 @@ class RecordingChecks(QObject):
         self._arrived: deque[tuple[Pair, RecordingAnalysis | None, RecordingAnalysis]] = deque()
         self._to_hear: Sequence[Pair] = ()
         self._hearing_began = 0.0, 0
+        self._last_stored = 0.0
         self._search_timer = QTimer(self, singleShot=True, interval=0)
         self._search_timer.timeout.connect(self._search)
         self._update_timer = QTimer(self, singleShot=True, interval=_UPDATE_MS)
@@ -198,16 +199,22 @@ class RecordingChecks(QObject):
         if not self._update_timer.isActive():
             self._update_timer.start()
 
-    def _update(self) -> None:
-        """Store some of the analyses that have arrived, and say what is going on."""
-        with self._delivery.history.step():
-            for _ in range(0 if self._analyzer.is_paused else min(len(self._arrived), MANY_PAIRS)):
-                pair, known, analysis = self._arrived.popleft()
-                # The user may have opened the file meanwhile, so that the model has already heard some of it.
-                if pair.listening.analysis is known:
-                    pair.set_analysis(analysis)
+    def _store_arrived(self) -> None:
+        """Store some of the analyses that have arrived. Each time starts a scoring run, so they are gathered first."""
+        is_gathering = self._runner.is_working_for(self) and time.monotonic() < self._last_stored + _GATHER_SECONDS
+        if self._arrived and not (is_gathering or self._analyzer.is_paused):
+            self._last_stored = time.monotonic()
+            with self._delivery.history.step():
+                for _ in range(min(len(self._arrived), MANY_PAIRS)):
+                    pair, known, analysis = self._arrived.popleft()
+                    # The user may have opened the file meanwhile, so that the model has already heard some of it.
+                    if pair.listening.analysis is known:
+                        pair.set_analysis(analysis)
         if self._arrived:
             self._update_soon()
+
+    def _update(self) -> None:
+        self._store_arrived()
         stop, again = Remedy(Message("Stop"), self.stop), Remedy(Message("Try again"), self.check_again)
         if self._failure:
             self.line.show_state(self._failure.text, [again])

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import QMenu
 from cpcer_desktop.formats import clean_text
 from cpcer_desktop.gui.proofread.tracked_text import Band, Highlight, TrackedText
 from cpcer_desktop.gui.widgets import dialogs
+from cpcer_desktop.gui.widgets.actions import escape_mnemonics
 from cpcer_desktop.gui.widgets.captions import set_accessible_name
 from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.theme import colours
@@ -253,7 +254,7 @@ class ProofreadEditor(TrackedText):
         menu = QMenu(tr("Speaker"), self)
         for number, speaker in enumerate(self.draft.speakers, 1):
             prefix = f"&{number}  " if number < 10 else ""
-            menu.addAction(prefix + speaker.replace("&", "&&"), partial(self.assign, speaker))
+            menu.addAction(prefix + escape_mnemonics(speaker), partial(self.assign, speaker))
         menu.addAction(f"&0  {tr('Another speaker…')}", self._ask_speaker)
         return menu
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from cpcer_desktop.gui.background.live_proofreading import PlacedFinding
+from cpcer_desktop.gui.widgets.actions import escape_mnemonics
 from cpcer_desktop.gui.widgets.box_layouts import Card, column, container, divider, row
 from cpcer_desktop.gui.widgets.captions import on_restyle, plain_tooltip
 from cpcer_desktop.gui.widgets.controls import (
@@ -135,7 +136,7 @@ class ProofreadLists(Card):
         self.dismiss.setText(tr("Check again") if is_dismissed else tr("No problem"))
         if item and (words := item.finding.suggested_speaker or (item.finding.suggestion or "").strip()):
             words = words if len(words) <= _MAX_BUTTON_WORDS else f"{words[:_MAX_BUTTON_WORDS]}…"
-            self.take.setText(tr("Change to “{words}”", words=printable(words)).replace("&", "&&"))
+            self.take.setText(escape_mnemonics(tr("Change to “{words}”", words=printable(words))))
         else:
             self.take.setText(tr("Remove it"))
 
