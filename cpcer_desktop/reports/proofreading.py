@@ -37,7 +37,7 @@ def accuracy_figure(progress: ProofreadProgress | None, rules: Rules) -> Accurac
         basis = f"{tr('Of what was heard')} · {_errors_text(heard, rules)}"
         return AccuracyFigure(tr("Accuracy"), _accuracy_text(heard), basis)
     reason = tr("Doubtful places were picked out") if progress.is_selective else tr("Not all of it is checked")
-    return AccuracyFigure(tr("Accuracy at most"), _accuracy_text(whole), f"{reason} · {_errors_text(whole, rules)}")
+    return AccuracyFigure(tr("Accuracy at most"), _accuracy_text(whole), f"{_errors_text(whole, rules)} · {reason}")
 
 
 def accuracy_cell(progress: ProofreadProgress, rules: Rules) -> str:

@@ -32,16 +32,18 @@ TAKE_KEY, TAKE_ALL_KEY, DISMISS_KEY = "Ctrl+T", "Ctrl+Shift+T", "Ctrl+K"
 
 _TONES: dict[str, Tone] = {"error": "error", "warning": "warning", "hint": "muted"}
 _MARGINS = (11, 9, 11, 9)
-_MAX_BUTTON_WORDS = 12
+_MAX_BUTTON_WORDS = 14
 
 
 def _finding_text(finding: Finding) -> str:
     suggestion = finding.suggested_speaker or finding.suggestion
     if finding.kind == "missing_speech" and finding.start is not None and finding.end is not None:
-        return tr("About {seconds:,} s", seconds=round(finding.end - finding.start))
+        return tr("About {seconds:,} s", seconds=int(finding.end - finding.start))
     if suggestion and finding.hypothesis and finding.severity != "hint":
         return f"{finding.hypothesis} → {suggestion}"
-    return finding.hypothesis or str(finding.message or "")
+    if finding.severity == "hint" and finding.hypothesis:
+        return finding.hypothesis
+    return " – ".join(filter(None, (finding.hypothesis, str(finding.message or ""))))
 
 
 class ProofreadLists(Card):

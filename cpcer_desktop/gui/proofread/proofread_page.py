@@ -146,14 +146,16 @@ class ProofreadPage(QWidget):
         return keys | {"Esc": self._player.toggle} if self._player.path else keys
 
     def _reset(self) -> None:
+        self._details = None
         self.editor.show_draft(Draft.of(Transcript(())))
         self.editor.setReadOnly(True)
-        self._checked, self._details, self._requested = _Checked(self.editor.draft), None, None
+        self._checked, self._requested = _Checked(self.editor.draft), None
         self.current, self._quick_pass, self._is_resumed = None, None, False
         self._show_lists()
 
     def _on_edited(self, draft: Draft, is_typing: bool) -> None:
-        self._session.pair.set_corrections(draft.edits, is_typing=is_typing)
+        if self._details:  # Otherwise the draft is that of a transcript that has just been replaced.
+            self._session.pair.set_corrections(draft.edits, is_typing=is_typing)
 
     def _on_step(self, step: Step) -> None:
         edits = self._session.pair.proofreading.edits

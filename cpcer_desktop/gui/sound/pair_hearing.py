@@ -67,7 +67,9 @@ class PairHearing(QObject):
         """Start again if the analysis no longer holds, or if there may at last be a text to hear it against."""
         fields, pair = {change.field for change in step}, self._session.pair
         is_unheard = not (pair.listening.analysis and pair.listening.analysis.is_fully_heard)
-        is_idle = not (self.is_busy or self._is_stopped or self._analyzer.problem(pair))
+        # A step that began before the transcript was opened has nothing to hear against, and would end the request.
+        is_new_text = any(change.field in ("ref", "hyp") and change.key is None for change in step)
+        is_idle = not ((self.is_busy and not is_new_text) or self._is_stopped or self._analyzer.problem(pair))
         is_reset = any(change.field == "listening" and change.key is None for change in step)
         if (
             is_reset

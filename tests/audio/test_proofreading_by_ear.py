@@ -1,0 +1,90 @@
+"""Proofreading with sound, from dropping the files to the exported transcript."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from cpcer_desktop.audio.player import REWIND_SECONDS
+from cpcer_desktop.review.draft import Position
+from tests.audio.speech import EXAMPLE_RECORDING
+from tests.gui.conftest import application, user, window  # noqa: F401
+from tests.gui.driving import cells, drop, pick, press, trigger
+from tests.gui.test_proofreading import caught_up, keys, retype
+
+DELIVERED = (
+    "[00:00:01] 갑: 오늘 회의를 시작하겠읍니다\n"
+    "[00:00:05] 을: 네 안건부터 보겠습니다\n"
+    "[00:00:09] 갑: 첫 번째 (안건은 예상입니다\n"
+    "[00:00:14] 을: 예산은 이미 확정되었습니다)\n"
+)
+
+
+@pytest.fixture
+def view(sink, window, until, tmp_path, monkeypatch):  # noqa: F811
+    (tmp_path / "회의.txt").write_text(DELIVERED, encoding="utf-8")
+    (tmp_path / "회의.ogg").write_bytes(EXAMPLE_RECORDING.read_bytes())
+    drop(window, tmp_path / "회의.txt", tmp_path / "회의.ogg")
+    view = window.pair.view
+    until(lambda: view.banner.problems and not view.is_busy)
+    press(view, "Proofread")
+    until(lambda: view.proofread.editor.timeline and view.playback.bar.duration)
+    return view
+
+
+def play_until(view, until, seconds):
+    keys("Esc")
+    until(lambda: view.playback.bar.position >= seconds)
+
+
+def test_listening_stops_half_way_and_goes_on_after_reopening(view, window, user, until, tmp_path):  # noqa: F811
+    page, bar = view.proofread, view.playback.bar
+    play_until(view, until, 3.9)
+    assert page.editor.position().line == 0 < page.editor.position().offset
+    retype(page, "읍", "습")
+    assert not bar.is_playing
+    paused_at = bar.position
+    keys("Esc")
+    assert bar.position == pytest.approx(paused_at - REWIND_SECONDS)
+    until(lambda: bar.position >= 8.3)
+    keys("Esc")
+    line = caught_up(view, until).accuracy
+    until(lambda: view.session.pair.state == "current")
+    assert (line.value.text(), line.basis.text()) == ("95.4%", "Of what was heard · errors in 22 characters: 1")
+
+    user.paths = [tmp_path / "회의.cpcer"]
+    keys("Ctrl+S")
+    until(lambda: window.footer.storage.text().endswith("Saved"))
+    stopped_at = bar.position
+    trigger(window, "New work")
+    drop(window, tmp_path / "회의.cpcer")
+    until(lambda: view.is_proofreading and bar.position == pytest.approx(stopped_at, abs=0.02))
+    assert cells(page.lists.changes)[0][1:] == ["Misheard", "시작하겠읍니다 → 시작하겠습니다"]
+
+    retype(page, "예상", "예산")
+    keys("Esc")
+    until(lambda: not bar.is_playing and line.basis.text().startswith("All of it"))
+    assert line.value.text() == "95.5%"
+    user.paths = [tmp_path / "out.txt"]
+    trigger(window, "Corrected hypothesis…")
+    until((tmp_path / "out.txt").exists)
+    assert (tmp_path / "out.txt").read_text("utf-8") == DELIVERED.replace("읍", "습").replace("예상", "예산")
+
+
+def test_a_click_plays_from_the_word_and_leaves_the_cursor_there(view, until):
+    editor, bar = view.proofread.editor, view.playback.bar
+    point = editor.cursorRect(editor.cursor_at(Position(1, 0))).center()
+    QTest.mouseClick(editor.viewport(), Qt.MouseButton.LeftButton, pos=point)
+    assert bar.position == pytest.approx(5, abs=0.4)
+    until(lambda: bar.position > 6 and editor.played_word())
+    assert (editor.played_word()[0].line, editor.position()) == (1, (1, 0))
+
+
+def test_a_quick_pass_plays_the_findings_and_claims_no_accuracy(view, until):
+    page = caught_up(view, until)
+    pick(page.accuracy.quick_pass, "Within 1 min")
+    until(lambda: not page.accuracy.is_in_quick_pass and view.session.pair.state == "current")
+    work = view.session.pair.proofreading
+    assert work.played == ()
+    assert any(start < 10.5 < end for start, end in work.spot_checks)
+    assert work.spot_checks[-1][1] > 15
+    assert page.accuracy.title.text() == "Accuracy at most"
