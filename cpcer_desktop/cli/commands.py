@@ -130,7 +130,7 @@ def _declare_score_flags(command: argparse.ArgumentParser) -> None:
     flags.add_review_flags(command, "verdicts", "previous", "group_by", "labels")
     flags.add_metadata_flags(command)
     flags.add_output_flags(
-        command, "list_errors", "report", "corrected", "final", "save", "save_rules", "no_text", "force"
+        command, "list_errors", "report", "sheet", "corrected", "final", "save", "save_rules", "no_text", "force"
     )
 
 
@@ -153,6 +153,7 @@ def _declare_batch_flags(command: argparse.ArgumentParser) -> None:
         command,
         "list_errors",
         "report",
+        "sheet",
         "group_reports",
         "corrected",
         "final",
@@ -207,7 +208,7 @@ def _declare_check_flags(command: argparse.ArgumentParser) -> None:
     flags.add_read_flags(command, has_sides=False)
     flags.add_review_flags(command, "recordings", "model", "pcm_rate", "verdicts", "group_by", "labels")
     flags.add_metadata_flags(command, has_sides=False)
-    flags.add_output_flags(command, "report", "group_reports", "save", "save_rules", "no_text", "force")
+    flags.add_output_flags(command, "report", "sheet", "group_reports", "save", "save_rules", "no_text", "force")
 
 
 def _declare_align_flags(command: argparse.ArgumentParser) -> None:
@@ -235,6 +236,7 @@ def _declare_show_flags(command: argparse.ArgumentParser) -> None:
         command,
         "list_errors",
         "report",
+        "sheet",
         "group_reports",
         "corrected",
         "final",

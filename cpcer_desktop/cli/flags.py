@@ -52,7 +52,8 @@ _FLAG_DECLARATIONS: dict[str, tuple[dict[str, Any], Message]] = {
     ),
     "list_errors": (_SWITCH, Message("list every error; a CSV report then holds this list")),
     "report": (_FILES, Message("save a report as .xlsx, .html, .csv or .json; may be repeated")),
-    "group_reports": (_FILES, Message("save such a report for each group, with its name added to FILE")),
+    "sheet": (_FILE, Message("save the transcriber’s sheet of things to correct as .xlsx, .html or .csv")),
+    "group_reports": (_FILES, Message("save such a sheet for each group, with its name added to FILE")),
     "corrected": (
         {"type": Path, "metavar": "FOLDER"},
         Message("save both sides with the judged errors put right"),

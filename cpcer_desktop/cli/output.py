@@ -271,9 +271,13 @@ _ENDING_SIGNALS = [
 _WORK_FILE_SUFFIX = ".cpcer"
 
 
+def _report_paths(arguments: Namespace) -> list[Path]:
+    return [*(arguments.report or ()), *filter(None, [arguments.sheet]), *(arguments.group_reports or ())]
+
+
 def check_destinations(project: Project, arguments: Namespace) -> None:
     """Check the output paths and flags before scoring, so that a long run does not fail at its end."""
-    for path in [*(arguments.report or ()), *(arguments.group_reports or ())]:
+    for path in _report_paths(arguments):
         export.check_destination(path)
     if arguments.group_reports and (isinstance(project, Pair) or not project.grouping):
         raise export.no_groups_error()
@@ -293,9 +297,11 @@ def write_files(project: Project, report: Report, arguments: Namespace, options:
     if arguments.save_rules:
         writes.append((arguments.save_rules, lambda _: write_rules(project.rules, arguments.save_rules)))
     writes += [(path, partial(export.write_report, report, path, force=force)) for path in arguments.report or ()]
-    # A work file's comment was written for a manager, so the groups get only one that this command gives.
-    export_groups = partial(_export_groups, project, arguments.comment or "", options, force)
-    writes += [(path, partial(export_groups, path)) for path in arguments.group_reports or ()]
+    # A work file's comment was written for a manager, so transcribers get only one that this command gives.
+    hand_over = partial(_hand_over, project, arguments.comment or "", options, force)
+    if arguments.sheet:
+        writes.append((arguments.sheet, partial(hand_over, export.export_sheet, arguments.sheet)))
+    writes += [(path, partial(hand_over, export.export_groups, path)) for path in arguments.group_reports or ()]
     if arguments.corrected:
         writes.append((arguments.corrected, partial(_save_corrected, project, arguments.corrected, SIDES, force)))
     if arguments.final:
@@ -310,11 +316,17 @@ def write_files(project: Project, report: Report, arguments: Namespace, options:
     return failures
 
 
-def _export_groups(
-    project: Project, comment: str, options: ReportOptions, force: bool, path: Path, progress: ProgressCallback
+def _hand_over(
+    project: Project,
+    comment: str,
+    options: ReportOptions,
+    force: bool,
+    write: Callable[..., object],
+    path: Path,
+    progress: ProgressCallback,
 ) -> None:
-    totals = replace(cast("Delivery", project).totals(), about=replace(project.about, comment=comment))
-    export.export_groups(totals, path, options, progress, force=force)
+    totals = replace(cast("Pair | Delivery", project).totals(), about=replace(project.about, comment=comment))
+    write(totals, path, options, progress, force=force)
 
 
 def _save_work_file(project: Project, path: Path, force: bool, progress: ProgressCallback) -> None:
@@ -369,7 +381,7 @@ def report_options_from_arguments(arguments: Namespace) -> ReportOptions:
 
 def detail_from_arguments(project: Project, arguments: Namespace, shown: DetailLevel) -> DetailLevel:
     """Return the lowest level of detail that covers both the printed output (`shown`) and the saved files."""
-    paths = [*(arguments.report or ()), *(arguments.group_reports or ())]
+    paths = _report_paths(arguments)
     reports = required_detail(paths, report_options_from_arguments(arguments), len(project.pairs))
     counts_errors = arguments.save or project.has_decisions
     return max(reports, DetailLevel.INDEX if counts_errors else shown)

@@ -17,6 +17,7 @@ from cpcer_desktop.formats.safe_write import (
 from cpcer_desktop.formats.writers import source_editor
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.batch_scoring import inspect_job
+from cpcer_desktop.project.file_result import FileResult
 from cpcer_desktop.project.inspection import Inspection
 from cpcer_desktop.project.scoring_job import ScoringJob, SideReader
 from cpcer_desktop.review import corrections as correcting
@@ -178,12 +179,33 @@ def _corrections(inspection: Inspection, version: CorrectedVersion) -> list[Corr
     if not (inspection.verdicts or any(revision.before for revision in revisions)):
         return []
     score, errors, verdicts = inspection.score, inspection.errors, inspection.verdicts
+    unscored = inspection.review_list.unscored if inspection.job.rules.list_unscored else None
     if version == "final":
-        return correcting.final_transcript_corrections(score, errors, verdicts, revisions)
+        return correcting.final_transcript_corrections(score, errors, verdicts, revisions, unscored)
     if version == "hyp":
-        return correcting.corrections_from_verdicts(score, errors, verdicts, version, revisions)
+        return correcting.corrections_from_verdicts(score, errors, verdicts, version, revisions, unscored)
     # Words typed into the hypothesis say nothing against the reference.
-    return correcting.corrections_from_verdicts(score, errors, verdicts, version)
+    return correcting.corrections_from_verdicts(score, errors, verdicts, version, unscored=unscored)
+
+
+def undecided_count(inspection: Inspection) -> int:
+    """Return how many differences from the reference have neither a deciding verdict nor typed words."""
+    if not inspection.has_score:
+        return 0
+    differences = [finding for finding in inspection.findings if finding.has_counterpart]
+    revisions = _revision(inspection, "ref"), _revision(inspection, "hyp")
+    return correcting.count_undecided(inspection.score, differences, inspection.verdicts, revisions)
+
+
+def undecided_in_all(results: Sequence[FileResult]) -> int:
+    """Return `undecided_count` over scored files. Only those whose text was corrected are inspected again."""
+    return sum(
+        undecided_count(inspect_job(result.job))
+        if result.index is None or any(side.text_before_corrections is not None for side in result.job.sides)
+        else (result.finding_count or 0) - sum(count for key, count in result.verdicts.items() if key != "hold")
+        for result in results
+        if result.summary
+    )
 
 
 def _revision(inspection: Inspection, side: Side) -> Revision:

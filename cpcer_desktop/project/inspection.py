@@ -101,7 +101,7 @@ class Inspection:
     @cached_property
     def changes(self) -> list[RoundChanges]:
         """Return what changed from each round to the next."""
-        return [compare_rounds(before.findings, after.findings) for before, after in pairwise(self.rounds)]
+        return [compare_rounds(before.faults, after.faults) for before, after in pairwise(self.rounds)]
 
     @cached_property
     def matched(self) -> MatchedDecisions:
@@ -364,6 +364,12 @@ def _review_list(
         analysis = Analysis(score, rules.terms)
     return ReviewList(
         DetectorContext(
-            hypothesis, rules.settings, analysis, rules.lists_every_number, rules.chosen_guideline, job.recording
+            hypothesis,
+            rules.settings,
+            analysis,
+            rules.lists_every_number,
+            rules.chosen_guideline,
+            job.recording,
+            lists_unscored=rules.list_unscored,
         )
     )

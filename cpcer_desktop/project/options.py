@@ -322,6 +322,13 @@ _DECLARED = (
         read_file=read_equivalents,
     ),
     Option(
+        "list_unscored",
+        "scope",
+        "switch",
+        Message("List unscored differences"),
+        Message("Differences of spacing, punctuation and notation are listed, to be settled. No figure changes."),
+    ),
+    Option(
         "excerpt",
         "scope",
         "switch",
@@ -502,10 +509,11 @@ def rules_to_rows(rules: Rules) -> list[list[str]]:
 
 
 def stated_options(rules: Rules) -> list[Option]:
-    """Return the options that a file or a report states: all, apart from those of a guideline that was never set."""
+    """Return the options that a file or a report states: all that bear on the result, and a guideline if it is set."""
     of_guideline = [option for option in OPTIONS.values() if option.section == "guideline"]
     has_guideline = any(option.is_set(rules) for option in of_guideline)
-    return [option for option in OPTIONS.values() if has_guideline or option.section != "guideline"]
+    options = [option for option in OPTIONS.values() if option.key != "list_unscored" or rules.list_unscored]
+    return [option for option in options if has_guideline or option.section != "guideline"]
 
 
 @cache

@@ -18,6 +18,7 @@ from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.review import identity
+from cpcer_desktop.review.categories import Category
 from cpcer_desktop.review.draft import Line
 from cpcer_desktop.review.proofreading import NOT_PROOFREAD, Proofreading
 from cpcer_desktop.review.recording_times import AnalyzedRecording
@@ -245,11 +246,19 @@ class Pair(Project):
         with self.history.step(typing=(self, "note", finding_id)):
             self.set_decision(finding_id, self.decision(finding_id)._replace(note=note))
 
+    def set_category(self, findings: "Iterable[Finding]", category: Category) -> None:
+        """Give findings a category. The one that a finding has anyway is not stored."""
+        with self.history.step():
+            for finding in findings:
+                chosen = None if category == finding.category else category
+                self.set_decision(finding.id, self.decision(finding.id)._replace(category=chosen))
+
     def set_decision(self, finding_id: str, decision: Decision) -> None:
         with self.history.step():
             for key, copy in self._keeper.unshared(finding_id).items():
                 self._set("decisions", copy, key)
-            kept = self._keeper.anchored(finding_id, decision) if decision.verdict or decision.note else None
+            is_empty = not (decision.verdict or decision.note or decision.category)
+            kept = None if is_empty else self._keeper.anchored(finding_id, decision)
             self._set("decisions", kept, self._keeper.key_of(finding_id))
 
     def equal_finding_ids(self, finding: "Finding") -> list[str]:

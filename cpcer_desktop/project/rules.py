@@ -54,11 +54,13 @@ class Rules:
     name: str = ""
     decide_by: DecideBy = "confidence"
     guideline: Guideline = field(default_factory=Guideline)
+    list_unscored: bool = False
 
     @property
     def scoring_key(self) -> object:
         """Return a key that is equal for rules that give the same counts and findings, whatever their limit."""
-        return self.settings, self.no_speakers, self.terms, self.layouts, self.lists_every_number, self.chosen_guideline
+        listed = self.lists_every_number, self.list_unscored, self.chosen_guideline
+        return self.settings, self.no_speakers, self.terms, self.layouts, *listed
 
     @property
     def chosen_guideline(self) -> Guideline | None:
@@ -94,7 +96,9 @@ class Rules:
     def _agreed_part(self) -> "Rules":
         """Return the rules without what only describes the inputs or how the limit is written."""
         settings = replace(self.settings, excerpt=False, by_utterance=False)
-        return replace(self, settings=settings, no_speakers=frozenset(), layouts=(), as_accuracy=False)
+        return replace(
+            self, settings=settings, no_speakers=frozenset(), layouts=(), as_accuracy=False, list_unscored=False
+        )
 
     def fails_for(self, kind: str, severity: Severity) -> bool:
         """Return whether an open finding of this kind and severity fails its file."""

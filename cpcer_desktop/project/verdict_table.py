@@ -19,6 +19,8 @@ from cpcer_desktop.scoring.problems import SIDE_NAMES, SIDES, InputError, Notice
 
 COLUMN_NAMES = {"id": Message("ID"), "verdict": Message("Verdict"), "note": Message("Memo"), "name": Message("Name")}
 _OTHER_NAMES = {"파일": "name", "파일명": "name", "파일이름": "name", "file": "name", "메모": "note", "판정": "verdict"}
+# Users keep tables that were filled in under these labels.
+_EARLIER_LABELS: dict[str, Verdict] = {"오류 맞음": "wrong", "Real error": "wrong"}
 _LINE_KEYS = "reference_line", "hypothesis_line"
 
 
@@ -38,10 +40,11 @@ class VerdictRow(NamedTuple):
 def read_verdicts(path: Path) -> list[VerdictRow]:
     """Return the rows that have a verdict or a note. The file is an input from now on."""
     protect_inputs([path])
-    return verdicts_in(path)
+    return [row for row in verdicts_in(path) if row.finding_id]
 
 
 def verdicts_in(path: Path) -> list[VerdictRow]:
+    """Return the rows that have a verdict or a note. A sheet's row for a correction may have a note, but no id."""
     columns = _OTHER_NAMES | {
         name_key(text): key for key, name in COLUMN_NAMES.items() for text in (key, *in_every_language(name))
     }
@@ -54,7 +57,7 @@ def verdicts_in(path: Path) -> list[VerdictRow]:
         name_key(text): key
         for key, verdict in VERDICTS.items()
         for text in (key, verdict.shortcut, *in_every_language(verdict.label))
-    }
+    } | {name_key(label): key for label, key in _EARLIER_LABELS.items()}
 
     def keys(header: list[str]) -> list[str | None]:
         found = [columns.get(name_key(cell)) for cell in header]
@@ -99,9 +102,9 @@ def _line_number(cell: str) -> int | None:
 
 
 def _without_repeats(rows: list[VerdictRow]) -> list[VerdictRow]:
-    first: dict[tuple[str, str], VerdictRow] = {}
-    for row in rows:
-        if (other := first.setdefault((name_key(row.name), row.finding_id), row)).decision != row.decision:
+    first: dict[tuple[str, str | int], VerdictRow] = {}
+    for number, row in enumerate(rows):
+        if (other := first.setdefault((name_key(row.name), row.finding_id or number), row)).decision != row.decision:
             text = Message("This row and row {other} judge one error differently. Keep one.", other=other.line)
             raise InputError("two_verdicts", text, row.line)
     return list(first.values())
@@ -152,7 +155,7 @@ def _apply_to_pair(pair: Pair, rows: Sequence[VerdictRow]) -> list[VerdictRow]:
         if row.finding_id not in uncertain:
             new, old = row.decision, pair.decision(row.finding_id)  # An empty cell takes nothing away.
             note = old.note if not new.note or is_masked_copy(new.note, old.note) else new.note
-            pair.set_decision(row.finding_id, Decision(new.verdict or old.verdict, note, row.anchor))
+            pair.set_decision(row.finding_id, Decision(new.verdict or old.verdict, note, row.anchor, old.category))
     return [row for row in rows if row.finding_id in uncertain]
 
 

@@ -139,6 +139,19 @@ class FileSection(NamedTuple):
     progress: float
 
 
+class Sheet(NamedTuple):
+    """What a transcriber gets: a few lines on the result, the totals by category and one table."""
+
+    title: str
+    lines: Sequence[str]
+    totals: Sequence[tuple[str, int]]
+    table: Table
+
+    @property
+    def totals_text(self) -> str:
+        return " · ".join(f"{label} {count:,}" for label, count in self.totals)
+
+
 @dataclass(frozen=True)
 class Report:
     """The contents of a report in any format. Parts that are slow to build are functions.
@@ -146,6 +159,8 @@ class Report:
     `tables` maps each table's key to the function that builds it, and `csv_table_key` names the one table that a CSV
     holds. `provenance` lists the version and all settings that affected the counts. `partial_list_warning` is set if
     the error list and the sections cover only some files.
+
+    A report with a `sheet` is saved as that alone, except as JSON.
     """
 
     subject: Totals | Ranking
@@ -158,6 +173,7 @@ class Report:
     data: Callable[[], JsonData]
     sections: Callable[[], Iterator[FileSection]] = lambda: iter(())
     partial_list_warning: str = ""
+    sheet: Callable[[], Sheet] | None = None
 
     @cached_property
     def page(self) -> FirstPage:

@@ -19,8 +19,9 @@ from cpcer_desktop.project.verdict_table import verdicts_in
 from cpcer_desktop.reports import json_data, wording
 from cpcer_desktop.reports.content import DEFAULT_REPORT_OPTIONS, Report, ReportOptions, listed_files
 from cpcer_desktop.reports.metrics import figure_line
-from cpcer_desktop.reports.report import comparison_report, delivery_report, pair_or_delivery_report
+from cpcer_desktop.reports.report import comparison_report, pair_or_delivery_report
 from cpcer_desktop.reports.table import TableProgress, ValueKind
+from cpcer_desktop.reports.transcriber_sheet import transcriber_report
 from cpcer_desktop.review.masking import is_masked_copy
 from cpcer_desktop.review.verdicts import NO_DECISION, Decision
 from cpcer_desktop.scoring.error_rates import ProgressCallback, ignore_progress
@@ -42,12 +43,14 @@ def write_csv(report: Report, path: Path, progress: ProgressCallback) -> None:
     The file is one rectangle that can be filtered and sorted, so every row carries the version and the settings. The
     summary is in the total's row, or in the first row of a table without a total.
     """
-    table, page = report.tables[report.csv_table_key](), report.page
+    sheet, page = report.sheet and report.sheet(), report.page
+    table = sheet.table if sheet else report.tables[report.csv_table_key]()
     repeated = [fact for fact in report.provenance if fact.key in _FACTS_ON_EVERY_ROW]
     record = [escape_formula(fact.text) for fact in repeated]
     facts = [fact for fact in (*page.facts, *report.provenance, *page.signature) if fact not in repeated]
     lines = [page.conclusion.text, *page.reasons, *map(figure_line, page.figures)]
-    summary = escape_formula(" | ".join([*lines, *(f"{fact.label}: {fact.text}" for fact in facts)]))
+    lines += [f"{fact.label}: {fact.text}" for fact in facts]
+    summary = escape_formula(" | ".join([*sheet.lines, sheet.totals_text] if sheet else lines))
 
     def cells(item: Any) -> list[str]:
         return [_csv_cell(column.value(item), column.kind) for column in table.columns] + record
@@ -176,10 +179,18 @@ def check_verdicts_kept(report: Report, path: Path) -> None:
         if error.code not in _MAY_HIDE_VERDICTS:
             return
     else:
-        has_list = "errors" in report.tables and (suffix == ".xlsx" or report.csv_table_key == "errors")
+        has_list = "errors" in report.tables and (suffix == ".xlsx" or report.sheet or report.csv_table_key == "errors")
         listed = report.tables["errors"]().items() if rows and has_list else ()
         kept = {(name_key(wording.printable(row.name)), row.finding.id): row.decision for row in listed}
-        if all(_is_kept(row.decision, kept.get((name_key(row.name), row.finding_id), NO_DECISION)) for row in rows):
+        # The rows of corrections have no id, so their notes are looked for anywhere in their file.
+        on_sheet = report.sheet().table.items() if report.sheet else ()
+        notes = {(name_key(wording.printable(row.name)), *row.note.split()) for row in on_sheet}
+        if all(
+            _is_kept(row.decision, kept.get((name_key(row.name), row.finding_id), NO_DECISION))
+            if row.finding_id
+            else (name_key(row.name), *row.decision.note.split()) in notes
+            for row in rows
+        ):
             return
     text = Message(
         "“{name}” holds verdicts or notes that would be lost. Read them in first, or choose another name.",
@@ -229,6 +240,37 @@ def export_report(
     )
 
 
+def sheet_report(
+    totals: Totals,
+    path: Path,
+    options: ReportOptions = DEFAULT_REPORT_OPTIONS,
+    group: str | None = None,
+    progress: ProgressCallback = ignore_progress,
+) -> Report:
+    """Return the transcriber's sheet that is to be saved at a path, after computing whatever it needs."""
+    options = _sheet_options(path, options)
+    return transcriber_report(with_required_detail(totals, [path], options, progress), options, group)
+
+
+def _sheet_options(path: Path, options: ReportOptions) -> ReportOptions:
+    """A sheet lists every error. JSON is for programs, which ask for the list if they want it."""
+    return options if path.suffix.lower() == ".json" else options._replace(with_errors=True)
+
+
+def export_sheet(
+    totals: Totals,
+    path: Path,
+    options: ReportOptions = DEFAULT_REPORT_OPTIONS,
+    progress: ProgressCallback = ignore_progress,
+    *,
+    force: bool = False,
+) -> None:
+    """Save one transcriber's sheet for all the files."""
+    check_destination(path)
+    report = sheet_report(totals, path, options, None, _partial_progress(progress, 0, 2))
+    write_report(report, path, _partial_progress(progress, 1, 2), force=force)
+
+
 def group_paths(totals: Totals, path: Path) -> dict[str, Path]:
     """Return a path for each group's report, such as `report-갑.xlsx`. No two differ only in letter case."""
     paths: dict[str, Path] = {}
@@ -256,17 +298,19 @@ def export_groups(
     *,
     force: bool = False,
 ) -> list[Path]:
-    """Save one report for each group, with only that group's files and errors, and return the paths."""
+    """Save a transcriber's sheet for each group, with only that group's files and errors, and return the paths."""
     paths = group_paths(totals, path)
     if not paths:
         raise no_groups_error()
     for group_path in paths.values():
         check_destination(group_path)
     totals = totals_in_detail(
-        totals, required_detail([path], options, len(totals.file_results)), _partial_progress(progress, 0, 2)
+        totals,
+        required_detail([path], _sheet_options(path, options), len(totals.file_results)),
+        _partial_progress(progress, 0, 2),
     )
     reports = {
-        paths[group.name]: delivery_report(with_required_detail(group.totals, [path], options), options, group.name)
+        paths[group.name]: sheet_report(group.totals, path, options, group.name)
         for group in totals.groups
         if group.totals
     }

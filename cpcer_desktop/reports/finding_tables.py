@@ -14,6 +14,7 @@ from cpcer_desktop.project.verdict_table import COLUMN_NAMES
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.score_tables import per_file_table
 from cpcer_desktop.reports.table import PLAIN_STYLE, CellStyle, Column, Table, muted_style
+from cpcer_desktop.review.categories import CATEGORY_LABELS, Category
 from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.differences import edit_kind_of, shortened
 from cpcer_desktop.review.findings import Finding
@@ -35,6 +36,11 @@ class FindingRow(NamedTuple):
     sentence: str | None = None
     is_new: bool | None = None
     speakers: tuple[SpeakerPair, ...] = ()
+
+    @property
+    def category(self) -> Category | None:
+        """Return the category that the reviewer chose, or else the one that the error's shape suggests."""
+        return self.decision.category or self.finding.category
 
 
 def finding_rows(file_result: FileResult) -> list[FindingRow]:
@@ -71,6 +77,7 @@ def errors_table(totals: Totals, with_text: bool = True) -> Table:
     metadata = totals.about
     ref, hyp = metadata.side_name("ref"), metadata.side_name("hyp")
     verdicts = {key: str(name) for key, name in VERDICT_NAMES.items()}
+    categories: dict[Category | None, str] = {key: str(label) for key, label in CATEGORY_LABELS.items()}
     rounds = {True: tr("New"), False: tr("Remaining")}
     texts = [
         Column("ref", ref, attrgetter("reference"), weight=2),
@@ -111,6 +118,7 @@ def errors_table(totals: Totals, with_text: bool = True) -> Table:
         ),
         Column("hyp_line", tr("Line ({side})", side=hyp), attrgetter("finding.hypothesis_line"), "count"),
         Column("id", str(COLUMN_NAMES["id"]), attrgetter("finding.id"), look=muted_style, spreadsheet_only=True),
+        Column("category", tr("Category"), lambda row: categories.get(row.category), spreadsheet_only=True),
     ]
     return Table("errors", tr("Error list"), columns, rows, size=totals.finding_count or 0)
 

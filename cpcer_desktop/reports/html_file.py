@@ -43,6 +43,10 @@ def first_page_html(report: Report) -> str:
 
 def write_html(report: Report, path: Path, progress: ProgressCallback) -> None:
     """Write a report as one self-contained HTML file."""
+    if report.sheet:
+        with path.open("w", encoding="utf-8", errors="replace") as file:
+            file.writelines(_template("sheet.html").generate(sheet=report.sheet()))
+        return
     subject, page = report.subject, fit_to_sheet(report.page)
     is_ranking = isinstance(subject, Ranking)
     files = 1 if isinstance(subject, Ranking) else len(subject.summaries)

@@ -118,7 +118,7 @@ def error_data(row: FindingRow, with_text: bool) -> JsonData:
     data |= {"verdict": verdict, "note": note or None}
     if error.message:
         data |= {"severity": error.severity, "message": str(error.message), "suggestion": error.suggestion}
-    extra = {"sentence": row.sentence, "new": row.is_new}
+    extra = {"category": row.category, "sentence": row.sentence, "new": row.is_new}
     return data | {key: value for key, value in extra.items() if value is not None}
 
 

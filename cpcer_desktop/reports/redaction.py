@@ -157,6 +157,7 @@ def _redact_breakdown(findings: ErrorBreakdown, rename: Callable[[str], str]) ->
 
 def _redact_finding(finding: Finding, rename: Callable[[str | None], str | None]) -> Finding:
     return finding._replace(
+        hidden_category=finding.category,
         reference="",
         hypothesis="",
         change=("", ""),

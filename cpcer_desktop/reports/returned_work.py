@@ -1,4 +1,4 @@
-"""Write a folder for each transcriber whose work is returned: the names of their files, their report and a comment."""
+"""Write a folder for each transcriber whose work is returned: the names of their files, their sheet and a comment."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,8 +10,6 @@ from cpcer_desktop.formats import safe_write
 from cpcer_desktop.i18n import tr
 from cpcer_desktop.project.sample.assessment import SampledTotals
 from cpcer_desktop.reports import export, wording
-from cpcer_desktop.reports.content import DEFAULT_REPORT_OPTIONS
-from cpcer_desktop.reports.report import delivery_report
 from cpcer_desktop.scoring.problems import InputError
 
 _MAX_NAME_LENGTH = 40
@@ -37,9 +35,8 @@ def write_returns(totals: SampledTotals, comments: Mapping[str | None, str], par
         part = totals if group is None else totals.group_totals[group]
         part = replace(part, about=replace(part.about, comment=comment))
         folder = _new_folder(parent, tr("Returned") if group is None else wording.group_name(group))
-        path = folder / f"{tr('Report')}.xlsx"
-        detailed = export.with_required_detail(part, [path], DEFAULT_REPORT_OPTIONS)
-        export.write_report(delivery_report(detailed, group=group), path)
+        path = folder / f"{tr('Things to correct')}.xlsx"
+        export.write_report(export.sheet_report(part, path, group=group), path)
         # The whole of each file must be corrected, so the list has them all and not only those that were sampled.
         texts = {
             tr("Files"): "\n".join(file_result.job.name for file_result in part.file_results),

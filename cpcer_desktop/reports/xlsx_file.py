@@ -6,8 +6,10 @@ XlsxWriter is used because it streams rows several times as fast as openpyxl.
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from itertools import chain, count, islice
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +17,7 @@ import xlsxwriter
 
 from cpcer_desktop.i18n import tr
 from cpcer_desktop.project.user_tables import FORMULA_STARTS
-from cpcer_desktop.reports.content import GENERATOR, Fact, Report
+from cpcer_desktop.reports.content import GENERATOR, Fact, Report, Sheet
 from cpcer_desktop.reports.first_page import title_with_row_count
 from cpcer_desktop.reports.table import Column, Table, TableProgress
 from cpcer_desktop.reports.wording import printable
@@ -23,6 +25,7 @@ from cpcer_desktop.scoring.error_rates import ProgressCallback
 
 MAX_SHEET_ROWS = 1_048_576
 _MAX_CELL_UTF16_UNITS = 32_767
+_MAX_ROW_HEIGHT = 409
 _A4 = 9
 
 
@@ -39,19 +42,21 @@ class XlsxStyle(NamedTuple):
     bg_color: str | None = None
     align: str | None = None
     quote_prefix: bool = False
+    text_wrap: bool = False
+    valign: str | None = None
 
 
 class Worksheet:
-    """A worksheet that is written one row at a time, and prints on A4 in landscape."""
+    """A worksheet that is written one row at a time, and prints on A4 in landscape. A width of 0 hides a column."""
 
     def __init__(self, book: Any, name: str, widths: Sequence[float]) -> None:
-        self.rows = 0
+        self.rows, self._widths = 0, widths
         self._sheet = sheet = book.add_worksheet(name)
         self._format = cache(
             lambda style: book.add_format({name: value for name, value in style._asdict().items() if value})
         )
         for column, width in enumerate(widths):
-            sheet.set_column(column, column, width)
+            sheet.set_column(column, column, width or None, None, {"hidden": not width})
         sheet.set_paper(_A4)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
@@ -69,14 +74,27 @@ class Worksheet:
                 sheet.write_number(row, column, value, format_of(style))
         self.rows += 1
 
-    def add_filter_and_dropdowns(self, choices: Sequence[Sequence[str]]) -> None:
-        """Freeze the header, add a filter over the rows so far, and give each column with choices a drop-down list."""
-        self._sheet.freeze_panes(1, 1)
-        self._sheet.autofilter(0, 0, self.rows - 1, len(choices) - 1)
+    def add_paragraph(self, text: str, style: XlsxStyle) -> None:
+        """Append a row whose text wraps across all the columns."""
+        first, last = next(index for index, width in enumerate(self._widths) if width), len(self._widths) - 1
+        room = 0.9 * sum(self._widths) * _TEXT.font_size / style.font_size
+        lines = sum(ceil(_display_width(line) / room) or 1 for line in text.split("\n"))
+        cell_format = self._format(style._replace(text_wrap=True, valign="top", num_format="@"))
+        self._sheet.set_row(self.rows, min(1.5 * style.font_size * lines, _MAX_ROW_HEIGHT))
+        self._sheet.merge_range(self.rows, first, self.rows, last, "", cell_format)
+        self._sheet.write_string(self.rows, first, _cell_text(text), cell_format)
+        self.rows += 1
+
+    def add_filter_and_dropdowns(self, choices: Sequence[Sequence[str]], header: int = 0) -> None:
+        """Add a filter over the rows from the header on, and give each column with choices a drop-down list."""
+        if not header:
+            self._sheet.freeze_panes(1, 1)
+        self._sheet.repeat_rows(header)
+        self._sheet.autofilter(header, 0, self.rows - 1, len(choices) - 1)
         for column, column_choices in enumerate(choices):
-            if column_choices:
+            if column_choices and self.rows > header + 1:
                 self._sheet.data_validation(
-                    1, column, self.rows - 1, column, {"validate": "list", "source": [*column_choices]}
+                    header + 1, column, self.rows - 1, column, {"validate": "list", "source": [*column_choices]}
                 )
 
 
@@ -125,6 +143,10 @@ _TEXT, _BOLD = XlsxStyle(), XlsxStyle(bold=True)
 
 def write_xlsx(report: Report, path: Path, progress: ProgressCallback) -> None:
     """Write a report as a workbook with a summary sheet and a sheet for each table."""
+    if report.sheet:
+        with new_workbook(path, GENERATOR) as book:
+            _write_sheet(book, report.sheet(), progress)
+        return
     tables = report.tables_except()
     table_progress = TableProgress(tables, progress)
     with new_workbook(path, GENERATOR) as book:
@@ -183,6 +205,27 @@ def _write_table(book: Any, table: Table, items: Iterator[Any]) -> None:
             return
 
 
+def _write_sheet(book: Any, content: Sheet, progress: ProgressCallback) -> None:
+    """Write a transcriber's sheet. Only rows that one worksheet cannot hold go on to another."""
+    table, columns = content.table, content.table.columns
+    widths = [
+        width * (not column.spreadsheet_only) for column, width in zip(columns, _column_widths(table), strict=True)
+    ]
+    sheet, items = Worksheet(book, table.title, widths), TableProgress([table], progress).items(table)
+    sheet.add_paragraph(content.title, XlsxStyle(bold=True, font_size=14))
+    for line in content.lines:
+        sheet.add_paragraph(line, _TEXT)
+    sheet.add_paragraph(content.totals_text, _BOLD)
+    sheet.add_row([], [])
+    header, add_row = sheet.rows, _row_writer(sheet, columns, wraps=True)
+    _add_header(sheet, columns)
+    for item in islice(items, MAX_SHEET_ROWS - sheet.rows):
+        add_row(item)
+    sheet.add_filter_and_dropdowns([column.choices for column in columns], header)
+    if (following := next(items, None)) is not None:
+        _write_table(book, replace(table, title=f"{table.title} +"), chain([following], items))
+
+
 def _add_header(sheet: Worksheet, columns: Sequence[Column]) -> None:
     styles = (
         XlsxStyle(bold=True, bg_color=_HEADER_FILL, align="center" if header.is_number else "left")
@@ -191,12 +234,16 @@ def _add_header(sheet: Worksheet, columns: Sequence[Column]) -> None:
     sheet.add_row([column.title for column in columns], styles)
 
 
-def _row_writer(sheet: Worksheet, columns: Sequence[Column], is_bold: bool = False) -> Callable[[Any], None]:
+def _row_writer(
+    sheet: Worksheet, columns: Sequence[Column], is_bold: bool = False, wraps: bool = False
+) -> Callable[[Any], None]:
     def in_days(value: Callable[[Any], float | None]) -> Callable[[Any], float | None]:
         # As on a clock, the second is not rounded up.
         return lambda item: None if (seconds := value(item)) is None else int(seconds) / _SECONDS_PER_DAY
 
     styles = [XlsxStyle(_NUMBER_FORMATS[column.kind], is_bold) for column in columns]
+    if wraps:
+        styles = [style._replace(text_wrap=True, valign="top", align="left") for style in styles]
     values = [in_days(column.value) if column.kind == "time" else column.value for column in columns]
     return lambda item: sheet.add_row([value(item) for value in values], styles)
 

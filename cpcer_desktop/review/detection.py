@@ -59,6 +59,7 @@ class DetectorContext:
     recording: AnalyzedRecording | None = None
     corrected: CorrectedTranscript | None = None
     """Where `transcript` comes from, if an inspector has corrected it."""
+    lists_unscored: bool = False
 
     @property
     def runs_checks(self) -> bool:

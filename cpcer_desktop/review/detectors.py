@@ -78,4 +78,9 @@ _CHECKS: list[Detector[Detection]] = [
 CHECKS = {detector.kind: detector for detector in _CHECKS}
 """The detectors that need no reference, by kind."""
 
-DETECTORS: dict[str, Detector[object]] = {**COMPARISONS, **CHECKS}
+UNSCORED: Detector[Difference] = Detector(
+    "unscored", Message("Unscored difference"), lambda _: (), "hint", ("wrong", "reference", "accept", "hold")
+)
+"""Describes the differences that cost no edit. They lie between the errors, so the review list finds them itself."""
+
+DETECTORS: dict[str, Detector[object]] = {**COMPARISONS, UNSCORED.kind: UNSCORED, **CHECKS}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from cpcer_desktop.i18n import Message
+from cpcer_desktop.review.categories import Category, categorize
 from cpcer_desktop.review.differences import WordChange, shortened
 from cpcer_desktop.review.timeline import TimeBasis
 from cpcer_desktop.scoring.alignment import Point
@@ -69,6 +70,17 @@ class Finding(NamedTuple):
     suggestion: str | None = None
     suggested_speaker: str | None = None
     rank: int | None = None
+    text_spans: tuple[Span, Span] | None = None
+    """Where an unscored difference stands in each side's text, since its signs have no tokens."""
+    hidden_category: Category | None = None
+    """The category that the words had before they were masked or removed."""
+
+    @property
+    def category(self) -> Category | None:
+        """Return the category that the shape of a difference suggests. The finding of a check has none."""
+        if self.hidden_category or not self.has_counterpart:
+            return self.hidden_category
+        return "speaker" if self.kind == "speaker" else categorize(self.hypothesis, self.reference)
 
     @property
     def has_counterpart(self) -> bool:
@@ -98,7 +110,7 @@ class Finding(NamedTuple):
         """
         names = self.reference_speaker, self.hypothesis_speaker
         is_word_for_word = (
-            all(names) and self.has_counterpart and len(self.reference.split()) == len(self.hypothesis.split())
+            all(names) and self.kind == "text" and len(self.reference.split()) == len(self.hypothesis.split())
         )
         is_foreign = is_word_for_word and all((pair.reference, pair.hypothesis) != names for pair in speakers)
         return self.kind == "speaker" or is_foreign

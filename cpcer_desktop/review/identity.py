@@ -519,4 +519,5 @@ def _merge_decisions(parts: Sequence[Decision]) -> Decision | None:
     if len({part.verdict for part in parts}) != 1:
         return None
     note = " · ".join(dict.fromkeys(part.note for part in parts if part.note))
-    return Decision(parts[0].verdict, note) if parts[0].verdict or note else None
+    category = next((part.category for part in parts if part.category), None)
+    return Decision(parts[0].verdict, note, category=category) if parts[0].verdict or note or category else None

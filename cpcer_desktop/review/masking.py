@@ -100,9 +100,12 @@ class Masker:
         sides = zip(text_maps(self._analysis.score), text_maps(self.analysis.score), error.tokens, strict=True)
         words, change = [error.reference, error.hypothesis], list(error.change)
         for axis, (side, masked_side, tokens) in enumerate(sides):
-            if (quote := masked_side.quote(*tokens)) != side.quote(*tokens):
+            if error.text_spans:
+                words[axis] = change[axis] = masked_side.quote_text(*error.text_spans[axis])
+            elif (quote := masked_side.quote(*tokens)) != side.quote(*tokens):
                 words[axis], change[axis] = quote, strip_punctuation(quote)
         return error._replace(
+            hidden_category=error.category,
             reference=words[0],
             hypothesis=words[1],
             change=(change[0], change[1]),

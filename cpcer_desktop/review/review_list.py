@@ -11,12 +11,13 @@ from operator import attrgetter
 from cpcer_desktop.review import identity
 from cpcer_desktop.review.analysis import Analysis
 from cpcer_desktop.review.detection import Detection, Detector, DetectorContext
-from cpcer_desktop.review.detectors import CHECKS, COMPARISONS
+from cpcer_desktop.review.detectors import CHECKS, COMPARISONS, UNSCORED
 from cpcer_desktop.review.differences import Difference, shortened
 from cpcer_desktop.review.finding_ids import FindingIdentity, identify_detections, identify_differences
 from cpcer_desktop.review.findings import Finding, FindingFlag, TextRange
 from cpcer_desktop.review.recording_times import time_basis
 from cpcer_desktop.review.timeline import TimeBasis, TranscriptTimes
+from cpcer_desktop.review.unscored_differences import find_unscored_differences
 from cpcer_desktop.review.written_text import strip_punctuation, text_maps, token_beside
 from cpcer_desktop.scoring.alignment import Point
 from cpcer_desktop.scoring.result import Score
@@ -50,9 +51,19 @@ class ReviewList:
         return _check(self.context) if self.context.runs_checks else []
 
     @cached_property
+    def unscored(self) -> list[Finding]:
+        """Return the differences from the reference that are no errors, if the rules ask for them."""
+        return _list_unscored(self.context, self.errors) if self.context.lists_unscored else []
+
+    @cached_property
+    def faults(self) -> list[Finding]:
+        """Return the errors and the findings of the checks, which are what one round is compared with another by."""
+        return list(merge(self.errors, self.checked, key=_span)) if self.checked else self.errors
+
+    @cached_property
     def findings(self) -> list[Finding]:
         """Return all findings in order of appearance."""
-        return list(merge(self.errors, self.checked, key=_span)) if self.checked else self.errors
+        return sorted([*self.faults, *self.unscored], key=_span) if self.unscored else self.faults
 
     @cached_property
     def index(self) -> str:
@@ -76,17 +87,34 @@ def list_errors(
 
 
 def _compare(context: DetectorContext) -> list[Finding]:
+    entries = [(difference, detector) for detector in COMPARISONS.values() for difference in detector.find(context)]
+    return _as_findings(context, sorted(entries, key=lambda entry: entry[0].span))
+
+
+def _list_unscored(context: DetectorContext, errors: Sequence[Finding]) -> list[Finding]:
+    if (analysis := context.analysis) is None:
+        return []
+    sides, findings = text_maps(analysis.score), []
+    differences = find_unscored_differences(analysis.score, errors)
+    # They are identified apart from the errors, so that listing them changes no error's id.
+    listed = _as_findings(context, [(difference, UNSCORED) for difference in differences])
+    for finding, spans in zip(listed, differences.values(), strict=True):
+        ref, hyp = (side.quote_text(*span) for side, span in zip(sides, spans, strict=True))
+        finding = finding._replace(id=f"u{finding.id[1:]}", text_spans=spans)
+        findings.append(finding._replace(reference=ref, hypothesis=hyp, change=(ref, hyp)))
+    return findings
+
+
+def _as_findings(context: DetectorContext, entries: list[tuple[Difference, Detector[Difference]]]) -> list[Finding]:
     if (analysis := context.analysis) is None:
         return []
     sides = ref_side, hyp_side = text_maps(analysis.score)
-    entries = [(difference, detector) for detector in COMPARISONS.values() for difference in detector.find(context)]
-    entries.sort(key=lambda entry: entry[0].span)
     differences = [difference for difference, _ in entries]
-    are_text = [detector.kind == "text" for _, detector in entries]
+    are_text = [detector.kind != "speaker" for _, detector in entries]
     quotes = [(ref_side.quote(*ref), hyp_side.quote(*hyp)) for _, (ref, hyp), _ in differences]
     changes = (
         quotes
-        if ref_side.scores_punctuation
+        if ref_side.scores_punctuation or (entries and entries[0][1] is UNSCORED)
         else [(strip_punctuation(ref), strip_punctuation(hyp)) for ref, hyp in quotes]
     )
     flagged, times = _flagged_tokens(analysis), TranscriptTimes(analysis.score)

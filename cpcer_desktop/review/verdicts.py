@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cpcer_desktop.i18n import Message
+from cpcer_desktop.review.categories import Category
 from cpcer_desktop.scoring.problems import SIDES, Side
 from cpcer_desktop.scoring.result import Score
 from cpcer_desktop.scoring.scorer import Scorer
@@ -68,11 +69,15 @@ VERDICT_NAMES = {verdict.key: verdict.label for verdict in _TABLE}
 
 
 class Decision(NamedTuple):
-    """A reviewer's verdict and note on one finding. `anchors` recover it if the finding's id changes."""
+    """A reviewer's verdict and note on one finding. `anchors` recover it if the finding's id changes.
+
+    `category` is set only if the reviewer chose another than the one that the finding's shape suggests.
+    """
 
     verdict: Verdict | None = None
     note: str = ""
     anchors: str = ""
+    category: Category | None = None
 
 
 NO_DECISION = Decision()

@@ -249,9 +249,10 @@ class TokenTextMap:
 
     def quote(self, first: int, last: int) -> str:
         """Return the written text of a token range, with single spaces."""
-        if first >= last:
-            return ""
-        start, end = self.text_span(first, last)
+        return self.quote_text(*self.text_span(first, last)) if first < last else ""
+
+    def quote_text(self, start: int, end: int) -> str:
+        """Return `text[start:end]` with single spaces."""
         return " ".join(self._quoted[start:end].split())
 
     def quote_without_punctuation(self, first: int, last: int) -> str:

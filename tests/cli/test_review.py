@@ -33,6 +33,7 @@ def test_the_error_list_has_the_promised_keys(cpcer):
     assert text.pop("id") != last["id"]
     assert text == {
         "kind": "text",
+        "category": "misheard",
         "reference": "예산입니다",
         "hypothesis": "예상입니다",
         "errors": 1,

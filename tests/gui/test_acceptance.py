@@ -79,12 +79,12 @@ def test_numbers_and_terms_are_marked_even_where_the_rate_passes(window, tab, se
 
 def test_each_group_gets_a_report_of_its_own_files(window, tab, user, tmp_path):
     user.paths, user.answers = [tmp_path / "반려.xlsx"] * 2, [None]
-    trigger(window, "A report for each group…")
+    trigger(window, "Sheet for the transcriber (XLSX)…")
     for name, other in (("갑", "c3_보험"), ("을", "c1_보험")):
         book = openpyxl.load_workbook(tmp_path / f"반려-{name}.xlsx")
         text = " ".join(str(cell) for sheet in book for row in sheet.values for cell in row)
         assert (f"{name}/" in text, other in text) == (True, False)
-    trigger(window, "A report for each group…")
+    trigger(window, "Sheet for the transcriber (XLSX)…")
     assert user.questions[0].startswith("Files that exist already: 2")
 
 
@@ -118,7 +118,7 @@ def test_verdicts_typed_into_the_error_list_come_back_and_correct_the_files(wind
         )
     trigger(window, "Read verdicts from a table…")
     assert (settled(tab).summary.progress.text(), user.warnings) == (f"Judged {len(rows)} / {len(rows)}", [])
-    trigger(window, "Corrected hypotheses…")
+    trigger(window, "Corrected transcripts…")
     assert [(tmp_path / "corrected" / name).read_text("utf-8") for name in DELIVERED] == [TRUE] * 4
 
 
@@ -177,7 +177,7 @@ def test_the_example_is_a_delivery_in_memory(window, settled, tmp_path):
 
 def test_each_group_gets_a_pdf_page_of_its_own(window, tab, user, tmp_path):
     user.paths = [tmp_path / "반려.pdf"]
-    trigger(window, "A report for each group…")
+    trigger(window, "Sheet for the transcriber (XLSX)…")
     for name, verdict, other in (("갑", "Pass.", "c3_"), ("을", "Fail.", "c2_")):
         document = pypdfium2.PdfDocument(tmp_path / f"반려-{name}.pdf")
         (page,) = document
@@ -221,7 +221,7 @@ def test_the_comment_reaches_the_transcribers_only_if_the_user_says_so(window, t
     comment = "을과는 재계약하지 않겠습니다"
     tab.project.set_metadata(comment=comment)
     user.paths, user.answers = [tmp_path / "반려.html"], [int(is_wanted)]
-    trigger(window, "A report for each group…")
+    trigger(window, "Sheet for the transcriber (XLSX)…")
     assert (comment in (tmp_path / "반려-갑.html").read_text("utf-8")) == is_wanted
     assert (comment in user.questions[0], tab.project.about.comment) == (True, comment)
 
@@ -230,7 +230,7 @@ def test_reports_for_each_group_offer_to_group_by_folder(window, tab, settled, u
     pick(tab.group, "No groups")
     settled(tab)
     user.paths, user.answers = [tmp_path / "반려.xlsx"], [0]
-    trigger(window, "A report for each group…")
+    trigger(window, "Sheet for the transcriber (XLSX)…")
     assert (sorted(path.name for path in tmp_path.glob("*.xlsx")), user.warnings) == (
         ["반려-갑.xlsx", "반려-을.xlsx"],
         [],
@@ -254,11 +254,11 @@ def test_a_report_is_not_named_like_an_input_or_an_earlier_round(window, tab, se
         return "", ""
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", decline)
-    trigger(window, "A report for each group…")
+    trigger(window, "Sheet for the transcriber (XLSX)…")
     user.answers = [0]
     drop(tab.sources["hyp"], write_files(tmp_path / "again", {"을/c4_대출.txt": TRUE}))
     settled(tab)
-    trigger(window, "A report for each group…")
+    trigger(window, "Sheet for the transcriber (XLSX)…")
     tables = dict.fromkeys(["call.csv", "other.csv"], "speaker,text\nA,안녕하세요")
     window.workspace.show_tab(window.pair)
     window.opener.open_arguments([write_files(tmp_path, tables) / name for name in tables])

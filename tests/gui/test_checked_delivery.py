@@ -58,7 +58,7 @@ def test_every_export_works_and_hides_the_number(window, tab, user, tmp_path):
         user.paths = [tmp_path / name]
         trigger(window, command)
     user.paths, user.answers = [tmp_path / "g.pdf"], [0]
-    trigger(window, "A report for each group…")
+    trigger(window, "Sheet for the transcriber (XLSX)…")
     texts = [(tmp_path / f"r.{suffix}").read_text(encoding="utf-8") for suffix in ("json", "html", "csv")]
     texts.append(str([list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "r.xlsx")]))
     assert all("has no partner" in text and "6789" not in text for text in texts)

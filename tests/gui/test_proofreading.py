@@ -64,7 +64,7 @@ def test_corrections_are_listed_undone_and_exported_without_confirming(window, p
     caught_up(window.pair.view, until)
     assert cells(page.lists.changes) == [["Misheard", "드리겠읍니다 → 드리겠습니다"], ["Number", "35% → 3.5%"]]
     user.paths = [tmp_path / "out.txt"]
-    trigger(window, "Corrected hypothesis…")
+    trigger(window, "Corrected transcript…")
     until((tmp_path / "out.txt").exists)
     assert (tmp_path / "out.txt").read_text("cp949") == CALL.replace("읍", "습").replace("35", "3.5")
     assert ((tmp_path / "상담.txt").read_text("cp949"), user.questions) == (CALL, [])

@@ -38,6 +38,11 @@ def write_report(subject: Totals | Ranking, path: Path, options: ReportOptions, 
     return [path]
 
 
+def write_sheet(totals: Totals, path: Path, *, force: bool = False) -> list[Path]:
+    export.export_sheet(totals, path, progress=send_progress, force=force)
+    return [path]
+
+
 def write_group_reports(totals: Totals, path: Path, *, force: bool = False) -> list[Path]:
     return export.export_groups(totals, path, progress=send_progress, force=force)
 

@@ -12,7 +12,7 @@ from cpcer_desktop.formats import read_source
 from cpcer_desktop.formats.writers import source_editor
 from cpcer_desktop.gui.background.live_scoring import inspect_cached
 from cpcer_desktop.i18n import Message
-from cpcer_desktop.project.corrected_files import CorrectedFile, CorrectedVersion, corrected_file
+from cpcer_desktop.project.corrected_files import CorrectedFile, CorrectedVersion, corrected_file, undecided_count
 from cpcer_desktop.project.pair_side import PairSide
 from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.review import corrections as correcting
@@ -73,7 +73,7 @@ def rename_speaker_in_side(side: Side, old: str, new: str, job: ScoringJob) -> E
 def copy_from_other_side(side: Side, errors: Sequence[Finding], job: ScoringJob) -> EditedTexts:
     """Give `side` the other side's words or speaker at each of these errors, and return the new text."""
     inspection = inspect_cached(job)
-    current_errors = [_find_current_error(error, inspection.errors) for error in errors]
+    current_errors = [_find_current_error(error, inspection.findings) for error in errors]
     if len(current_errors) == 1:
         corrections = correcting.corrections_to_match_other_side(
             inspection.score, current_errors[0], side, inspection.errors
@@ -95,7 +95,7 @@ def take_suggestions(findings: Sequence[Finding], job: ScoringJob) -> EditedText
 
 def retype_error(wordings: Mapping[Side, SideWording], error: Finding, job: ScoringJob) -> EditedTexts:
     """Put the typed words and speakers in place of an error, and return the new texts."""
-    score, error = inspect_cached(job).score, _find_current_error(error, inspect_cached(job).errors)
+    score, error = inspect_cached(job).score, _find_current_error(error, inspect_cached(job).findings)
     texts = {}
     for side, (text, speaker) in wordings.items():
         corrections = correcting.corrections_from_typed_text(score, error, side, text, speaker)
@@ -135,9 +135,10 @@ def _find_current_error(error: Finding, findings: Sequence[Finding]) -> Finding:
     return current
 
 
-def build_corrected_file(version: CorrectedVersion, job: ScoringJob) -> CorrectedFile:
-    """Return one version of the transcript with the verdicts applied, ready to save."""
-    return corrected_file([inspect_cached(job)], version)
+def build_corrected_file(version: CorrectedVersion, job: ScoringJob) -> tuple[CorrectedFile, int]:
+    """Return one version of the transcript with the verdicts applied, and how many differences are undecided."""
+    inspection = inspect_cached(job)
+    return corrected_file([inspection], version), undecided_count(inspection)
 
 
 class CorrectionResult(NamedTuple):

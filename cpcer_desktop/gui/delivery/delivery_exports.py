@@ -1,6 +1,5 @@
-"""Export what goes back to the transcribers: a report for each group, and the corrected transcripts."""
+"""Export what goes back to the transcribers: their sheets and the corrected transcripts."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +8,13 @@ from PySide6.QtWidgets import QWidget
 from cpcer_desktop.gui.background import report_tasks
 from cpcer_desktop.gui.background.wait_dialog import WaitDialog
 from cpcer_desktop.gui.delivery.file_listing import hypothesis_folders
-from cpcer_desktop.gui.files.report_export import agrees_to_lose, write_files, write_pdfs
+from cpcer_desktop.gui.files.report_export import (
+    agrees_to_lose,
+    ask_about_comment,
+    export_sheet,
+    write_files,
+    write_pdfs,
+)
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.i18n import Message, tr
@@ -19,13 +24,11 @@ from cpcer_desktop.project.corrected_files import (
     format_caveat,
     lost_edits,
     save_files,
+    undecided_in_all,
 )
 from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.totals import FOLDER, Grouping, Totals
-from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.export import group_paths
-
-_MAX_QUOTED_CHARS = 200
 
 
 def may_replace(parent: QWidget, paths: list[Path]) -> bool:
@@ -40,35 +43,24 @@ def may_replace(parent: QWidget, paths: list[Path]) -> bool:
     return dialogs.ask(parent, question, tr("Replace")) == 0
 
 
-def _grouped_totals(parent: QWidget, delivery: Delivery) -> Totals | None:
+def export_sheets(parent: QWidget, services: Services, delivery: Delivery, name: str) -> None:
+    """Save a transcriber's sheet for each group or, where the files are not grouped, one for them all."""
     if delivery.grouping is None and len(folders := hypothesis_folders(delivery)) > 1:
-        text = Message("Make a report for each of the {count:,} folders, such as “{name}”?")
-        if dialogs.ask(parent, tr(text.template, count=len(folders), name=folders[0]), tr("Group by folder")) is None:
-            return None
-        delivery.set_grouping(Grouping(FOLDER))
+        text = Message("Make a sheet for each of the {count:,} folders, such as “{name}”?")
+        question = tr(text.template, count=len(folders), name=folders[0])
+        if (answer := dialogs.ask(parent, question, tr("Group by folder"), tr("One sheet for all"))) is None:
+            return
+        if answer == 0:
+            delivery.set_grouping(Grouping(FOLDER))
     totals = delivery.totals()
     if not any(group.totals for group in totals.groups):
-        dialogs.warn(parent, tr("Group the files first, with “Group by” above the table."))
-        return None
-    return totals
+        export_sheet(parent, services, totals, name)
+    elif chosen := ask_about_comment(parent, totals):
+        _export_group_sheets(parent, services, chosen, name)
 
 
-def _ask_about_comment(parent: QWidget, totals: Totals) -> Totals | None:
-    """Ask whether each group's report should include the comment, which may be about one of the transcribers."""
-    if not totals.about.comment:
-        return totals
-    comment = wording.truncate(" ".join(totals.about.comment.split()), _MAX_QUOTED_CHARS)
-    question = tr("Should every group’s report have your comment?\n\n“{comment}”", comment=comment)
-    if (answer := dialogs.ask(parent, question, tr("Leave it out"), tr("Put it in each"))) is None:
-        return None
-    return totals if answer else replace(totals, about=replace(totals.about, comment=""))
-
-
-def export_group_reports(parent: QWidget, services: Services, delivery: Delivery, name: str) -> None:
-    """Ask for a file name and save one report for each group."""
-    if not ((grouped := _grouped_totals(parent, delivery)) and (totals := _ask_about_comment(parent, grouped))):
-        return
-    title = tr("A report for each group: its name is added to the file’s")
+def _export_group_sheets(parent: QWidget, services: Services, totals: Totals, name: str) -> None:
+    title = tr("A sheet for each group: its name is added to the file’s")
     suggestion = Path(f"{dialogs.safe_file_name(name)}.xlsx")
     path = dialogs.choose_destination(parent, title, suggestion, other_suffixes=(".html", ".pdf"))
     if path is None or not may_replace(parent, [*(paths := group_paths(totals, path)).values()]):
@@ -96,8 +88,10 @@ def export_corrected(parent: QWidget, services: Services, delivery: Delivery, ve
         return agrees_to_lose(parent, loss) if loss else may_replace(parent, list(contents))
 
     totals = delivery.totals()
-    decided = totals.verdicts.total() - totals.verdicts["hold"]
-    if not totals.is_check and (undecided := (totals.finding_count or 0) - decided):
+    counting = partial(undecided_in_all, totals.file_results)
+    if (undecided := WaitDialog(parent, Message("Counting…")).run_in_process(services.task_runner, counting)) is None:
+        return
+    if undecided:
         question = tr("Errors that are unjudged or on hold: {count:,}. They stay as they are written.", count=undecided)
         if dialogs.ask(parent, question, tr("Export anyway")) is None:
             return

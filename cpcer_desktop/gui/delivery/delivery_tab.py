@@ -124,9 +124,9 @@ class DeliveryTab(BatchTab):
             command("review", Message("Check a sample…"), self.check_sample),
             command("review", Message("Take a corrected delivery…"), intake.choose_corrected_delivery),
             Command("review", Message("Folder of recordings…"), intake.choose_recordings),
-            command("export", Message("A report for each group…"), self._export_groups),
-            command("export", Message("Corrected hypotheses…"), partial(self._export_corrected, "hyp")),
-            command("export", Message("Corrected references…"), partial(self._export_corrected, "ref")),
+            command("export", Message("Sheet for the transcriber (XLSX)…"), self._export_sheets),
+            command("export", Message("Corrected transcripts…"), partial(self._export_corrected, "hyp")),
+            command("more_exports", Message("Corrected references…"), partial(self._export_corrected, "ref")),
             *super().commands(),
         ]
 
@@ -309,8 +309,8 @@ class DeliveryTab(BatchTab):
             self.project.clear(side)
         self.services.show_status(tr("Cleared. Ctrl+Z brings it back."))
 
-    def _export_groups(self) -> None:
-        delivery_exports.export_group_reports(self, self.services, self.project, self.project_name())
+    def _export_sheets(self) -> None:
+        delivery_exports.export_sheets(self, self.services, self.project, self.project_name())
 
     def _export_corrected(self, side: Side) -> None:
         delivery_exports.export_corrected(self, self.services, self.project, side)

@@ -26,7 +26,7 @@ from cpcer_desktop.reports import wording
 from cpcer_desktop.review.differences import WordChange
 
 _STORAGE_MS = 400
-_MENUS: tuple[MenuName, ...] = "edit", "view", "review", "sound", "export"
+_MENUS: tuple[MenuName, ...] = "edit", "view", "review", "sound", "export", "more_exports"
 
 
 class DetailDialog(Dialog):

@@ -1,6 +1,7 @@
 """Export reports of the current tab, and import the verdicts that come back in an error list."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,14 +18,14 @@ from PySide6.QtGui import (
     QPdfWriter,
     QTextDocument,
 )
-from PySide6.QtWidgets import QApplication, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from cpcer_desktop.formats.safe_write import check_destination, remove_drafts, write_safely
 from cpcer_desktop.gui.background.wait_dialog import WaitDialog
 from cpcer_desktop.gui.files.input_files import run_task
 from cpcer_desktop.gui.tab import Services, Tab
 from cpcer_desktop.gui.widgets import dialogs
-from cpcer_desktop.gui.widgets.actions import Command, add_commands, add_menu
+from cpcer_desktop.gui.widgets.actions import Command
 from cpcer_desktop.gui.widgets.box_layouts import DIALOG_MARGINS, column
 from cpcer_desktop.gui.widgets.captions import set_accessible_name
 from cpcer_desktop.gui.widgets.composition import commit_composition
@@ -33,13 +34,14 @@ from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.base import Project
 from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.reports.content import GENERATOR, ReportOptions
-from cpcer_desktop.reports.wording import problem_text
+from cpcer_desktop.reports.wording import problem_text, truncate
 from cpcer_desktop.scoring.problems import InputError
 
 if TYPE_CHECKING:
     from cpcer_desktop.project.ranking import Ranking
 
 _DOTS_PER_INCH, _MARGIN_MM = 96, 14
+_MAX_QUOTED_CHARS = 200
 _PDF_SCALES = [percent / 100 for percent in range(100, 69, -5)]
 
 
@@ -210,6 +212,30 @@ def write_pdfs(parent: QWidget, services: Services, pages: Mapping[Path, str]) -
         _announce_saved(services, list(pages))
 
 
+def ask_about_comment(parent: QWidget, totals: Totals) -> Totals | None:
+    """Ask whether transcribers should get the comment, which may have been written for the manager."""
+    if not totals.about.comment:
+        return totals
+    comment = truncate(" ".join(totals.about.comment.split()), _MAX_QUOTED_CHARS)
+    question = tr("Should each transcriber’s sheet have your comment?\n\n“{comment}”", comment=comment)
+    if (answer := dialogs.ask(parent, question, tr("Leave it out"), tr("Put it in each"))) is None:
+        return None
+    return totals if answer else replace(totals, about=replace(totals.about, comment=""))
+
+
+def export_sheet(parent: QWidget, services: Services, totals: Totals, name: str) -> None:
+    """Ask for a file name, and save one transcriber's sheet for all the files."""
+    from cpcer_desktop.gui.background import report_tasks
+
+    if not any(outcome.is_inspected or outcome.is_pending for outcome in totals.file_results):
+        services.show_status(tr("There is no current result."))
+    elif chosen := ask_about_comment(parent, totals):
+        suggestion = Path(dialogs.safe_file_name(f"{name} {tr('Things to correct')}") + ".xlsx")
+        title = tr("Save the transcriber’s sheet")
+        if path := dialogs.choose_destination(parent, title, suggestion, other_suffixes=(".html", ".csv")):
+            write_files(parent, services, [path], partial(report_tasks.write_sheet, chosen, path))
+
+
 def _announce_saved(services: Services, paths: Sequence[Path]) -> None:
     several = tr("Files saved in “{name}”: {count:,}", name=paths[0].parent.name, count=len(paths))
     services.show_status(several if len(paths) > 1 else tr("Saved “{name}”.", name=paths[0].name))
@@ -224,12 +250,9 @@ class ReportExporter:
     def commands(self) -> list[Command]:
         return [
             Command("export", Message("One page for a manager (PDF)…"), self.export_first_page),
-            *self._format_commands(True),
+            *self._format_commands(),
+            Command("more_exports", Message("Report with figures only, no spoken words…"), self._export_without_text),
         ]
-
-    def add_without_text(self, menu: QMenu) -> None:
-        """Add the submenu of reports that leave out all transcript text."""
-        add_commands(add_menu(menu, Message("Without transcript text")), self._format_commands(False))
 
     def export_first_page(self) -> None:
         """Ask for the reviewer and comment, then save the one-page PDF report."""
@@ -245,31 +268,36 @@ class ReportExporter:
             ):
                 write_pdfs(self._window, self._services, {path: html})
 
-    def _format_commands(self, with_text: bool) -> list[Command]:
+    def _format_commands(self) -> list[Command]:
         def is_enabled(export_format: _ExportFormat) -> bool:
             return self._tab().lists_errors or not export_format.is_error_list
 
         return [
             Command(
-                "export",
+                "more_exports",
                 export_format.text,
-                partial(self._export, export_format, with_text),
+                partial(self._export, export_format),
                 is_enabled=partial(is_enabled, export_format),
             )
             for export_format in _EXPORT_FORMATS
         ]
 
-    def _export(self, chosen: _ExportFormat, with_text: bool) -> None:
-        from cpcer_desktop.gui.background import report_tasks
-
+    def _export(self, chosen: _ExportFormat) -> None:
         subject = self._subject()
         if subject and (path := self._destination(self._name_for(subject, chosen.is_error_list), chosen.suffix)):
-            options = ReportOptions(
-                with_text, chosen.is_error_list or (chosen.suffix in (".xlsx", ".json") and self._tab().lists_errors)
-            )
-            write_files(
-                self._window, self._services, [path], partial(report_tasks.write_report, subject, path, options)
-            )
+            self._write(subject, path, with_text=True, is_error_list=chosen.is_error_list)
+
+    def _export_without_text(self) -> None:
+        subject = self._subject()
+        if subject and (path := self._destination(self._name_for(subject), ".xlsx", ".html", ".csv", ".json")):
+            self._write(subject, path, with_text=False)
+
+    def _write(self, subject: "Totals | Ranking", path: Path, with_text: bool, is_error_list: bool = False) -> None:
+        from cpcer_desktop.gui.background import report_tasks
+
+        lists_errors = path.suffix.lower() in (".xlsx", ".json") and self._tab().lists_errors
+        options = ReportOptions(with_text, is_error_list or lists_errors)
+        write_files(self._window, self._services, [path], partial(report_tasks.write_report, subject, path, options))
 
     def _subject(self) -> "Totals | Ranking | None":
         self._tab().commit_input()
@@ -287,7 +315,10 @@ class ReportExporter:
             return f"{name} {tr('Error list')}"
         return tr("{name} report", name=name) if isinstance(subject, Totals) and subject.is_of_pair else name
 
-    def _destination(self, name: str, suffix: str) -> Path | None:
+    def _destination(self, name: str, suffix: str, *other_suffixes: str) -> Path | None:
         return dialogs.choose_destination(
-            self._window, tr("Export report"), Path(dialogs.safe_file_name(name) + suffix)
+            self._window,
+            tr("Export report"),
+            Path(dialogs.safe_file_name(name) + suffix),
+            other_suffixes=other_suffixes,
         )

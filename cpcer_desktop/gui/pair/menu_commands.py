@@ -1,6 +1,7 @@
 """The menu commands and key hints of a pair, shared by its tab and the detail dialog."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -23,40 +24,62 @@ if TYPE_CHECKING:
 
 # Pairing ignores these endings, so the exported file still finds its counterpart.
 _FILE_NAME_ENDINGS = "_수정", "_최종"
+_CORRECTED, _FINAL = Message("Corrected transcript…"), Message("Final transcript of both…")
 
 
-class CorrectedTranscriptExporter:
-    """Export a pair's transcripts with the verdicts applied, leaving the input files unchanged."""
+class PairExporter:
+    """Export a pair's sheet, and its transcripts with the verdicts applied. The input files stay unchanged."""
 
     def __init__(self, view: PairView, services: Services) -> None:
-        self._view, self._session, self._show_status = view, view.session, services.show_status
+        self._view, self._session, self._services = view, view.session, services
 
     def commands(self) -> list[Command]:
-        command = partial(Command, "export", is_enabled=lambda: self._session.details is not None)
+        main = partial(Command, "export", is_enabled=lambda: self._session.details or self._is_proofread)
+        other = partial(Command, "more_exports", is_enabled=lambda: self._session.details is not None)
 
         def corrected(side: Side, text: Message) -> Command:
-            return command(text, partial(self.export, side), current_text=partial(self._item_text, side, text))
+            return other(text, partial(self.export, side), current_text=partial(self._item_text, side, text))
 
         return [
-            corrected("hyp", Message("Corrected hypothesis…"))._replace(
-                starts_group=True, is_enabled=lambda: self._session.details or self._session.pair.job().can_proofread
+            main(Message("Sheet for the transcriber (XLSX)…"), self._export_sheet),
+            main(
+                _CORRECTED, lambda: self.export("final" if self._is_settling else "hyp"), current_text=self._main_text
             ),
+            corrected("hyp", Message("Corrected hypothesis…")),
             corrected("ref", Message("Corrected reference…")),
-            command(Message("Final transcript of both…"), partial(self.export, "final")),
+            other(_FINAL, partial(self.export, "final")),
         ]
 
     def export(self, version: "CorrectedVersion") -> None:
         from cpcer_desktop.gui.background import text_edits
 
+        def on_built(pair: Pair, built: "tuple[CorrectedFile, int]") -> None:
+            file, undecided = built
+            if self._confirm_undecided(undecided, version == "final"):
+                self._write(version, pair, file)
+
         self._view.commit_input()
-        if self._session.pair.job().can_proofread or self._confirm_undecided(version == "final"):
-            self._session.request(
-                partial(text_edits.build_corrected_file, version), partial(self._write, version), self._warn
-            )
+        self._session.request(partial(text_edits.build_corrected_file, version), on_built, self._warn)
+
+    @property
+    def _is_proofread(self) -> bool:
+        return self._session.pair.job().can_proofread
+
+    @property
+    def _is_settling(self) -> bool:
+        return has_named_sides(self._session.pair.about) and not self._is_proofread
+
+    def _export_sheet(self) -> None:
+        from cpcer_desktop.gui.files.report_export import export_sheet
+
+        self._view.commit_input()
+        pair = self._session.pair
+        export_sheet(self._view, self._services, replace(pair.totals(), grouping=None), pair.name)
+
+    def _main_text(self) -> Message:
+        return _FINAL if self._is_settling else _CORRECTED
 
     def _item_text(self, side: Side, unnamed: Message) -> Message:
-        if side == "hyp" and self._session.pair.job().can_proofread:
-            return Message("Corrected transcript…")
         metadata = self._session.pair.about
         name = metadata.reference_name if side == "ref" else metadata.hypothesis_name
         return Message("“{side}” as corrected…", side=wording.printable(name)) if name else unnamed
@@ -83,14 +106,12 @@ class CorrectedTranscriptExporter:
         except InputError as error:
             self._warn(str(error))
         else:
-            self._show_status(tr("Saved “{name}”.", name=path.name))
+            self._services.show_status(tr("Saved “{name}”.", name=path.name))
 
     def _warn(self, text: str) -> None:
         dialogs.warn(self._view, text)
 
-    def _confirm_undecided(self, is_final: bool) -> bool:
-        errors = self._view.review.errors
-        undecided = sum(errors.verdicts.get(error.id, "hold") == "hold" for error in errors.all_errors)
+    def _confirm_undecided(self, undecided: int, is_final: bool) -> bool:
         if not undecided:
             return True
         question = tr("Errors that are unjudged or on hold: {count:,}. They stay as they are written.", count=undecided)
@@ -106,6 +127,7 @@ _SINGLE_KEYS = (
     (Message("Give a verdict and move on"), "1–5"),
     (Message("Take a verdict back"), "0"),
     (Message("Previous or next error"), "↑ ↓"),
+    (Message("Select several errors, to judge them at once"), "Shift+↑ ↓"),
     (Message("Write a note"), "A–Z ㄱ–ㅎ"),
     (Message("Play or pause"), "Space"),
     (Message("Play on from this error"), "Enter"),
@@ -142,7 +164,7 @@ def pair_commands(view: PairView, services: Services) -> list[Command]:
         *_edit_commands(view),
         *_review_commands(view),
         *_playback_commands(view),
-        *CorrectedTranscriptExporter(view, services).commands(),
+        *PairExporter(view, services).commands(),
     ]
 
 

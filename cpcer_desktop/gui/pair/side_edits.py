@@ -54,7 +54,12 @@ class SideNamesDialog(Dialog):
     def accept(self) -> None:
         commit_composition()
         reference, hypothesis = (name_edit.text().strip() for name_edit in self.names.values())
-        self._project.set_metadata(reference_name=reference, hypothesis_name=hypothesis)
+        project = self._project
+        with project.history.step():
+            # Two named versions are about to be settled, down to their spacing and punctuation.
+            if reference and hypothesis and not (project.about.reference_name and project.about.hypothesis_name):
+                project.set_rules(replace(project.shared.rules, list_unscored=True))
+            project.set_metadata(reference_name=reference, hypothesis_name=hypothesis)
         super().accept()
 
 

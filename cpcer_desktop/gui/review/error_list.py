@@ -22,6 +22,7 @@ from cpcer_desktop.gui.widgets.table_view import NarrowTable, TableView
 from cpcer_desktop.gui.widgets.theme import speaker_colour_indexes
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.history import Step
+from cpcer_desktop.project.options import OPTIONS
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.rules import ReportMetadata
 from cpcer_desktop.reports import wording
@@ -29,7 +30,7 @@ from cpcer_desktop.reports.table import MUTED_STYLE, CellStyle, Column
 from cpcer_desktop.review.aligned_text import WRONG_SPEAKER
 from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.findings import Finding
-from cpcer_desktop.review.verdicts import VERDICTS, Verdict
+from cpcer_desktop.review.verdicts import VERDICTS, Decision, Verdict
 from cpcer_desktop.scoring.alignment import Point
 from cpcer_desktop.scoring.result import SpeakerPair
 
@@ -45,9 +46,9 @@ class ErrorTable(NarrowTable):
 
     def __init__(self) -> None:
         super().__init__(Message("Error list"))
-        self.setSelectionMode(NarrowTable.SelectionMode.SingleSelection)
+        self.setSelectionMode(NarrowTable.SelectionMode.ExtendedSelection)
         self.current: Finding | None = None
-        self._is_updating = False
+        self._is_updating = self._is_selecting = False
         self._columns: list[Column] = []
         self._shown_columns = self._columns
         self.selectionModel().currentRowChanged.connect(self._on_row_changed)
@@ -60,6 +61,11 @@ class ErrorTable(NarrowTable):
     def current_row(self) -> int | None:
         """The current error's row, or `None` if there is none or a filter hides it."""
         return self.row_of(self.current) if self.current else None
+
+    @property
+    def selected_errors(self) -> list[Finding]:
+        """The errors that a verdict goes to: the selected ones, or else the current one."""
+        return self.selected_items() or ([self.current] if self.current else [])
 
     def row_of(self, error: Finding) -> int | None:
         first = bisect_left(self.errors, error.span, key=attrgetter("span"))
@@ -81,7 +87,8 @@ class ErrorTable(NarrowTable):
         """Select an error and scroll to it, with a few rows visible above and below."""
         self.current, self._is_updating = error, True
         try:
-            if (number := self._select_current()) is not None:
+            # While the user clicks or presses Shift, Qt makes the selection, and scrolling would drag it along.
+            if not self._is_selecting and (number := self._select_current()) is not None:
                 for near in (max(number - _ROWS_AHEAD, 0), min(number + _ROWS_AHEAD, len(self.errors) - 1), number):
                     self.scrollTo(self.rows.index(near, 0))
         finally:
@@ -97,7 +104,7 @@ class ErrorTable(NarrowTable):
         )
 
         def words_look(error: Finding) -> CellStyle:
-            return CellStyle(is_bold=error is self.current)
+            return CellStyle("muted" if error.kind == "unscored" else "text", is_bold=error is self.current)
 
         def verdict(error: Finding) -> str:
             name = str(verdict_labels[verdicts[error.id]]) if error.id in verdicts else ""
@@ -179,12 +186,21 @@ class ErrorTable(NarrowTable):
         return not (is_narrow and column.key == "speaker" and any(other.key == "round" for other in self.rows.columns))
 
     def _select_current(self) -> int | None:
-        self.select_rows([] if (number := self.current_row) is None else [number])
+        if (number := self.current_row) is not None:
+            # Only this call tells Qt where a range starts, and the mode keeps a held Shift key out of it.
+            self.setSelectionMode(NarrowTable.SelectionMode.SingleSelection)
+            self.setCurrentIndex(self.rows.index(number, max(self.currentIndex().column(), 0)))
+            self.setSelectionMode(NarrowTable.SelectionMode.ExtendedSelection)
+        self.select_rows([] if number is None else [number])
         return number
 
     def _on_row_changed(self, index: QModelIndex) -> None:
         if index.isValid() and not self._is_updating and self.errors[index.row()] is not self.current:
-            self.moved.emit(self.errors[index.row()])
+            self._is_selecting = True
+            try:
+                self.moved.emit(self.errors[index.row()])
+            finally:
+                self._is_selecting = False
 
 
 def mapped_speakers_by_hypothesis(speakers: Sequence[SpeakerPair]) -> dict[str | None, str | None]:
@@ -263,6 +279,10 @@ class FixedErrorsDialog(Dialog):
 _span = attrgetter("span")
 
 
+def _shown_part(decision: Decision | None) -> Decision | None:
+    return decision and decision._replace(anchors="")
+
+
 class ErrorListCard(Card):
     """The error table under its filter bar.
 
@@ -288,6 +308,7 @@ class ErrorListCard(Card):
         self.table.moved.connect(self.go_to)
         self.filters.changed.connect(self._filter)
         self.filters.menu.aboutToShow.connect(self._add_fixed_errors_item)
+        self.filters.menu.aboutToShow.connect(self._add_unscored_item)
         self.filters.search_finished.connect(lambda: self.table.setFocus() if self.isVisible() else None)
         playback.times_changed.connect(self._show)
         session.replaced.connect(self._on_pair_replaced)
@@ -370,6 +391,13 @@ class ErrorListCard(Card):
                 lambda: FixedErrorsDialog(self, details, self._session.pair.about).open(),
             )
 
+    def _add_unscored_item(self) -> None:
+        pair, option = self._session.pair, OPTIONS["list_unscored"]
+        action = self.filters.menu.addAction(str(option.label))
+        action.setCheckable(True)
+        action.setChecked(pair.rules.list_unscored)
+        action.triggered.connect(lambda is_on: pair.amend_rules(option.with_value(pair.shared.rules, is_on)))
+
     def _is_new(self, error_id: str) -> bool:
         return bool(self._details and error_id in (self._details.introduced or ()))
 
@@ -423,7 +451,7 @@ class ErrorListCard(Card):
             self._show()
         judged = [change for change in step if change.field == "decisions"]
         # An edit renews the anchors of judgements, which changes nothing that is shown.
-        if not (keys := {c.key for c in judged if not (c.before and c.after and c.before[:2] == c.after[:2])}):
+        if not (keys := {change.key for change in judged if _shown_part(change.before) != _shown_part(change.after)}):
             return
         result = self._session.pair.result
         keys.update(error_id for error_id, key in (result.carried.items() if result else ()) if key in keys)

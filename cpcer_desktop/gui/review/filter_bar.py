@@ -13,7 +13,7 @@ from cpcer_desktop.gui.widgets.captions import Text, on_restyle, set_accessible_
 from cpcer_desktop.gui.widgets.controls import button, label, line_edit, menu_button
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports import wording
-from cpcer_desktop.review.detectors import CHECKS
+from cpcer_desktop.review.detectors import CHECKS, UNSCORED
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.verdicts import VERDICT_NAMES, Verdict
 from cpcer_desktop.scoring.result import SpeakerPair
@@ -35,7 +35,7 @@ def _kind_filter(kind: str, name: Message) -> ErrorFilter:
 
 ALL = ErrorFilter(Message("All"), lambda error, verdict: True)
 UNJUDGED = ErrorFilter(Message("Unjudged"), lambda error, verdict: verdict is None)
-_SPEAKER = ErrorFilter(Message("Speaker entries"), lambda error, _: error.kind == "speaker")
+_SPEAKER = ErrorFilter(Message("Wrong speaker"), lambda error, _: error.kind == "speaker")
 _WHY_MORE_ENTRIES = Message(
     "Entries of the list. One place that went to another speaker has several where wrong words interrupt it."
 )
@@ -43,6 +43,7 @@ _KIND_FILTERS = (
     ErrorFilter(Message("Number"), lambda error, _: "number" in error.flags),
     ErrorFilter(Message("Term"), lambda error, _: "term" in error.flags),
     _SPEAKER,
+    _kind_filter(UNSCORED.kind, UNSCORED.label),
     *(_kind_filter(kind, detector.label) for kind, detector in CHECKS.items()),
 )
 

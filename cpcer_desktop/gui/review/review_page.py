@@ -31,6 +31,7 @@ from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.rules import ReportMetadata
 from cpcer_desktop.reports import wording
+from cpcer_desktop.review.categories import CATEGORY_LABELS
 from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.suggestions import suggestion_key
@@ -112,6 +113,8 @@ class SingleKeyShortcuts(QObject):
             if event.modifiers() & _COMMAND_MODIFIERS:
                 return False
             name = _KEY_NAMES.get(event.key(), unicodedata.normalize("NFKC", event.text()))
+            if name in ("Up", "Down") and event.modifiers() & _Modifier.ShiftModifier:
+                return False  # The list extends its selection.
             if name in self._keys:
                 # A key that is held a moment too long must not judge errors that nobody has seen.
                 if name in _REPEATABLE_KEYS or not event.isAutoRepeat():
@@ -289,18 +292,23 @@ class ReviewPage(QWidget):
         self.errors.table.setFocus()
 
     def judge(self, verdict: str | None) -> None:
-        """Give the current error a verdict, or clear it with `None`.
+        """Give the selected errors a verdict as one undo step, or clear it with `None`.
 
         A first verdict moves on to the next unjudged error, and a changed verdict moves to the next row.
         """
         self.verdicts.commit_input()
-        pair, error = self._session.pair, self.current
+        pair, table = self._session.pair, self.errors.table
         chosen = next((known for known in VERDICTS if known == verdict), None)
-        if error is None or chosen not in (None, *DETECTORS[error.kind].verdicts):
+        selected = table.selected_errors
+        if not (targets := [error for error in selected if chosen in (None, *DETECTORS[error.kind].verdicts)]):
             return
+        if (error := targets[-1]) is not self.current:
+            self.errors.go_to(error, is_reached=False)
         was_judged, following = error.id in self.errors.verdicts, self.errors.adjacent_error(1)
         with self.errors.keeping_position():
-            if self._delivery and self.verdicts.in_delivery.isChecked():
+            if len(selected) > 1:
+                pair.set_verdict([target.id for target in targets], chosen)
+            elif self._delivery and self.verdicts.in_delivery.isChecked():
                 self._delivery.set_verdict_on_equal(error, chosen)
             elif len(turn := self._targeted_errors(error)) > 1 or not self.verdicts.in_file.isChecked():
                 pair.set_verdict([part.id for part in turn], chosen)
@@ -400,6 +408,8 @@ class ReviewPage(QWidget):
         self.errors.table.doubleClicked.connect(self._play_or_correct)
         self.verdicts.judged.connect(self.judge)
         self.verdicts.judged.connect(self.take_focus)
+        self.errors.table.selectionModel().selectionChanged.connect(self._on_selection_changed)
+        self.verdicts.categorized.connect(self._set_category)
         self.verdicts.noted.connect(self._set_note)
         self.verdicts.note_finished.connect(self.take_focus)
         self.suggestion.taken.connect(self.take_suggestion)
@@ -454,6 +464,8 @@ class ReviewPage(QWidget):
         self.score_line.set_progress(len(self.errors.verdicts), len(self.errors.all_errors))
         self.verdicts.set_verdict_names(verdict_labels_for(pair.about))
         self.correction_form.set_side_names(pair.about)
+        selected = self.errors.table.selected_errors
+        self.verdicts.show_selection(len(selected))
         if error is None:
             self.verdicts.show_error(None, None, "", VerdictScope())
         else:
@@ -462,8 +474,23 @@ class ReviewPage(QWidget):
             decision, turn = pair.decision(error.id), self.errors.errors_in_same_turn(error)
             is_undivided = len({self.errors.verdicts.get(part.id) for part in turn}) == 1
             scope = VerdictScope(len(pair.equal_finding_ids(error)), self._delivery_count[1], len(turn), is_undivided)
-            self.verdicts.allow_verdicts(DETECTORS[error.kind].verdicts)
-            self.verdicts.show_error(error.id, decision.verdict, decision.note, scope)
+            kinds = {other.kind for other in selected}
+            self.verdicts.allow_verdicts({verdict for kind in kinds for verdict in DETECTORS[kind].verdicts})
+            self.verdicts.show_category(decision.category or error.category)
+            self.verdicts.show_error(
+                error.id, decision.verdict, decision.note, VerdictScope() if len(selected) > 1 else scope
+            )
+
+    def _on_selection_changed(self) -> None:
+        if len(self.errors.table.selected_rows()) > 1 or not self.verdicts.selection.isHidden():
+            self._show_verdict()
+
+    def _set_category(self, key: str) -> None:
+        category = next(category for category in CATEGORY_LABELS if category == key)
+        errors = [error for error in self.errors.table.selected_errors if error.has_counterpart]
+        with self.errors.keeping_position():
+            self._session.pair.set_category(errors, category)
+        self.take_focus()
 
     def _targeted_errors(self, error: Finding) -> list[Finding]:
         return self.errors.errors_in_same_turn(error) if self.verdicts.in_file.isChecked() else [error]

@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QWidget
 from cpcer_desktop.gui.widgets.box_layouts import column, row
 from cpcer_desktop.gui.widgets.captions import set_accessible_name, set_style_flag
 from cpcer_desktop.gui.widgets.composition import commit_composition
-from cpcer_desktop.gui.widgets.controls import button, checkbox, line_edit
+from cpcer_desktop.gui.widgets.controls import button, checkbox, combo, label, line_edit
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.rules import ReportMetadata
 from cpcer_desktop.reports import wording
+from cpcer_desktop.review.categories import CATEGORY_LABELS, Category
 from cpcer_desktop.review.verdicts import VERDICT_NAMES, VERDICTS, Verdict
 
 _LONGEST_NAME = 8
@@ -66,6 +67,7 @@ class VerdictBar(QWidget):
     """
 
     judged = Signal(str)
+    categorized = Signal(str)
     noted = Signal(str, str)
     note_finished = Signal()
 
@@ -85,8 +87,14 @@ class VerdictBar(QWidget):
             Message("Type to add a note"), lambda text: self.noted.emit(self._error_id or "", text.strip())
         )
         self.note.setClearButtonEnabled(False)
+        categories: dict[str, Message] = dict(CATEGORY_LABELS.items())
+        self.category = combo(Message("Category"), categories, self.categorized.emit)
+        self.selection = label(role="muted")
+        self.selection.hide()
         verdicts = row(*self.buttons.values(), None)
-        noting = row(self.note, self.in_file, self.in_delivery, spacing=12, grows=self.note)
+        noting = row(
+            self.category, self.note, self.selection, self.in_file, self.in_delivery, spacing=12, grows=self.note
+        )
         self.setLayout(column(verdicts, noting, margins=(13, 10, 13, 11), spacing=8))
         self.set_verdict_names(VERDICT_NAMES)
         self.show_error(None, None, "", VerdictScope())
@@ -126,6 +134,15 @@ class VerdictBar(QWidget):
         self.setEnabled(error_id is not None)
         for key, verdict_button in self.buttons.items():
             set_style_flag(verdict_button, "given", key == verdict)
+
+    def show_category(self, category: Category | None) -> None:
+        self.category.setVisible(category is not None)
+        self.category.setCurrentIndex(max(self.category.findData(category), 0))
+
+    def show_selection(self, count: int) -> None:
+        """Say how many rows a verdict will go to, if they are several."""
+        self.selection.setText(tr("Selected: {count:,}", count=count))
+        self.selection.setVisible(count > 1)
 
     def allow_verdicts(self, allowed: Container[Verdict]) -> None:
         for key, verdict_button in self.buttons.items():

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from cpcer_desktop.project.options import OPTIONS, Option
 from cpcer_desktop.project.rules import Rules
 
-_INPUT_SPECIFIC_OPTIONS = "excerpt", "by_utterance", "no_speakers"
+_INPUT_SPECIFIC_OPTIONS = "excerpt", "by_utterance", "no_speakers", "list_unscored"
 
 
 class RulesBinding(QObject):

@@ -32,7 +32,9 @@ class Menus:
     def __init__(self, bar: QMenuBar) -> None:
         self.menus: dict[MenuName, QMenu] = {name: add_menu(bar, title) for name, title in _MENU_BAR_TITLES.items()}
         export = self.menus["export"] = QMenu(bar)
+        more = self.menus["more_exports"] = QMenu(export)
         set_translated(export, export.setTitle, MENU_TITLES["export"])
+        set_translated(more, more.setTitle, MENU_TITLES["more_exports"])
         self._commands: dict[Tab | None, list[Command]] = {}
         self._tab_actions: dict[Tab, list[QAction]] = {}
         self._after_tabs: dict[MenuName, QAction] = {}
@@ -45,9 +47,9 @@ class Menus:
         self._commands.setdefault(tab, []).extend(commands)
         for name in get_args(MenuName):
             if menu_commands := [command for command in commands if command.menu == name]:
-                actions = add_commands(
-                    self.menus[name], [menu_commands[0]._replace(starts_group=True), *menu_commands[1:]]
-                )
+                # The three main exports are one group, although the tab gives two of them.
+                first = menu_commands[0]._replace(starts_group=name != "export")
+                actions = add_commands(self.menus[name], [first, *menu_commands[1:]])
                 if tab:
                     self.menus[name].insertActions(self._after_tabs[name], actions)
                     self._tab_actions.setdefault(tab, []).extend(actions)
@@ -90,8 +92,8 @@ class WindowCommands:
                 *exporter.commands(),
             ]
         )
-        exporter.add_without_text(menus.menus["export"])
         menus.reserve_place_for_tabs()
+        menus.menus["export"].addMenu(menus.menus["more_exports"])
         menus.menus["file"].addMenu(menus.menus["export"])
         menus.add([Command("file", Message("Quit"), window.close, ("Ctrl+Q",)), *self._review_commands()])
         self._add_appearance_menus()

@@ -152,7 +152,7 @@ class RecordingLocator(QObject):
 _TWO_DAYS = 2 * 24 * 3600
 _OFFSET_EXPLANATION = Message(
     "These seconds are added to every time of the transcripts. Use it where they give the time of day, or the "
-    "recording starts earlier or later. Pressing M while you hear the current error sets it too."
+    "recording starts earlier or later. Pressing F12 while you hear the current error sets it too."
 )
 
 

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 from cpcer_desktop.gui.widgets.captions import Text, set_translated
 from cpcer_desktop.i18n import Message
 
-MenuName = Literal["file", "export", "edit", "view", "review", "sound", "help"]
+MenuName = Literal["file", "export", "more_exports", "edit", "view", "review", "sound", "help"]
 MENU_TITLES: dict[MenuName, Message] = {
     "file": Message("File"),
     "export": Message("Export"),
+    "more_exports": Message("Other exports"),
     "edit": Message("Edit"),
     "view": Message("View"),
     "review": Message("Review"),

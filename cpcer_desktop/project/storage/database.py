@@ -205,6 +205,8 @@ class ProjectWriter:
             target, field = change.target, change.field
             if isinstance(target, Pair) and target in self._kept:
                 merge_writes(writes, self._pair_change(target, field, change.key))
+                if field == "decisions" and any(side and side.category for side in (change.before, change.after)):
+                    merge_writes(writes, self._pair_change(target, "place"))  # The pair's row has the categories.
                 has_other_files |= field in _SIDE_FIELDS and change.key in (None, "path")
             elif field == "pairing" or (isinstance(target, Pair) and field != "result"):
                 merge_writes(writes, self._pairs())
@@ -265,7 +267,8 @@ class ProjectWriter:
         number = self.ids[pair]
         writes: Writes = {}
         if field in ("place", "listening"):
-            writes["pair", pair] = partial(self._put_pair, number, pair.match, pair.listening, pair.place)
+            categories = {id_: decision.category for id_, decision in pair.decisions.items() if decision.category}
+            writes["pair", pair] = partial(self._put_pair, number, pair.match, pair.listening, pair.place, categories)
         if field == "listening" and key in (None, "recording", "analysis"):
             writes["analysis", pair] = partial(_put_analysis, number, pair.listening.current_analysis)
         if field == "proofreading":
@@ -282,11 +285,17 @@ class ProjectWriter:
         match: FileMatch | None,
         listening: ListeningState,
         place: str | None,
+        categories: dict[str, records.Category],
         database: sqlite3.Connection,
     ) -> None:
         sync_points = tuple(records.Mark(**sync_point._asdict()) for sync_point in listening.sync_points)
         details = records.Pair(
-            self._match(match) if match else None, self._path(listening.recording), listening.offset, sync_points, place
+            self._match(match) if match else None,
+            self._path(listening.recording),
+            listening.offset,
+            sync_points,
+            place,
+            categories,
         )
         database.execute("REPLACE INTO pairs VALUES (?, ?)", (number, records.encode(details)))
 
@@ -475,20 +484,21 @@ class ProjectLoader:
             values |= {"path": self._optional_path(values["path"]), "options": _read_options(values["options"])}
             side = PairSide(**values, source=key and sources[key], edited=msgspec.convert(edited, str | None))
             sides.setdefault(number, []).append(side)
-        pairs = {}
+        pairs, categories = {}, {}
         for number, details in self._database.execute("SELECT id, details FROM pairs ORDER BY id"):
             stored = records.decode(details, records.Pair)
             pair = pairs[number] = Pair(shared=shared, match=stored.match and self._match(stored.match))
             pair.ref, pair.hyp, *earlier = sides[number]
             sync_points = tuple(SyncPoint(**msgspec.structs.asdict(sync_point)) for sync_point in stored.marks)
-            pair.earlier, pair.place = tuple(earlier), stored.place
+            pair.earlier, pair.place, categories[number] = tuple(earlier), stored.place, stored.categories
             record = self._value(f"analysis {number}", records.RecordingAnalysis | None)
             recording = self._optional_path(stored.recording)
             pair.listening = ListeningState(recording, stored.offset, sync_points, record and analysis_from(record))
             if work := self._value(f"proofreading {number}", records.Proofreading | None):
                 pair.proofreading = proofreading_from(work)
         for number, error_id, *decision in self._database.execute("SELECT * FROM judgements"):
-            pairs[number].decisions[str(error_id)] = msgspec.convert(decision, Decision)
+            category = categories[number].get(str(error_id))
+            pairs[number].decisions[str(error_id)] = msgspec.convert([*decision, category], Decision)
         return pairs
 
     def _delivery(self, shared: ProjectState, pairs: dict[int, Pair]) -> Delivery:

@@ -77,12 +77,16 @@ class Mark(Struct):
     axis: Literal[0, 1] = 0
 
 
+Category = Literal["misheard", "omitted", "added", "number", "spacing", "punctuation", "speaker"]
+
+
 class Pair(Struct, omit_defaults=True):
     match: Match | None = None
     recording: str | None = None
     offset: float = 0.0
     marks: tuple[Mark, ...] = ()
     place: str | None = None
+    categories: dict[str, Category] = {}
 
 
 _Seconds = Annotated[float, Meta(ge=0, le=1e7)]
@@ -156,7 +160,7 @@ class CorrectionRemark(Struct):
     kind: Literal["text", "speaker", "split", "join"]
     start: int
     end: int
-    category: Literal["misheard", "omitted", "added", "number", "spacing", "punctuation", "speaker"] | None
+    category: Category | None
     note: str
 
 

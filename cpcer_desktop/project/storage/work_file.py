@@ -222,7 +222,9 @@ def _review_work(project: Pair | Delivery) -> Counter[object]:
         earlier = (segment for revision in sample.revisions for segment in revision.segments)
         items.update((item.id, item.edits) for item in (*sample.segments, *earlier) if item.is_checked or item.edits)
     for pair in project.known_pairs.values() if isinstance(project, Delivery) else project.pairs:
-        items.update((key, decision.verdict, decision.note) for key, decision in pair.decisions.items())
+        items.update(
+            (key, decision.verdict, decision.note, decision.category) for key, decision in pair.decisions.items()
+        )
         items.update(pair.listening.sync_points)
         items.update((*pair.proofreading.edits, *pair.proofreading.heard))
         items.update(side.text for side in pair.earlier)
