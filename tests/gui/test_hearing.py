@@ -15,6 +15,7 @@ from cpcer_desktop.gui.background import hearing_tasks
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.sound import hearing_line
 from cpcer_desktop.project.batch_scoring import inspect_job
+from cpcer_desktop.project.pair_side import PairSide
 from cpcer_desktop.reports.statements import file_status
 from cpcer_desktop.tasks.processes import send_partial_result
 from tests.audio.speech import EXAMPLE_RECORDING, EXAMPLE_TEXT, RATE, Sound, silence, voice
@@ -238,3 +239,13 @@ def test_scoring_against_references_opens_no_recording(window, delivered, settle
     window.opener.open_many({"ref": [references], "hyp": [delivered]})
     pairs = settled(window.delivery).project.pairs
     assert [(pair.listening.recording, pair.listening.analysis) for pair in pairs] == [(None, None)] * 2
+
+
+def test_a_transcript_that_opens_during_the_first_step_starts_the_hearing_again(window, hearing, tmp_path, monkeypatch):
+    submitted = []
+    hearing.set_recording(write_long(tmp_path / "a.wav"))
+    monkeypatch.setattr(type(window.services.analyzer), "model", tmp_path)
+    monkeypatch.setattr(window.services.analyzer, "submit", lambda owner, requests: submitted.extend(requests))
+    assert hearing.is_busy
+    window.pair.project.open("hyp", PairSide(edited=TEXT))
+    assert [request.recording.name for request in submitted] == ["a.wav"]
