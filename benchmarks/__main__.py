@@ -13,6 +13,7 @@ from benchmarks.everyday import broken, delivery, excerpts, reading, reports, se
 from benchmarks.hearing import hearing, hearing_growth, hearing_speed
 from benchmarks.inputs import Language, Turns, as_seglst, times, write, write_pair
 from benchmarks.measuring import best_of, in_process, whole_cpcer, whole_script
+from benchmarks.sample_speed import sample_speed
 from benchmarks.significance import significance
 from benchmarks.tables import VERSUS, header, line, seconds, versus
 from cpcer_desktop import Settings, read_file
@@ -150,6 +151,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
         reading,
         reports,
         significance,
+        sample_speed,
         window,
         review,
         sound,

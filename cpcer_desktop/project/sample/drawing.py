@@ -54,7 +54,7 @@ def measure_files(
     """Return the files as the draw needs them, and the error of each that could not be read."""
     names, results = list(inputs.jobs), {}
     items = [(job, inputs.recordings.get(name)) for name, job in inputs.jobs.items()]
-    for index, result in run_in_workers(partial(_measure, seed, inputs.pcm_rate), items):
+    for index, result in run_in_workers(partial(measure_file, seed, inputs.pcm_rate), items):
         results[names[index]] = result
         progress(len(results) / len(names))
     files = [result for name in names if isinstance(result := results[name], SampledFile)]
@@ -68,7 +68,8 @@ def measure_files(
     return files, errors
 
 
-def _measure(seed: int, pcm_rate: int, item: tuple[ScoringJob, Path | None]) -> SampledFile:
+def measure_file(seed: int, pcm_rate: int, item: tuple[ScoringJob, Path | None]) -> SampledFile:
+    """Return the size of a file, which is that of its recording if the item has one."""
     job, recording = item
     parsed = _reader.read(job, "hyp")
     fingerprint = fingerprint_of(job, parsed.source.sha256)
