@@ -319,7 +319,7 @@ def _data(totals: SampledTotals, options: ReportOptions) -> JsonData:
         "interval": totals.interval,
         "notices": list(map(json_data.problem_data, totals.notices)),
         "sample": {
-            "amount": sample.amount,
+            "amount": sample.amount or len(sample.segments),
             "unit": sample.unit,
             "seed": sample.seed,
             "covers": "text" if totals.files_without_recording else "recordings",

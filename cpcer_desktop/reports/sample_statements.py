@@ -72,7 +72,7 @@ def estimate_text(totals: SampledTotals) -> str:
         return tr("No speech has been checked yet.")
     text = f"{figure_name(rules)}: {wording.percent(rate)}"
     text += f" ({interval})." if (interval := interval_text(totals)) else "."
-    return text if rules.threshold is None else f"{text} {wording.limit_text(rules)}."
+    return text if rules.threshold is None else f"{text} {tr('Required: {limit}.', limit=wording.limit_text(rules))}"
 
 
 def conclusion(totals: SampledTotals) -> tuple[Statement, list[str]]:

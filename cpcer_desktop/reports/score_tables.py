@@ -209,7 +209,7 @@ def totals_status(totals: Totals) -> Status:
     """Return the status of a total: pass, fail, not decided, or blank if there is no acceptance rule."""
     if totals.result is None:
         return Status("scored", "", "text")
-    if totals.is_check and not (totals.reasons or totals.proofread):
+    if totals.is_check and not (totals.reasons or totals.proofread or totals.is_sampled):
         return statements.checks_passed_status(totals.result)
     status = statements.passing_status(totals.result)
     return status._replace(tone="warning") if totals.result == "undecided" else status

@@ -151,3 +151,9 @@ def test_the_model_hears_only_around_the_next_few_segments(window, model, start,
     assert len(placed) == 4
     assert not any(analysis.unheard_chunks(*segment.times) for segment in placed)
     assert 0 < analysis.heard_share < 0.6
+
+
+def test_the_screen_fits_a_small_laptop_with_many_groups(window, start):
+    view = start({f"{group}/a.txt": "네 알겠습니다" for group in "갑을병정무기"})
+    view.player.show()
+    assert (len(view.chart.rows), window.minimumSizeHint().height() <= 470) == (7, True)

@@ -25,7 +25,7 @@ _HEADLINES: dict[Result | None, Message] = {
 }
 _RESULT_NAMES = {"pass": Message("Pass"), "fail": Message("Fail"), "undecided": Message("Not decided")}
 _ROW_HEIGHT, _CAPTION_HEIGHT, _BAR_HEIGHT, _EDGE = 32, 18, 10, 8
-_MAX_ROWS_IN_SIGHT, _ROWS_IN_SHORT_WINDOW, _SHORT_WINDOW = 5, 2, 560
+_MAX_ROWS_IN_SIGHT = 5
 _WIDEST_AXIS_IN_LIMITS = 4
 
 
@@ -76,6 +76,18 @@ class _Plot(QWidget):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(colour))
                 painter.drawEllipse(QPointF(axis.x(self.estimate, self.width()), middle), 5, 5)
+
+
+class _RowArea(QScrollArea):
+    """Shows a few rows, or in a short window as many as leave room for the segment. The others are scrolled to."""
+
+    row_count = 1
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, _CAPTION_HEIGHT + _ROW_HEIGHT * min(self.row_count, _MAX_ROWS_IN_SIGHT))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, _CAPTION_HEIGHT + _ROW_HEIGHT)
 
 
 class ChartRow:
@@ -132,21 +144,20 @@ class ResultChart(Card):
         self.headline, self.advice, self.heard = label(role="headline"), ElidedLabel("muted"), label(role="small")
         self.cautions = ElidedLabel("small")
         self.rows: list[ChartRow] = []
-        self._row_count = 1
         self._caption, self._grid = _Plot(_CAPTION_HEIGHT), QGridLayout()
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(0)
         self._grid.setHorizontalSpacing(18)
         self._grid.setColumnStretch(3, 1)
         self._grid.addWidget(self._caption, 0, 3)
-        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll = _RowArea(widgetResizable=True)
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
         self._scroll.setWidget(content := container(self._grid))
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         content.setAutoFillBackground(False)
         self._scroll.viewport().setAutoFillBackground(False)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         top = row(self.headline, 18, self.advice, self.heard, *beside, spacing=10, grows=self.advice)
         self.setLayout(column(top, self._scroll, self.cautions, margins=(15, 9, 15, 8), spacing=2))
 
@@ -171,13 +182,8 @@ class ResultChart(Card):
             chart_row.show_totals(group, part, axis, group == heard_group)
         for widget in (widget for chart_row in self.rows[len(parts) :] for widget in chart_row.widgets):
             widget.hide()
-        self._row_count = len(parts)
-        self.fit_to(self.window().size())
-
-    def fit_to(self, window: QSize) -> None:
-        """Show only as many rows as leave room for the segment. The others are reached by scrolling."""
-        most = _ROWS_IN_SHORT_WINDOW if window.height() < _SHORT_WINDOW else _MAX_ROWS_IN_SIGHT
-        self._scroll.setFixedHeight(_CAPTION_HEIGHT + _ROW_HEIGHT * min(self._row_count, most))
+        self._scroll.row_count = len(parts)
+        self._scroll.updateGeometry()
 
     def _on_click(self, chart_row: ChartRow) -> None:
         (self.return_wanted if chart_row.is_failed else self.listen_wanted).emit(chart_row.group)

@@ -6,7 +6,7 @@ from math import inf
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from cpcer_desktop.gui.proofread.proofread_editor import ProofreadEditor
@@ -57,7 +57,7 @@ class SampleView(QWidget):
         self.replay = button(Message("Play again"), self.play)
         self.confirm = button(Message("Confirm and go on (Ctrl+Enter)"), self.confirm_segment, "primary")
         self.editor.setFrameShape(QFrame.Shape.NoFrame)
-        self.editor.setMinimumHeight(70)
+        self.editor.setMinimumHeight(96)
         heading = row(self.title, 12, self.place, margins=(15, 9, 15, 2), grows=self.place)
         buttons = row(self.note, self.previous, self.replay, self.confirm, margins=(15, 2, 15, 9), grows=self.note)
         card = Card(column(heading, self.editor, buttons, margins=(1, 0, 1, 0), spacing=2, grows=self.editor))
@@ -299,9 +299,6 @@ class SampleView(QWidget):
         if not event.spontaneous():
             self.editor.commit_input()
             self.supply.follow(None)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.chart.fit_to(self.window().size())
 
 
 def _shown_passages(segment: Segment) -> list[Passage | None]:

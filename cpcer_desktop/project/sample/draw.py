@@ -34,9 +34,9 @@ def fingerprint_of(job: ScoringJob, sha256: str | None) -> str:
     """Return what identifies a delivered transcript: the hash of its text, and the way in which it is read."""
     if job.hypothesis.is_blank:
         return ""
-    options = job.read_options("hyp")
+    options = job.hypothesis.options
     chosen = options.format, options.layout, options.subtitle_language, *chain(*options.columns)
-    return " ".join(filter(None, [(sha256 or "")[:16], *chosen, "" if options.speakers else "no-speakers"]))
+    return " ".join(filter(None, [(sha256 or "")[:16], *chosen, "no-speakers" * ("hyp" in job.rules.no_speakers)]))
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ _MAX_TAG_WORDS = 6
 # Text that is written without spaces is divided all the same.
 _WORD = regex(r"\S{1,30}(?!\S)|\S{12}")
 # The vowels and final consonants of decomposed Hangul belong to the syllable that is already counted.
-_NO_LETTERS = regex(r"[\W_\u1160-\u11ff]+")
+_OTHER_THAN_LETTER_OR_SPACE = regex(r"[^가-힣 ](?<![^\W_\u1160-\u11ff])")
 
 
 class Word(NamedTuple):
@@ -62,7 +62,7 @@ class Cut(NamedTuple):
 
 
 def count_letters(text: str) -> int:
-    return len(_NO_LETTERS.sub("", text))
+    return len(text) - text.count(" ") - len(_OTHER_THAN_LETTER_OR_SPACE.findall(text))
 
 
 def split_words(transcript: Transcript) -> list[Word]:
