@@ -8,7 +8,9 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from cpcer_desktop.i18n import Message, tr
-from cpcer_desktop.project.file_result import FileResult
+from cpcer_desktop.project.file_result import DetailLevel, FileResult
+from cpcer_desktop.project.inspection import Inspector
+from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.project.verdict_table import COLUMN_NAMES
 from cpcer_desktop.reports import finding_tables, proofreading, statements, wording
@@ -20,6 +22,7 @@ from cpcer_desktop.review.categories import CATEGORY_LABELS
 from cpcer_desktop.review.detectors import CHECKS
 from cpcer_desktop.review.draft import Change
 from cpcer_desktop.review.verdicts import VERDICTS
+from cpcer_desktop.scoring.problems import SIDES, InputError
 
 
 class SheetRow(NamedTuple):
@@ -103,7 +106,7 @@ def _rows(totals: Totals) -> list[SheetRow]:
             problem = wording.problem_text(result.error, totals.about) if result.error else ""
             rows.append(SheetRow(name, None, None, None, "", problem or statements.file_status(result).text, None))
         corrected = [_correction_row(name, item.change, item.seconds, item.line) for item in result.corrections]
-        of_file = [*corrected, *sampled.get(name, ()), *_finding_rows(result)]
+        of_file = [*corrected, *sampled.get(name, ()), *_edited_rows(result), *_finding_rows(result)]
         rows += sorted(of_file, key=lambda row: (row.line or 0, row.seconds or 0))
     return rows
 
@@ -126,21 +129,42 @@ def _correction_row(name: str, change: Change, seconds: float | None, line: int 
 
 
 def _finding_rows(result: FileResult) -> Iterator[SheetRow]:
-    for row in filter(_is_to_be_corrected, finding_tables.finding_rows(result)):
-        finding = row.finding
-        if category := row.category:
-            (typed, right), label = _wordings(row), CATEGORY_LABELS[category]
-        else:
-            typed, right, label = (
-                finding.excerpt or finding.hypothesis,
-                str(finding.message),
-                CHECKS[finding.kind].label,
-            )
-            if (suggestion := finding.suggestion or finding.suggested_speaker) and suggestion not in right:
-                right = f"{right} → {suggestion}"
-        speaker = finding.hypothesis_speaker or finding.reference_speaker
-        place = row.name, finding.start, finding.hypothesis_line
-        yield SheetRow(*place, speaker, typed, right, label, row.decision.note, row)
+    return map(_finding_row, filter(_is_to_be_corrected, finding_tables.finding_rows(result)))
+
+
+def _finding_row(row: FindingRow) -> SheetRow:
+    finding = row.finding
+    if row.category:
+        (typed, right), label = _wordings(row), CATEGORY_LABELS[row.category]
+    else:
+        typed, right, label = finding.excerpt or finding.hypothesis, str(finding.message), CHECKS[finding.kind].label
+        if (suggestion := finding.suggestion or finding.suggested_speaker) and suggestion not in right:
+            right = f"{right} → {suggestion}"
+    speaker = finding.hypothesis_speaker or finding.reference_speaker
+    place = row.name, finding.start, finding.hypothesis_line
+    return SheetRow(*place, speaker, typed, right, label, row.decision.note, row)
+
+
+def _edited_rows(result: FileResult) -> list[SheetRow]:
+    """Return the errors that the reviewer has put right in the text itself, which are no findings any more."""
+    job, rules = result.job, result.job.rules
+    delivered = job.hypothesis.text_before_corrections
+    if not result.is_inspected or delivered is None or delivered == job.hypothesis.text:
+        return []
+    rules = replace(
+        rules,
+        settings=replace(rules.settings, excerpt=False, timed=False),
+        no_speakers=frozenset(SIDES if "hyp" in rules.no_speakers else ()),
+        # With a reference, personal data is masked only if a check asks for it.
+        fail_on=rules.fail_on | {"personal_data"} if job.reference.is_blank else rules.fail_on,
+        list_unscored=True,
+    )
+    comparison = ScoringJob(job.name, job.hypothesis, replace(job.hypothesis, edited=delivered), rules)
+    try:
+        rows = finding_tables.finding_rows(Inspector().inspect(comparison).to_result(DetailLevel.ERRORS))
+    except InputError:  # The edits were what made the text readable, so there is nothing to compare with.
+        return []
+    return [_finding_row(row)._replace(finding=None) for row in rows if row.finding.has_counterpart]
 
 
 def _is_to_be_corrected(row: FindingRow) -> bool:

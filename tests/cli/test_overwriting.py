@@ -14,10 +14,11 @@ ERROR = "tf6ced443636e"
 
 def type_into(path, verdict=None, note=None):
     book = openpyxl.load_workbook(path)
-    sheet = book["Error list"]
-    header = [cell.value for cell in sheet[1]]
-    for title, value in (("Verdict", verdict), ("Memo", note)):
-        sheet.cell(2, header.index(title) + 1, value)
+    sheet = book["Error list"] if "Error list" in book else book.active
+    header = next(row for row in sheet.iter_rows() if "ID" in [cell.value for cell in row])
+    for cell in header:
+        if value := {"Verdict": verdict, "Memo": note}.get(cell.value):
+            cell.offset(1).value = value
     book.save(path)
     return path.read_bytes()
 

@@ -83,6 +83,19 @@ def test_a_chosen_category_is_stored_and_survives_an_imported_verdict(tmp_path):
     assert (decision.verdict, decision.category) == ("wrong", "misheard")
 
 
+@pytest.mark.parametrize("has_reference", [True, False])
+def test_errors_that_the_reviewer_put_right_in_the_text_are_still_listed(tmp_path, has_reference):
+    right = "가: 금리는 3.5% 예산입니다 번호는 010-2345-6789"
+    typed = "가: 금리는 35% 예상입니다 번호는 010-2345-6780"
+    pair = pair_of(right, typed) if has_reference else proofread(text=typed)
+    pair.begin_correcting("hyp")
+    pair.edit("hyp", right)
+    result_of(pair)
+    rows = shown(sheet_of(pair, tmp_path / "s.xlsx")[1], "As typed", "Should be", "Category")
+    assert rows[:2] == [("35%", "3.5%", "Number"), ("예상입니다", "예산입니다", "Misheard")]
+    assert (rows[2][2], "678" in str(rows)) == ("Number", has_reference)
+
+
 def test_speech_given_to_the_wrong_speaker_names_both_as_the_transcriber_does(tmp_path):
     turns = "{0}: 오늘 회의를 지금부터 시작하겠습니다\n{1}: 준비한 자료부터 나누어 드리겠습니다\n{2}: 고맙습니다"
     pair = rescored(pair_of(turns.format(*"가나가"), turns.format(*"ABB")))
