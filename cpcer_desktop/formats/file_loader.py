@@ -70,6 +70,7 @@ _REFUSED_SIGNATURES = (
     ),
 )
 _PDF_SIGNATURE = b"%PDF-"
+_SMALLEST_CHUNK = 16_384
 _DOCUMENT_SIGNATURES = (_PDF_SIGNATURE, b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0")
 _SIGNATURE_BYTES, _HEAD_BYTES = 32, 16_384
 
@@ -175,7 +176,7 @@ def _read_bytes(path: Path, check: Callable[[BinaryIO, int], None] | None = None
             if check and file.seekable() and size <= MAX_FILE_BYTES and not signature.startswith(_DOCUMENT_SIGNATURES):
                 check(file, size)
                 file.seek(len(signature))
-            data = b"" if size > MAX_FILE_BYTES else signature + _read_to_limit(file)
+            data = b"" if size > MAX_FILE_BYTES else signature + _read_to_limit(file, size)
     except FileNotFoundError:
         raise InputError("missing_file", Message("The file “{path}” does not exist.", path=str(path))) from None
     except PermissionError:
@@ -192,12 +193,13 @@ def _read_bytes(path: Path, check: Callable[[BinaryIO, int], None] | None = None
     return data
 
 
-def _read_to_limit(file: BinaryIO) -> bytes:
+def _read_to_limit(file: BinaryIO, size: int) -> bytes:
     """Read a file in chunks, stopping just past the size limit.
 
     A single call would reserve memory for the whole limit, and a pipe does not report its size.
     """
-    return b"".join(islice(iter(lambda: file.read(MEGABYTE), b""), MAX_FILE_BYTES // MEGABYTE + 1))
+    chunk = min(max(size, _SMALLEST_CHUNK), MEGABYTE)  # Reserving a megabyte takes longer than reading a short file.
+    return b"".join(islice(iter(lambda: file.read(chunk), b""), MAX_FILE_BYTES // chunk + 1))
 
 
 def _refuse_by_kind(path: Path, signature: bytes) -> None:

@@ -181,7 +181,7 @@ def findings_table(totals: Totals, with_text: bool = True) -> Table:
 
     shared = {column.key: column for column in finding_tables.errors_table(totals).columns}
     texts = [
-        Column("text", tr("Text"), attrgetter("finding.excerpt"), weight=3),
+        Column("text", tr("Context"), attrgetter("finding.excerpt"), weight=3),
         Column("suggestion", tr("Suggestion"), lambda row: row.finding.suggestion or row.finding.suggested_speaker),
     ]
     columns = [

@@ -1,9 +1,10 @@
 """Group the edits of an alignment into differences of whole written words, and describe each one."""
 
+from functools import cache
 import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise, repeat
+from itertools import accumulate, pairwise, repeat, starmap
 from typing import NamedTuple
 
 from cpcer_desktop.review.turn_cuts import TurnCutter
@@ -136,6 +137,12 @@ def _correct_tokens_needed(ref_gap: int, hyp_gap: int, counts_spaces: bool) -> i
     return _NEVER if low < IN_LONG_WORD else 0 if high == WORD_EDGE else _FEW_LETTERS
 
 
+@cache
+def _tokens_needed_by_gaps(counts_spaces: bool) -> list[list[int]]:
+    gaps = range(WORD_EDGE + 1)
+    return [[_correct_tokens_needed(ref, hyp, counts_spaces) for hyp in gaps] for ref in gaps]
+
+
 def _breakable_gaps(alignment: Alignment, sides: TextMaps) -> list[bytearray]:
     """Return each side's gaps, allowing breaks in a word that stands opposite several of the other side's."""
     gaps = [bytearray(side.gaps) for side in sides]
@@ -153,12 +160,9 @@ def _group_edits(alignment: Alignment, sides: TextMaps, parts: Iterable[tuple[Po
     No group crosses the end of a part, each of which is given with the number of edits before it.
     """
     kinds, ref_at, hyp_at = alignment.kinds, alignment.ref_at, alignment.hyp_at
-    (ref_gaps, hyp_gaps), normalizer, gaps = (
-        _breakable_gaps(alignment, sides),
-        sides[0].normalizer,
-        range(WORD_EDGE + 1),
-    )
-    needed = [[_correct_tokens_needed(ref, hyp, normalizer.counts_spaces) for hyp in gaps] for ref in gaps]
+    (ref_gaps, hyp_gaps), normalizer = _breakable_gaps(alignment, sides), sides[0].normalizer
+    least_passage = _PASSAGE[normalizer.by_word]
+    needed = _tokens_needed_by_gaps(normalizer.counts_spaces)
     edit = floor = 0
     for (ref_ceiling, hyp_ceiling), last in parts:
         runs: list[_EditGroup] = []
@@ -180,7 +184,8 @@ def _group_edits(alignment: Alignment, sides: TextMaps, parts: Iterable[tuple[Po
                     ref, hyp, correct_since_edit = ref + 1, hyp + 1, correct_since_edit + 1
             floor = ref
             runs.append((start, (ref, hyp), edit - first))
-            if ref - start[0] != hyp - start[1] and len(runs) > 1:
+            # Two groups make a passage only if they lack that many tokens together, and each of those is an edit.
+            if len(runs) > 1 and runs[-2][2] + edit - first >= least_passage:
                 _join_passage(runs, normalizer.by_word)
         floor = ref_ceiling
         yield from runs
@@ -305,6 +310,8 @@ def context_of(difference: Difference, reference: TokenTextMap) -> str:
     """Quote the reference around a difference, with the differing words in brackets."""
     first, last = difference.tokens[0]
     start, end = reference.widened(first, last, _CONTEXT_WORDS)
-    parts = (start, first), (first, last), (last, end)
-    before, words, after = [reference.quote(*reference.without_spaces(*part)) for part in parts]
+    parts: Iterable[Span] = (start, first), (first, last), (last, end)
+    if reference.normalizer.counts_spaces:
+        parts = starmap(reference.without_spaces, parts)
+    before, words, after = starmap(reference.quote, parts)
     return f"{before} [{shortened(words)}] {after}".strip()

@@ -82,16 +82,16 @@ class Alignment:
     def _columns(self) -> EditColumns:
         if isinstance(self._edits, EditColumns):
             return self._edits
-        kinds, ref_at, hyp_at = [], [], []
+        kinds, ref_at, hyp_at = [], array("I"), array("I")
         ref = hyp = 0
         for path in self._edits:
-            for tag, ref_offset, hyp_offset in list_editops(path):
-                kinds.append(_KINDS[tag])
-                ref_at.append(ref + ref_offset)
-                hyp_at.append(hyp + hyp_offset)
+            edits = list_editops(path)
+            kinds += [_KINDS[tag] for tag, _, _ in edits]
+            ref_at.fromlist([ref + offset for _, offset, _ in edits])
+            hyp_at.fromlist([hyp + offset for _, _, offset in edits])
             ref += path.src_len
             hyp += path.dest_len
-        self._edits = EditColumns("".join(kinds), array("I", ref_at), array("I", hyp_at))
+        self._edits = EditColumns("".join(kinds), ref_at, hyp_at)
         return self._edits
 
     @cached_property
@@ -119,9 +119,6 @@ class Alignment:
     def end(self) -> Point:
         return self.ref_length, self.hyp_length
 
-    def _edit_point(self, edit: int) -> Point:
-        return (self.ref_at[edit], self.hyp_at[edit]) if edit < len(self.kinds) else self.end
-
     def hyp_position(self, ref_position: int, *, after_insertions: bool = False) -> int:
         """Return the hypothesis position opposite a reference position, before or after any insertions there."""
         edit = bisect_left(self.ref_at, ref_position)
@@ -129,13 +126,15 @@ class Alignment:
             # Of the edits that leave one reference position, only the last can be of another kind.
             edit = bisect_right(self.ref_at, ref_position)
             edit -= self.kinds[edit - 1] != INSERTION
-        ref, hyp = self._edit_point(edit)
-        return hyp - (ref - ref_position)
+        if edit == len(self.kinds):
+            return ref_position + self.hyp_length - self.ref_length
+        return ref_position + self.hyp_at[edit] - self.ref_at[edit]
 
     def ref_position(self, hyp_position: int) -> int:
         """Return the reference position at which the path first reaches a hypothesis position."""
-        ref, hyp = self._edit_point(bisect_left(self.hyp_at, hyp_position))
-        return ref - (hyp - hyp_position)
+        if (edit := bisect_left(self.hyp_at, hyp_position)) == len(self.kinds):
+            return hyp_position + self.ref_length - self.hyp_length
+        return hyp_position + self.ref_at[edit] - self.hyp_at[edit]
 
     def passes_through(self, point: Point) -> bool:
         """Return whether the point lies on the alignment's path."""

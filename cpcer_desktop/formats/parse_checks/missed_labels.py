@@ -181,8 +181,8 @@ def _find_undelimited_names(sample: SpeechSample) -> PatternHit | None:
     endings = ((index, _BETWEEN_WORDS.split(line, 2)) for index, line in backwards)
     lasts = [_EdgeWord(index, words[0][::-1], words[1][::-1]) for index, words in endings if len(words) > 1]
     for edges, needs_people in (*((firsts, sample.is_sentence_list) for firsts in openings), (lasts, True)):
-        counts = Counter(edge.word for edge in edges)
-        if sum(count for word, count in counts.items() if count > 1 or word[-1].isascii()) * 4 < len(sample.lines):
+        counts = Counter([edge.word for edge in edges])
+        if sum([count for word, count in counts.items() if count > 1 or word[-1].isascii()]) * 4 < len(sample.lines):
             continue  # Too few to take turns, which is the usual case and quickly seen.
         # A word with always the same neighbour is part of a stock phrase, unless it is a surname before a title.
         neighbours = Counter(word for word, _ in {edge[1:] for edge in edges})
@@ -253,9 +253,9 @@ def metadata_read_as_turns(utterances: Sequence[Utterance]) -> Iterator[Utteranc
     ]
     counts = Counter(utterance.speaker for utterance in ends)
     for utterance in ends:
-        name, value = utterance.speaker, next((text for _, _, text in source_lines(utterance)), "")
-        if not name or counts[name] > 1 or is_surely_a_person(name):
+        if not (name := utterance.speaker) or counts[name] > 1 or is_surely_a_person(name):
             continue
+        value = next((text for _, _, text in source_lines(utterance)), "")
         describes = is_metadata_label(name) or _CREDIT_LABEL.fullmatch(name) or _METADATA_VALUE.match(value)
         if "=" in name or (describes and not is_ordinary_speech(value)):
             yield utterance

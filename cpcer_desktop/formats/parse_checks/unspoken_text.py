@@ -234,8 +234,10 @@ def _line_shapes(utterance: Utterance) -> dict[str, Line]:
 
     The first line may be a refrain, so it is included only if it has a number and more lines follow.
     """
-    lines = [Line(number, 0, text) for number, _, text in islice(source_lines(utterance), _CLOSING_LINES)]
-    first = 0 if len(lines) > 1 and _NUMBER.search(lines[0].text) else 1
+    if len(rows := list(islice(source_lines(utterance), _CLOSING_LINES))) < 2:
+        return {}
+    lines = [Line(number, 0, text) for number, _, text in rows]
+    first = 0 if _NUMBER.search(lines[0].text) else 1
     return {_NUMBER.sub("0", line.text): line for line in lines[first:] if not line.text.isdecimal()}
 
 
