@@ -1,9 +1,9 @@
 """Group the edits of an alignment into differences of whole written words, and describe each one."""
 
-from functools import cache
 import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import accumulate, pairwise, repeat, starmap
 from typing import NamedTuple
 

@@ -5,7 +5,9 @@ The checks look at each transcript alone, at swapped speaker names, and at label
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from cpcer_desktop.i18n import Message
@@ -238,18 +240,15 @@ class _AlignedSide:
         )
         self._counted = (0, 0, 0)
 
-    def edge_words(self) -> tuple[list[_EdgeWord], list[_EdgeWord]]:
-        """Return the first words and the last words of the opening source lines."""
-        firsts: list[_EdgeWord] = []
-        lasts: list[_EdgeWord] = []
-        for slot, index in enumerate(self.stream.indexes[:_SAMPLED_LINES]):
-            for line, start, text in source_lines(self.tokenized.utterances[index]):
-                if len(firsts) == _SAMPLED_LINES:
-                    return firsts, lasts
-                last = text.rpartition(" ")[2]
-                firsts.append(_EdgeWord(slot, start, text.partition(" ")[0], line))
-                lasts.append(_EdgeWord(slot, start + len(text) - len(last), last, line))
-        return firsts, lasts
+    def lines(self) -> list[tuple[int, int, int, str]]:
+        """Return the opening source lines, each as its utterance's slot, its number, its offset and its text."""
+        utterances = self.tokenized.utterances
+        lines = (
+            (slot, *line)
+            for slot, index in enumerate(self.stream.indexes[:_SAMPLED_LINES])
+            for line in source_lines(utterances[index])
+        )
+        return list(islice(lines, _SAMPLED_LINES))
 
     def is_extra(self, edge: _EdgeWord, *, opens: bool) -> bool:
         """Return whether the other side lacks this word although it has the speech beside it."""
@@ -287,10 +286,20 @@ class _AlignedSide:
 
 
 def _first_unparsed_label(side: _AlignedSide) -> _EdgeWord | None:
-    for opens, edges in zip((True, False), side.edge_words(), strict=True):
-        least = max(_LEAST_LINES, _LEAST_SHARE * len(edges))
-        groups = [alike for alike in _group_by_shape(edges) if len(alike) > 1]
-        if sum(map(len, groups)) < least or len(recurring := _without_stop_words(groups)) < least:
+    lines = side.lines()
+    least = max(_LEAST_LINES, _LEAST_SHARE * len(lines))
+    for opens in True, False:
+        words = [text.partition(" ")[0] if opens else text.rpartition(" ")[2] for _, _, _, text in lines]
+        shapes = list(map(_shape_of, words))
+        counts = Counter(shapes)
+        if sum([count for count in counts.values() if count > 1]) < least:
+            continue
+        edges = [
+            _EdgeWord(slot, start if opens else start + len(text) - len(word), word, number)
+            for (slot, number, start, text), word, shape in zip(lines, words, shapes, strict=True)
+            if counts[shape] > 1
+        ]
+        if len(recurring := _without_stop_words(list(_group_by_shape(edges)))) < least:
             continue
         extra = {edge for edge in recurring if side.is_extra(edge, opens=opens)}
         # The other side always lacks a label, but sometimes has a word that an engine often misses.
@@ -305,10 +314,14 @@ def _first_unparsed_label(side: _AlignedSide) -> _EdgeWord | None:
     return None
 
 
+def _shape_of(word: str) -> str:
+    return word if word.isalpha() else _DIGITS.sub("0", word)
+
+
 def _group_by_shape(edges: Sequence[_EdgeWord]) -> Iterator[list[_EdgeWord]]:
     alike: dict[str, list[_EdgeWord]] = {}
     for edge in edges:
-        alike.setdefault(edge.word if edge.word.isalpha() else _DIGITS.sub("0", edge.word), []).append(edge)
+        alike.setdefault(_shape_of(edge.word), []).append(edge)
     return iter(alike.values())
 
 

@@ -230,8 +230,8 @@ def separate_turns(
 def _corners_of_mixed_turns(alignment: Alignment, ref: "_SpeakerStream", hyp: "_SpeakerStream") -> Iterator[Point]:
     """For two people's turns with matched tokens, yield the two points where one ends before the other begins."""
     ref_starts, hyp_starts = ([0, *side.changes, len(side.tokens)] for side in (ref, hyp))
-    cuts = {(position, alignment.hyp_position(position)) for position in ref_starts}
-    cuts |= {(alignment.ref_position(position), position) for position in hyp_starts}
+    cuts = set(zip(ref_starts, map(alignment.hyp_position, ref_starts), strict=True))
+    cuts.update(zip(map(alignment.ref_position, hyp_starts), hyp_starts, strict=True))
     for start, end in pairwise(sorted(cuts)):
         if start[0] == end[0] or start[1] == end[1] or ref.speaker_at(start[0]) == hyp.speaker_at(start[1]):
             continue
@@ -278,13 +278,13 @@ class _SpeakerStream:
     """One side's tokens, the positions of its edits, and the positions at which its speaker changes."""
 
     def __init__(self, side: TokenizedTranscript, speakers: Iterable[str | None], edits: Iterable[int]) -> None:
-        self.stream, self.tokens, self.edits = side.joined, side.joined.tokens, array("I", edits)
+        self._offsets, self.tokens, self.edits = side.joined.offsets, side.joined.tokens, array("I", edits)
         self._speakers = list(map(list(speakers).__getitem__, side.joined.indexes))
         turns = zip(side.joined.offsets[1:], pairwise(self._speakers), strict=False)
         self.changes = {offset: speakers for offset, speakers in turns if speakers[0] != speakers[1]}
 
     def speaker_at(self, token: int) -> str | None:
-        return self._speakers[self.stream.slot_at(token)]
+        return self._speakers[bisect_right(self._offsets, token, 0, len(self._speakers)) - 1]
 
 
 class _GapSlider:
