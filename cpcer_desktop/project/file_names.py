@@ -49,6 +49,23 @@ def name_and_role(relative: PurePath, *, roles_in_folders: bool = False) -> tupl
     return "/".join(filter(None, [*folders, name.strip()])), role
 
 
+def look_swapped(reference: PurePath, hypothesis: PurePath) -> bool:
+    """Return whether the files' names, or else the folders in which their paths differ, name the opposite sides."""
+    ref_role, hyp_role = (name_and_role(PurePath(path.name))[1] for path in (reference, hypothesis))
+    if ref_role != hyp_role:
+        return ref_role == "hyp" or hyp_role == "ref"
+    # One folder named `stt` says little about what lies in it, so here both sides must be contradicted.
+    ref_roles, hyp_roles = (
+        {
+            _role_of(_TRAILING.search(unicodedata.normalize("NFC", name)))
+            for name in set(path.parent.parts) - set(other.parent.parts)
+        }
+        - {None}
+        for path, other in ((reference, hypothesis), (hypothesis, reference))
+    )
+    return (ref_roles, hyp_roles) == ({"hyp"}, {"ref"})
+
+
 def file_display_name(file: PurePath) -> str:
     """Return the recording's name for a file given on its own, whose folders are no part of the name."""
     return (file.name and name_and_role(PurePath(file.name))[0]) or file.stem

@@ -19,6 +19,7 @@ from cpcer_desktop.project.file_result import (
 from cpcer_desktop.project.proofread_text import ListedChange, ProofreadText
 from cpcer_desktop.project.rules import Fault
 from cpcer_desktop.project.scoring_job import ParsedSide, ScoringJob, SideReader
+from cpcer_desktop.project.swapped_sides import swapped_files_notices
 from cpcer_desktop.review.analysis import Analysis
 from cpcer_desktop.review.detection import DetectorContext
 from cpcer_desktop.review.detectors import DETECTORS
@@ -131,7 +132,7 @@ class Inspection:
             self.job,
             self._summary(detail) if self.has_score else None,
             detail=detail,
-            notices=(*self.masker.notices(notices), *self._verdict_notices()),
+            notices=(*swapped_files_notices(self.job), *self.masker.notices(notices), *self._verdict_notices()),
             index=self.review_list.index if detail >= DetailLevel.INDEX or self.job.decisions else None,
             packed_findings=pack(self.masker.findings(self.findings)) if detail >= DetailLevel.ERRORS else b"",
             formats=(self.reads[0].document.format, self.reads[1].document.format),

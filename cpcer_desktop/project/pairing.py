@@ -127,6 +127,29 @@ class Pairing:
             chosen=chosen,
         )
 
+    def swap_sides(self, pairs: Iterable[FileMatch]) -> "Pairing":
+        """Move the files of these rows to the other side, keeping the user's choices among them."""
+        moved = {item for pair in pairs for item in pair.inputs}
+
+        def side_after(staying: Iterable[Input], coming: Iterable[Input]) -> tuple[Input, ...]:
+            items = [item for item in staying if item not in moved] + [item for item in coming if item in moved]
+            return tuple(dict.fromkeys(items))
+
+        chosen = (
+            replace(pair, reference=pair.hypothesis, hypothesis=pair.reference)
+            if moved.issuperset(pair.inputs)
+            else pair
+            for pair in self.chosen
+            if moved.issuperset(pair.inputs) or moved.isdisjoint(pair.inputs)
+        )
+        return replace(
+            self,
+            references=side_after(self.references, self._transcripts),
+            hypotheses=side_after(self._transcripts, self.references),
+            chosen=tuple(chosen),
+            separated=frozenset((hyp, ref) if {ref, hyp} <= moved else (ref, hyp) for ref, hyp in self.separated),
+        )
+
     def with_options(self, targets: Iterable[Input], options: ReadOptions) -> "Pairing":
         """Set the reading options of every recording in the targets' files, except those that are rules."""
         paths, options = {target.path for target in targets}, replace(options, speakers=True, known_layouts=())

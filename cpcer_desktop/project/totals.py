@@ -461,6 +461,7 @@ _CAUSES: dict[str, Cause] = {
     "unchecked": "unchecked",
 }
 _SUMMED_NOTICES = {
+    "swapped_files": Message("Pairs whose file names say that the sides are swapped: {count:,}"),
     "unread_structure": Message("Files whose layout may have been misread, and which are in the total: {count:,}"),
     "empty_reference": Message("Files whose reference is empty, so that nothing in them was checked: {count:,}"),
     "verdict_unmatched": Message("Files with verdicts that match none of their errors: {count:,}"),

@@ -105,7 +105,11 @@ def length_text(length: int, settings: Settings) -> str:
 
 
 def errors_text(counts: Counts, settings: Settings) -> str:
-    return tr("Errors {errors:,} / {length}", errors=counts.errors, length=length_text(counts.length, settings))
+    return (
+        tr("Wrong chars {errors:,} / {length:,}", errors=counts.errors, length=counts.length)
+        if settings.unit == "char"
+        else tr("Wrong words {errors:,} / {length:,}", errors=counts.errors, length=counts.length)
+    )
 
 
 def edit_counts_text(counts: Counts) -> str:

@@ -34,7 +34,7 @@ def test_load_mend_a_pair_inspect_and_export(window, tab, settled, until, user, 
     write_files(tmp_path, {"late/다른 이름.txt": "A: 빠진 결과"})
     drop(tab.sources["hyp"], tmp_path / "late")
     settled(tab)
-    click_cell(table, 2, double=True)
+    click_cell(table, 2)
     chooser = dialog_of(window, CounterpartDialog)
     QTest.keyClicks(chooser.search, "late")
     QTest.keyClick(chooser.search, Qt.Key.Key_Return)
@@ -56,7 +56,7 @@ def test_load_mend_a_pair_inspect_and_export(window, tab, settled, until, user, 
     trigger(window, "Data (JSON)…")
     assert json.loads((tmp_path / "report.json").read_bytes())["total"]["cp"]["length"] == 54
 
-    click_cell(table, 1, double=True)
+    click_cell(table, 1)
     detail = dialog_of(window, DetailDialog)
     press(detail, "Previous file")
     errors = until(lambda: detail.session.details and detail.session.details.errors)
@@ -113,7 +113,7 @@ def test_limit_sorting_search_and_a_filters_total(window, tab, settled):
     assert tab.summary.coverage.text() == "3 of 4 scored · 1 missing, counted as empty · Pass 1 · Fail 2"
     assert tab.summary.headline.sentence.text().startswith("✕ Fail.")
     assert "could not be read: 1" in tab.summary.headline.reasons.text()
-    click_cell(table, 0)
+    table.select_rows([0])
     table.horizontalHeader().setSortIndicator(table.rows.column_index("cp"), Qt.SortOrder.DescendingOrder)
     assert (cells(table, "name"), table.selected_rows()) == ([["c"], ["a"], ["b"], ["d"]], [1])
     QTest.keyClick(table, Qt.Key.Key_C, CONTROL)
@@ -138,9 +138,9 @@ def test_a_limit_typed_as_95_is_pointed_out_and_mended(window, tab, settled):
 def test_edits_can_be_undone_and_the_list_saved_and_opened(window, tab, settled, user, tmp_path, qtmodeltester):
     table = tab.files.table
     first = cells(table, "name", "hyp")
-    click_cell(table, 0)
+    table.select_rows([0])
     trigger(table.parent(), "Unpair")
-    click_cell(settled(tab).files.table, 4)
+    settled(tab).files.table.select_rows([4])
     QTest.keyClick(table, Qt.Key.Key_Delete)
     edited = cells(settled(tab).files.table, "name", "hyp")
     assert [row[0] for row in edited] == ["a", "a", "b", "c"]
@@ -180,7 +180,7 @@ def test_a_table_is_split_into_recordings_once_its_columns_are_chosen(window, se
     window.opener.open_arguments([tmp_path / "more"])
     tab = settled(window.delivery)
     assert cells(tab.files.table, "name") == [["all"], ["x"], ["y"]]
-    click_cell(tab.files.table, 0)
+    tab.files.table.select_rows([0])
     trigger(tab.files, "Hypothesis: view as read")
     dialog = dialog_of(window, ReadOptionsDialog)
     until(dialog.columns["text"].isVisible)
@@ -192,7 +192,7 @@ def test_a_table_is_split_into_recordings_once_its_columns_are_chosen(window, se
 
 
 def test_a_format_chosen_for_one_file_is_offered_to_those_like_it(window, tab, settled, user):
-    click_cell(tab.files.table, 0)
+    tab.files.table.select_rows([0])
     trigger(tab.files, "Hypothesis: view as read")
     dialog = dialog_of(window, ReadOptionsDialog)
     choose(dialog.format, "prose")

@@ -182,7 +182,7 @@ def test_equivalents_in_earlier_settings_can_be_switched_and_removed_but_never_g
 
 def test_a_deliverys_detail_dialog_makes_the_offer_too(window, settled, until, user, tmp_path):
     window.opener.open_arguments(delivery(tmp_path))
-    click_cell(settled(window.delivery).findChild(FilesPanel).table, 0, double=True)
+    click_cell(settled(window.delivery).findChild(FilesPanel).table, 0)
     dialog = until(lambda: dialog_of(window, DetailDialog))
     until(lambda: dialog.view.review.current and not dialog.view.is_busy)
     assert not offered(dialog)

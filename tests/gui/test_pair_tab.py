@@ -30,12 +30,12 @@ def test_the_example(window, figures):
     assert figures() == EXAMPLE_FIGURES
     assert window.pair.panes["hyp"].status.text() == "TXT · Utterances 4 · Speakers 2 · 44 chars · time order"
     assert cells(window.pair.result.breakdown.pairs) == [
-        ["화자1 ↔ speaker_1", "23", "2", "8.70%"],
-        ["화자2 ↔ speaker_0", "22", "3", "13.64%"],
-        ["Total", "45", "5", "11.11%"],
+        ["화자1 ↔ speaker_1", "2 / 23", "8.70%"],
+        ["화자2 ↔ speaker_0", "3 / 22", "13.64%"],
+        ["Total", "5 / 45", "11.11%"],
     ]
     trigger(window, "Copy the result as text")
-    assert "cpCER 11.11% (Errors 5 / 45 chars" in QGuiApplication.clipboard().text()
+    assert "cpCER 11.11% (Wrong chars 5 / 45" in QGuiApplication.clipboard().text()
 
 
 def test_matched_speakers_share_a_colour(window, figures):
@@ -178,4 +178,4 @@ def test_in_a_low_window_five_lines_are_typed_above_two_utterances(small_laptop,
     editor, result = small_laptop.pair.panes["hyp"].editor, small_laptop.pair.result
     line = editor.blockBoundingRect(editor.firstVisibleBlock()).height()
     until(lambda: editor.viewport().height() >= 5 * line and len(list(result.alignment.view.visible_rows())) >= 2)
-    assert "Errors 5 / 45 chars" in [own.text() for own in result.cards.findChildren(QLabel) if own.isVisible()]
+    assert "Wrong chars 5 / 45" in [own.text() for own in result.cards.findChildren(QLabel) if own.isVisible()]

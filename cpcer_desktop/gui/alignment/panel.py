@@ -48,9 +48,7 @@ class Legend(QWidget):
                     left += width + _GAP
 
 
-_WHAT_IS_COUNTED = Message(
-    "The places that are highlighted here. The error list goes by whole words, so its total can differ."
-)
+_WHAT_IS_COUNTED = Message("The places to review, as in the error list. One place can have several wrong characters.")
 
 
 class AlignmentPanel(Card):
@@ -67,6 +65,7 @@ class AlignmentPanel(Card):
     def __init__(self) -> None:
         super().__init__()
         self._details: PairDetails | None = None
+        self._place_starts: list[Point] = []
         self._last_point: tuple[int, Point] | None = None
         self.view, self.timeline, self._legend = AlignmentView(), Timeline(), Legend()
         self.order = SegmentedButtons({"speaker": Message("By speaker"), "time": Message("In time order")})
@@ -100,7 +99,7 @@ class AlignmentPanel(Card):
         )
         body = splitter("", Qt.Orientation.Vertical, {self.timeline: 45, self.view: 55}, gap=1)
         self._foot = container(
-            column(divider(), row(self._legend, self._zoom, margins=(13, 5, 10, 5), grows=self._legend))
+            column(divider(), row(self._legend, self._zoom, margins=(13, 2, 10, 2), grows=self._legend))
         )
         self.setLayout(column(bar, divider(), body, self._foot, grows=body))
         self.order.chosen.connect(self._change_order)
@@ -136,6 +135,7 @@ class AlignmentPanel(Card):
 
     def show_details(self, details: PairDetails) -> None:
         self._details = details
+        self._place_starts = sorted(error.span[0] for error in details.errors)
         self.view.empty_text = Message("No errors.")
         self._legend.shows_forgiven = details.score.strict is not None
         self._legend.update()
@@ -151,9 +151,31 @@ class AlignmentPanel(Card):
         stop = 0
         if spot := self.view.current or self._last_spot():
             stop = aligned.stops_before(*spot)
-        stop += -1 if direction < 0 else self._current_error_index() is not None
-        stop %= len(aligned.stop_kinds)
-        self._go_to(RowPoint(aligned.stop_rows[stop], aligned.stop_point(stop)))
+        count, is_on_error = len(aligned.stop_kinds), self._current_error_index() is not None
+        if direction < 0:
+            stop = self._stops_of_place(stop).start if is_on_error else stop
+            stop = self._stops_of_place((stop - 1) % count).start
+        elif is_on_error:
+            stop = self._stops_of_place(stop).stop
+        self._go_to(self._stop_spot(stop % count))
+
+    def _stop_spot(self, stop: int) -> RowPoint:
+        assert self.aligned
+        return RowPoint(self.aligned.stop_rows[stop], self.aligned.stop_point(stop))
+
+    def _place_number(self, stop: int) -> int:
+        """Return the number, from 1, that the error list has for the place of a highlighted edit."""
+        return max(bisect_right(self._place_starts, self._time_ordered_point(self._stop_spot(stop))), 1)
+
+    def _stops_of_place(self, stop: int) -> range:
+        """Return the neighbouring highlighted edits that form one place with this one."""
+        assert self.aligned
+        first, end, place = stop, stop + 1, self._place_number(stop)
+        while first > 0 and self._place_number(first - 1) == place:
+            first -= 1
+        while end < len(self.aligned.stop_kinds) and self._place_number(end) == place:
+            end += 1
+        return range(first, end)
 
     def go_to_point(self, point: Point) -> None:
         """Switch to time order and go to a point of that alignment."""
@@ -226,8 +248,8 @@ class AlignmentPanel(Card):
         return None
 
     def _update_counter(self) -> None:
-        total, stop = len(self.aligned.stop_kinds) if self.aligned else 0, self._current_error_index()
-        text = tr("Places: {total:,}", total=total) if stop is None else f"{stop + 1:,} / {total:,}"
+        total, stop = len(self._place_starts) if self.aligned else 0, self._current_error_index()
+        text = tr("Places: {total:,}", total=total) if stop is None else f"{self._place_number(stop):,} / {total:,}"
         self.counter.setText(text if total else "")
         self.previous.setEnabled(bool(total))
         self.next.setEnabled(bool(total))

@@ -33,8 +33,8 @@ class RowStyle:
         self.text_metrics, self.error_metrics = QFontMetricsF(self.text), QFontMetricsF(self.error_font)
         self.small_metrics = QFontMetricsF(self.small)
         em = font.pixelSize()
-        self.line, self.word_gap, self.inset = round(1.55 * em), 0.55 * em, 0.14 * em
-        self.padding, self.line_gap, self.note_line = round(0.55 * em), round(0.4 * em), round(1.25 * em)
+        self.line, self.word_gap, self.inset = round(1.5 * em), 0.55 * em, 0.14 * em
+        self.padding, self.line_gap, self.note_line = round(0.35 * em), round(0.4 * em), round(1.25 * em)
         self.tags = tuple(
             self.small_metrics.elidedText(wording.printable(name), Qt.TextElideMode.ElideMiddle, 5 * em)
             for name in (metadata.reference_name or tr("Ref"), metadata.hypothesis_name or tr("Hyp"))

@@ -17,6 +17,7 @@ from cpcer_desktop.project.file_result import FileResult, ScoreSummary
 from cpcer_desktop.project.inspection import Inspection, Inspector
 from cpcer_desktop.project.pair_side import FileOrigin
 from cpcer_desktop.project.scoring_job import ScoringJob
+from cpcer_desktop.project.swapped_sides import swapped_files_notices
 from cpcer_desktop.review.aligned_text import AlignedText, joined_aligned_text, speaker_aligned_text
 from cpcer_desktop.review.analysis import ErrorBreakdown
 from cpcer_desktop.review.differences import WordChange
@@ -230,7 +231,9 @@ def compute_preview(job: ScoringJob) -> ScorePreview:
         score = inspect_cached(job).score
     except InputError as error:
         return ScorePreview(sides, loaded, error=error, failed=failed_result(job, error))
-    return ScorePreview(sides, loaded, ScoreSummary.of(score), score.settings, score.notices)
+    return ScorePreview(
+        sides, loaded, ScoreSummary.of(score), score.settings, (*swapped_files_notices(job), *score.notices)
+    )
 
 
 def compute_details(job: ScoringJob, extra_change: WordChange | None) -> tuple[PairDetails, FileResult]:

@@ -102,7 +102,7 @@ class CompareTab(BatchTab):
         sources = row(spacing=11)
         for source in (self.references, self.engines):
             sources.addWidget(source, 1)
-        self.setLayout(column(sources, self.result, self.clips.bar, self.bar, spacing=9, grows=self.result))
+        self.setLayout(column(sources, self.result, self.clips.bar, self.bar, spacing=6, grows=self.result))
         self.references.dropped.connect(self.intake.add_references)
         self.engines.dropped.connect(self.intake.add_engines)
         self.references.cleared.connect(lambda: self.project.clear_references())

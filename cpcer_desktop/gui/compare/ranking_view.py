@@ -5,15 +5,15 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from cpcer_desktop.gui.alignment.row_layout import draw_elided
 from cpcer_desktop.gui.background.runners import MANY_PAIRS, make_runner
 from cpcer_desktop.gui.compare.disagreements import DisagreementsPanel
 from cpcer_desktop.gui.widgets.banner import Headline
-from cpcer_desktop.gui.widgets.box_layouts import Card, column, divider, row, set_visible
-from cpcer_desktop.gui.widgets.captions import Text, set_accessible_name
+from cpcer_desktop.gui.widgets.box_layouts import Card, column, divider, is_cramped_window, row, set_visible
+from cpcer_desktop.gui.widgets.captions import Text, plain_tooltip, set_accessible_name
 from cpcer_desktop.gui.widgets.controls import label, set_tab_visible, tab_bar_for_pages
 from cpcer_desktop.gui.widgets.table_view import TableView
 from cpcer_desktop.gui.widgets.theme import bold, colours, scaled, with_opacity
@@ -160,11 +160,11 @@ class RankingView(QWidget):
             table.opened.connect(partial(self._open, table))
             table.picked.connect(lambda item, _: self.picked.emit(item.unit) if item.unit else None)
         self._chart = Card(column(self._chart_title, self.chart, margins=(14, 8, 14, 3), spacing=2))
-        tools = row(*dict.fromkeys(self._tools.values()), margins=(0, 2, 0, 5))
+        tools = row(*dict.fromkeys(self._tools.values()), margins=(0, 2, 0, 3))
         lists = Card(
-            column(row(self.tabs, None, tools, margins=(4, 3, 10, 0)), divider(), self.pages, 4, grows=self.pages)
+            column(row(self.tabs, None, tools, margins=(4, 0, 10, 0)), divider(), self.pages, 4, grows=self.pages)
         )
-        self.setLayout(column(self.headline, self._chart, lists, spacing=9, grows=lists))
+        self.setLayout(column(self.headline, self._chart, lists, spacing=6, grows=lists))
         self.tabs.currentChanged.connect(self._show_tools)
         self._show_tools()
         self._wanted_page: QWidget = self.disagreements
@@ -195,13 +195,11 @@ class RankingView(QWidget):
     def _show(self, ranking: Ranking, tables: Tables) -> None:
         is_new, self.ranking = self.ranking is None, ranking
         self.headline.show()
-        self.headline.show_statement(engine_comparison.recommendation(ranking), engine_comparison.scope_lines(ranking))
         metric = ranking_metric(system.totals for system in ranking.systems).label(
             ranking.systems[0].totals.rules.settings
         )
         self._chart_title.setText(tr("Total {metric} with its 95% interval: lower is better", metric=metric))
         self.chart.show_ranking(ranking)
-        self._chart.show()
         self.disagreements.show_ranking(ranking)
         set_tab_visible(self.tabs, self.pages.indexOf(self.disagreements), True)
         for key, (table, items) in tables.items():
@@ -214,7 +212,20 @@ class RankingView(QWidget):
             self.tabs.setCurrentIndex(wanted if self.tabs.isTabVisible(wanted) else 0)
         self._show_tools()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_summary()
+
+    def _show_summary(self) -> None:
+        """Show the recommendation. In a cramped window, its scope and the chart go with the ranking table only."""
+        if self.ranking:
+            has_room = not is_cramped_window(self) or self.pages.currentWidget() is self.tables["ranking"]
+            scope = engine_comparison.scope_lines(self.ranking)
+            self.headline.show_statement(engine_comparison.recommendation(self.ranking), scope if has_room else ())
+            self.headline.setToolTip(plain_tooltip("" if has_room else "\n".join(scope)))
+            self._chart.setVisible(has_room)
+
     def _show_tools(self) -> None:
+        self._show_summary()
         shown = self._tools.get(self.pages.currentWidget() or self)
         set_visible({tools: tools is shown for tools in self._tools.values()})
 

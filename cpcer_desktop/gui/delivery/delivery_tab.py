@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from cpcer_desktop.gui.background import report_tasks
@@ -20,7 +21,7 @@ from cpcer_desktop.gui.delivery.files_panel import FilesPanel, fill_grouping_men
 from cpcer_desktop.gui.delivery.pairing_editor import PairingEditor
 from cpcer_desktop.gui.delivery.recording_checks import RecordingChecks
 from cpcer_desktop.gui.delivery.summary_panel import DeliverySummary
-from cpcer_desktop.gui.files.input_files import SourceCard
+from cpcer_desktop.gui.files.input_files import SourceCard, names_both_sides
 from cpcer_desktop.gui.result.breakdown_panel import FrequentErrorList
 from cpcer_desktop.gui.sample import sample_dialogs
 from cpcer_desktop.gui.sample.sample_view import SampleView
@@ -29,8 +30,8 @@ from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.actions import Command
 from cpcer_desktop.gui.widgets.banner import Remedy
 from cpcer_desktop.gui.widgets.box_layouts import Card, column, container, divider, row
-from cpcer_desktop.gui.widgets.captions import Text, set_style_flag
-from cpcer_desktop.gui.widgets.controls import menu_button, set_tab_visible, tab_bar_for_pages
+from cpcer_desktop.gui.widgets.captions import Text, set_accessible_name, set_style_flag
+from cpcer_desktop.gui.widgets.controls import button, menu_button, set_tab_visible, tab_bar_for_pages
 from cpcer_desktop.gui.widgets.table_view import TableView
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.base import Project
@@ -40,6 +41,7 @@ from cpcer_desktop.project.options import OPTIONS
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.ranking import Ranking
 from cpcer_desktop.project.sample.assessment import SampledTotals
+from cpcer_desktop.project.swapped_sides import SWAPPED_FILES
 from cpcer_desktop.project.totals import FOLDER, DeliveryError, Grouping, Totals
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.check_report import kinds_text
@@ -50,7 +52,7 @@ from cpcer_desktop.review.differences import WordChange
 from cpcer_desktop.scoring.problems import SIDE_NAMES, SIDES, InputError, Side
 from cpcer_desktop.tasks.runner import BackgroundTask
 
-_BAR_HEIGHT = 36
+_BAR_HEIGHT = 34
 _SEARCH_POLL_MS = 30
 _START_HINT = Message(
     "Drop the folder of references on the left above, and the folder of results on the right.\n"
@@ -87,6 +89,8 @@ class DeliveryTab(BatchTab):
         self.recordings = RecordingChecks(self, services, self.project)
         self.scorer.is_input_complete = lambda: not self.recordings.is_searching
         self.recordings.searched.connect(self.scorer.resume)
+        self.swap = button("⇄", self._swap_sides, "bare")
+        set_accessible_name(self.swap, Message("Swap the sides"), Message("Swap the reference and the hypothesis"))
         self._lay_out()
         self.sample_view.set_delivery(self.project)
         self.sample_view.files_wanted.connect(lambda: self._show_sample(False))
@@ -116,7 +120,7 @@ class DeliveryTab(BatchTab):
             Command(
                 "view",
                 Message("Fold the totals away"),
-                self._toggle_summary,
+                self.summary.toggle_fold,
                 ("Ctrl+L",),
                 is_checked=lambda: self.summary.is_folded,
             ),
@@ -134,7 +138,7 @@ class DeliveryTab(BatchTab):
         if self._is_sample_shown:
             return Message("Each segment plays as it opens. Correct it to what you hear.   F4 Play again   F9 Pause")
         return (
-            Message("Double-click a file to review it   Ctrl+L Fold or show the totals")
+            Message("Click a row to review it, or a file’s name to change the pairing")
             if self.overview and self.overview.listing.totals.inspected
             else ""
         )
@@ -272,21 +276,23 @@ class DeliveryTab(BatchTab):
         self.open_detail_dialog(dialog)
 
     def _lay_out(self) -> None:
-        sources = row(spacing=11)
+        sources = row(spacing=6)
         for source in self.sources.values():
             sources.addWidget(source, 1)
-        self._tools = container(row(self.files.tools, self.group, self.files.more, margins=(0, 2, 0, 5)))
-        bar = row(self.tabs, None, self._tools, margins=(4, 3, 10, 0))
+        sources.insertWidget(1, self.swap)
+        self._tools = container(row(self.files.tools, self.group, self.files.more, margins=(0, 2, 0, 3)))
+        bar = row(self.tabs, None, self._tools, margins=(4, 0, 10, 0))
         bar.addStrut(_BAR_HEIGHT)
         lists = Card(column(bar, divider(), self.pages, 4, grows=self.pages))
         self.screens.addWidget(
-            container(column(sources, self.summary, lists, self.recordings.line, spacing=9, grows=lists))
+            container(column(sources, self.summary, lists, self.recordings.line, spacing=6, grows=lists))
         )
         self.screens.addWidget(self.sample_view)
         self.setLayout(column(self.screens, self.bar, spacing=9, grows=self.screens))
 
     def _add(self, side: Side, paths: Sequence[Path]) -> None:
-        self.services.open_many({side: paths})  # This also sends a test set to the tab that suits it.
+        # This also sends a test set to the tab that suits it.
+        self.services.open_many(dict.fromkeys(SIDES, paths) if names_both_sides(paths) else {side: paths})
 
     def _open_pairing_list(self) -> None:
         if self.leave_example():
@@ -315,9 +321,17 @@ class DeliveryTab(BatchTab):
     def _export_corrected(self, side: Side) -> None:
         delivery_exports.export_corrected(self, self.services, self.project, side)
 
-    def _toggle_summary(self) -> None:
-        self.summary.is_folded = not self.summary.is_folded
-        self.refresh()
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.summary.fit_window()
+
+    def _swap_sides(self, notice_code: str = "") -> None:
+        """Swap the sides of the rows that have this notice, or of all rows."""
+        pairs = self.project.pairs
+        if notice_code:
+            pairs = [
+                pair for pair in pairs if any(notice.code == notice_code for notice in pair.effective_result.notices)
+            ]
+        self.editor.swap_sides(pairs)
 
     def _find(self) -> None:
         self.tabs.setCurrentIndex(0)
@@ -340,6 +354,7 @@ class DeliveryTab(BatchTab):
         self.sources["hyp"].show_inputs(project.pairing.hypotheses, corrected)
         self.summary.show_overview(overview)
         self.files.show_listing(overview.listing)
+        self.swap.setVisible(bool(project.pairs) and not latest)
         self.group.setVisible(bool(project.pairs))
         set_style_flag(self.group, "active", project.grouping is not None)
         has_scores = any(item.results for item in overview.listing.rows)
@@ -396,6 +411,7 @@ class DeliveryTab(BatchTab):
             self.editor.show_read_options([pair], side or "hyp", builds_template=True)
 
         return {
+            SWAPPED_FILES: [Remedy(Message("Swap the sides"), partial(self._swap_sides, SWAPPED_FILES))],
             "by_folder": [Remedy(Message("Group by folder"), lambda: self.project.set_grouping(Grouping(FOLDER)))],
             "threshold_high": [Remedy(Message("Take it as an accuracy"), as_accuracy)],
             "unread_structure": [

@@ -148,9 +148,9 @@ _MAX_COLUMNS = 11
 
 def delivery_columns(totals: Totals, rows: Sequence[DeliveryRow]) -> list[Column]:
     """Return the columns of a delivery's table, leaving out those with nothing to show."""
-    any_needs_pairing = any(_needs_pairing(row) for row in rows) and any(row.pair and row.pair.ref.path for row in rows)
+    has_references = any(row.pair and row.pair.ref.path for row in rows)
     has_numbers, has_checks = any(row.results for row in rows), any(row.checked for row in rows)
-    files = [_file_column(totals, side) for side in SIDES] if any_needs_pairing else []
+    files = [_file_column(totals, side) for side in SIDES] if has_references else []
     columns = [
         Column("name", tr("Name"), attrgetter("name"), weight=2, look=_name_look),
         *files,
@@ -176,11 +176,6 @@ def delivery_columns(totals: Totals, rows: Sequence[DeliveryRow]) -> list[Column
     return [column for column in columns if column.key not in dropped]
 
 
-def _needs_pairing(row: DeliveryRow) -> bool:
-    job = row.file_result and row.file_result.job
-    return bool(job and (job.is_doubtful or job.basis == "manual" or len(job.non_blank_sides) < len(SIDES)))
-
-
 def _name_look(row: DeliveryRow) -> CellStyle:
     sides = row.file_result.job.sides if row.file_result else ()
     return CellStyle(tooltip="\n".join(str(side.path) for side in sides if side.path))
@@ -195,7 +190,7 @@ def _file_column(totals: Totals, side: Side) -> Column:
             return PLAIN_STYLE
         job, pair_side = row.file_result.job, row.file_result.job.side(side)
         is_doubtful = pair_side.is_blank or job.is_doubtful or job.basis == "conflict"
-        return CellStyle("warning" if is_doubtful else "muted", tooltip=str(pair_side.path or ""))
+        return CellStyle("warning" if is_doubtful else "text", tooltip=str(pair_side.path or ""))
 
     return Column(side, totals.about.side_name(side), name, weight=2, look=look)
 
@@ -385,7 +380,7 @@ def build_delivery_overview(delivery: Delivery, search: str, filter_key: str) ->
     elif rows and not any(file_result.job.can_score for file_result in totals.file_results):
         has_results = any(not file_result.job.hypothesis.is_blank for file_result in totals.file_results)
         statement = Statement(
-            tr("No names match. Double-click a row to choose its partner.")
+            tr("No names match. Click “(choose…)” in a row to pair its file.")
             if has_results
             else tr("Now add the results.")
         )
@@ -399,7 +394,8 @@ def build_delivery_overview(delivery: Delivery, search: str, filter_key: str) ->
     )
     coverage = check_report.coverage_text(totals) if totals.is_check else coverage
     tables = _check_tables(delivery, totals) if totals.is_check else None
-    figures, notices = totals_figures(totals), [*totals.notices, *_group_by_folder_notice(delivery)]
+    figures = [figure for figure in totals_figures(totals) if not is_unused_speaker_column(figure.key, totals.summary)]
+    notices = [*totals.notices, *_group_by_folder_notice(delivery)]
     return DeliveryOverview(
         listing, figures, histogram(totals), notices, statement, reasons, coverage, next_step, done, to_do, tables
     )

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QActionGroup
+from PySide6.QtGui import QActionGroup, QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from cpcer_desktop.formats import AmbiguousColumnsError
@@ -20,7 +20,7 @@ from cpcer_desktop.gui.widgets.actions import Command, add_action, add_commands,
 from cpcer_desktop.gui.widgets.box_layouts import column, container, divider, row
 from cpcer_desktop.gui.widgets.captions import Text
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, combo, line_edit, menu_button, set_choices
-from cpcer_desktop.gui.widgets.table_view import Section, TableView
+from cpcer_desktop.gui.widgets.table_view import NarrowTable, Section
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.base import Project
 from cpcer_desktop.project.delivery import Delivery
@@ -126,6 +126,7 @@ def choose_assignment_sheet(parent: QWidget, services: Services, project: Projec
 
 
 _MAX_ROWS_INITIALLY_OPEN = 40
+_SELECTING_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 
 
 class FilesPanel(QWidget):
@@ -143,10 +144,10 @@ class FilesPanel(QWidget):
         self.listing: FileListing | None = None
         self._is_open: dict[object, bool] = {}
         self._filters: dict[str, Text] = {}
-        self.table = TableView(Message("Files"), empty_hint, key=lambda row: row.key)
+        self.table = NarrowTable(Message("Files"), empty_hint, key=lambda row: row.key)
         self.table.allow_sorting()
-        self.table.picked.connect(self._toggle_group)
-        self.table.opened.connect(self._open)
+        self.table.choice_columns = SIDES
+        self.table.picked.connect(self._pick)
         self.search = line_edit(Message("Search by name"), lambda _: self.query_changed.emit())
         self.search.setMaximumWidth(160)
         self.filter = combo(Message("Status"), {"all": str(ROW_FILTERS["all"][0])}, lambda _: self.query_changed.emit())
@@ -205,7 +206,7 @@ class FilesPanel(QWidget):
     def _add_menus(self, menu: QMenu) -> None:
         editor, on_rows = self._editor, partial(Command, "edit", is_enabled=self._selected_pairs)
         row_commands = [
-            on_rows(Message("Open"), lambda: self._open(self.table.selected_items()[0], 0)),
+            on_rows(Message("Open"), lambda: self._open(self.table.selected_items()[0])),
             on_rows(Message("Choose partner…"), lambda: editor.choose_counterpart(self._selected_pairs()[0]), ("F2",)),
             on_rows(Message("Unpair"), lambda: editor.unpair(self._selected_pairs())),
             on_rows(Message("Remove from the list"), lambda: editor.remove(self._selected_pairs()), ("Del",)),
@@ -236,6 +237,18 @@ class FilesPanel(QWidget):
         sections = [Section(head, rows, self._is_open.get(head.key, is_open)) for head, rows in self.listing.groups]
         self.table.show_items(self.listing.columns, sections or self.listing.shown)
 
+    def _pick(self, item: DeliveryRow, column_number: int) -> None:
+        """Act on a click or Enter. With Ctrl or Shift, a click only selects."""
+        if QGuiApplication.keyboardModifiers() & _SELECTING_MODIFIERS:
+            return
+        side = next((side for side in SIDES if side == self.table.rows.columns[column_number].key), None)
+        if item.pair is None:
+            self._toggle_group(item)
+        elif side:
+            self._editor.choose_counterpart(item.pair, side)
+        else:
+            self._open(item)
+
     def _toggle_group(self, item: DeliveryRow) -> None:
         for section in self.table.rows.sections.values():
             if section.heading is item:
@@ -255,12 +268,11 @@ class FilesPanel(QWidget):
         if pairs := [pair for pair in self._selected_pairs() if pair.side(side).path]:
             self._editor.show_read_options(pairs, side)
 
-    def _open(self, item: DeliveryRow, column_number: int) -> None:
+    def _open(self, item: DeliveryRow) -> None:
         if item.pair is None or item.file_result is None:
             return
-        job, error, key = item.file_result.job, item.file_result.error, self.table.rows.columns[column_number].key
-        is_blank_cell = any(key == side and job.side(side).is_blank for side in SIDES)
-        if not job.can_inspect or (is_blank_cell and not job.can_proofread):
+        job, error = item.file_result.job, item.file_result.error
+        if not job.can_inspect:
             self._editor.choose_counterpart(item.pair)
         elif error and error.side and (isinstance(error, AmbiguousColumnsError) or error.code in ENCODING_ERROR_CODES):
             self._editor.show_read_options([item.pair], error.side)

@@ -41,7 +41,7 @@ class CounterpartDialog(Dialog):
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, target: Input, side: Side, pairs: Sequence[FileMatch]) -> None:
-        super().__init__(parent, Message("Choose the partner"), (680, 480))
+        super().__init__(parent, Message("Choose the partner"), (680, 420))
         paired_with = {item: pair.name if len(pair.inputs) > 1 else "" for pair in pairs if (item := pair.input(side))}
         self._paired_with = paired_with
         self._candidates = sorted(paired_with, key=lambda item: bool(paired_with[item]))
@@ -122,11 +122,19 @@ class PairingEditor:
         self.edit(lambda pairing: pairing.remove(pair.match for pair in pairs if pair.match))
         self._services.show_status(tr("Rows removed: {count:,}. Ctrl+Z brings them back.", count=len(pairs)))
 
-    def choose_counterpart(self, pair: Pair) -> None:
-        """Ask which file to pair with this row: a hypothesis if it has a reference, and otherwise a reference."""
+    def swap_sides(self, pairs: Sequence[Pair]) -> None:
+        """Move these rows' files to the other side. Work on them stays with the old pairs, so the user is asked."""
+        question = tr("Verdicts and edits do not carry over to swapped files. They return if you swap back.")
+        has_work = any(pair.has_review_work or pair.is_edited for pair in pairs) or self.delivery.sample
+        if not has_work or dialogs.ask(self._widget, question, tr("Swap the sides")) == 0:
+            self.edit(lambda pairing: pairing.swap_sides(pair.match for pair in pairs if pair.match))
+
+    def choose_counterpart(self, pair: Pair, side: Side = "hyp") -> None:
+        """Ask for this row's file on one side. In a row that has only one file, ask for the other."""
         assert pair.match
-        side: Side = "hyp" if pair.match.reference else "ref"
-        item = pair.match.inputs[0]
+        if len(pair.match.inputs) < len(pair.match.couple):
+            side = "hyp" if pair.match.reference else "ref"
+        item = pair.match.inputs[0 if side == "hyp" else -1]
 
         def choose(other: Input) -> None:
             self.edit(lambda pairing: pairing.choose(*((item, other) if side == "hyp" else (other, item))))

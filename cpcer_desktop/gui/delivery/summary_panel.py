@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from cpcer_desktop.gui.delivery.file_listing import DeliveryOverview, NextStep
 from cpcer_desktop.gui.result.score_cards import ScoreCards
 from cpcer_desktop.gui.widgets.banner import Banner, Headline, Problem, Remedy
-from cpcer_desktop.gui.widgets.box_layouts import Card, column, container, is_short_window, row
+from cpcer_desktop.gui.widgets.box_layouts import Card, column, container, is_cramped_window, is_short_window, row
 from cpcer_desktop.gui.widgets.captions import plain_tooltip, set_accessible_name
 from cpcer_desktop.gui.widgets.controls import button, label
 from cpcer_desktop.gui.widgets.table_view import TableView
@@ -114,7 +114,7 @@ class DeliverySummary(QWidget):
     """A delivery's pass or fail, notices and totals.
 
     `remedies` returns the buttons for each notice code. When `is_folded`, the totals are hidden to leave room for the
-    table.
+    table. They start folded in a cramped window.
     """
 
     def __init__(
@@ -124,7 +124,12 @@ class DeliverySummary(QWidget):
         remedies: Callable[[], Mapping[str, list[Remedy]]],
     ) -> None:
         super().__init__()
-        self._remedies, self.is_folded = remedies, False
+        self._remedies = remedies
+        self._overview: DeliveryOverview | None = None
+        self._is_folded_by_user: bool | None = None
+        self._was_folded = False
+        self.fold = button("", self.toggle_fold, "link")
+        set_accessible_name(self.fold, Message("Fold the totals away"), "Ctrl+L")
         self.limit, self.next = (
             button(Message("Set a pass mark…"), set_limit, "link"),
             button("", run_next_step, "primary"),
@@ -133,19 +138,35 @@ class DeliverySummary(QWidget):
         self.coverage, self.progress, self._bar = label(role="small"), label(role="small"), QProgressBar()
         set_accessible_name(self._bar, Message("Progress"))
         state = container(column(None, self.coverage, self.progress, self._bar, None, spacing=2))
-        self.headline, self.banner = Headline(self.limit, state, self.next), Banner()
+        self.headline, self.banner = Headline(self.limit, state, self.fold, self.next), Banner()
         self.cards, self.histogram = ScoreCards(), HistogramChart()
         title = label(Message("Spread of the files’ rates"), "caption")
         self._spread = Card(column(title, self.histogram, margins=(14, 9, 14, 5), spacing=4, grows=self.histogram))
         self.cards.add_beside(self._spread)
         self.findings = FindingsSummary()
-        self.setLayout(column(self.headline, self.banner, self.cards, self.findings, spacing=9))
+        self.setLayout(column(self.headline, self.banner, self.cards, self.findings, spacing=6))
+
+    @property
+    def is_folded(self) -> bool:
+        return is_cramped_window(self) if self._is_folded_by_user is None else self._is_folded_by_user
+
+    def toggle_fold(self) -> None:
+        self._is_folded_by_user = not self.is_folded
+        self.fit_window()
+
+    def fit_window(self) -> None:
+        if self._overview and self.is_folded != self._was_folded:
+            self.show_overview(self._overview)
 
     def show_overview(self, overview: DeliveryOverview) -> None:
+        self._overview, self._was_folded = overview, self.is_folded
         totals, is_stale = overview.listing.totals, bool(overview.listing.counts["pending"])
         self.setVisible(bool(totals.file_results))
         self.headline.show_statement(overview.statement, () if self.is_folded else overview.reasons)
         self.limit.setVisible(bool(totals.summaries) and not totals.rules.has_pass_criteria)
+        self.headline.setToolTip(plain_tooltip("\n".join(overview.reasons) if self.is_folded else ""))
+        self.fold.setText(tr("Show totals") if self.is_folded else tr("Hide totals"))
+        self.fold.setVisible(bool(totals.inspected))
         self.coverage.setText(overview.coverage)
         self._show_progress(overview)
         self.next.setVisible(overview.next_step is not None)

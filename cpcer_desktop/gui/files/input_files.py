@@ -44,10 +44,10 @@ class SourceCard(DropCard):
         more, self.menu = button("⋯", role="bare"), QMenu(self)
         set_accessible_name(more, Message("{side}: more", side=title))
         more.setMenu(self.menu)
-        add_action(self.menu, Message("Add files…"), lambda: self._add(dialogs.choose_files(self, str(title))))
+        self.add_files = button(Message("Add files…"), lambda: self._add(dialogs.choose_files(self, str(title))))
         self.clear = add_action(self.menu, Message("Clear"), self.cleared.emit)
-        parts = label(title, "heading"), 4, self.summary, self.add_folder, more
-        self.setLayout(row(*parts, margins=(13, 6, 7, 6), grows=self.summary))
+        parts = label(title, "heading"), 4, self.summary, self.add_files, self.add_folder, more
+        self.setLayout(row(*parts, margins=(13, 3, 5, 3), grows=self.summary))
 
     def show_inputs(self, inputs: "Sequence[Input]", summary: str = "") -> None:
         """Show `summary`, or else the number of inputs and their folders."""
@@ -68,6 +68,11 @@ class SourceCard(DropCard):
 def side_from_file_name(path: Path) -> Side | None:
     """Return the side that a file's name indicates, as in `S01.ref.txt`, or `None`."""
     return name_and_role(PurePath(path.name))[1] if path.name else None
+
+
+def names_both_sides(paths: Sequence[Path]) -> bool:
+    """Return whether the names mark some of these files as references and others as hypotheses."""
+    return {"ref", "hyp"} <= set(map(side_from_file_name, paths))
 
 
 def find_inputs_in_background(

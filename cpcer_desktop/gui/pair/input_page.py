@@ -21,6 +21,7 @@ from cpcer_desktop.gui.widgets.box_layouts import (
     column,
     container,
     divider,
+    is_cramped_window,
     is_short_window,
     row,
     splitter,
@@ -33,6 +34,7 @@ from cpcer_desktop.gui.widgets.editor_text import changed_range
 from cpcer_desktop.gui.widgets.theme import GUI_FOLDER, speaker_colour_indexes
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.history import Step
+from cpcer_desktop.project.swapped_sides import can_swap_sides, swap_sides
 from cpcer_desktop.reports import wording
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.scoring.alignment import Point
@@ -73,13 +75,17 @@ class InputPane(DropCard):
         self._clear = button(Message("Clear"), self.file.clear)
         self._file_buttons = container(row(button(Message("Open…"), self.file.choose), self._clear))
         self.fold_button, self.more = button("", self.fold_wanted.emit, "bare"), button("⋯", role="bare")
+        self.swap_button = button("⇄", self._swap_sides, "bare")
+        set_accessible_name(
+            self.swap_button, Message("Swap the sides"), Message("Swap the reference and the hypothesis")
+        )
         self.fold_button.setIconSize(QSize(11, 11))
-        for widget in (self.fold_button, self.more):
+        for widget in (self.fold_button, self.more, self.swap_button):
             widget.setFixedSize(26, 26)
         self.more.setMenu(menu := QMenu(self.more))
         add_commands(menu, self.editing.commands(partial(self.begin_finding, replaces=True), self.file))
         self._set_accessible_names()
-        tools = self.no_speakers, 6, self.save_button, self._file_buttons, self.more, self.fold_button
+        tools = self.no_speakers, 6, self.save_button, self._file_buttons, self.more, self.fold_button, self.swap_button
         bar = row(self.title, 4, self.name, *tools, margins=BAR_MARGINS, grows=self.name)
         self._text = container(column(divider(), self.editor, self.find_bar, grows=self.editor))
         links = self.proofread_link, self.reading_link
@@ -103,6 +109,9 @@ class InputPane(DropCard):
     def show_problems(self, problems: Sequence[Problem]) -> None:
         self._problems = problems
         self._show_state()
+
+    def _swap_sides(self) -> None:
+        swap_sides(self._session.pair)
 
     def _set_accessible_names(self) -> None:
         how = Message("Look for no speaker labels: words before a colon are speech.")
@@ -180,6 +189,7 @@ class InputPane(DropCard):
         self.no_speakers.setVisible(not is_folded or self.no_speakers.isChecked())
         self.save_button.setVisible(pair_side.has_edits_to_save and (bool(pair_side.path) or not pair.match))
         self._file_buttons.setVisible(pair.match is None)
+        self.swap_button.setVisible(self.side == "ref" and can_swap_sides(pair))
         self.more.setVisible(not pair_side.is_blank)
         self.reading_link.setEnabled(not pair_side.is_blank)
         offers_proofreading = self.side == "ref" and pair_side.is_blank and not pair.expects_reference
@@ -223,6 +233,7 @@ class InputPage(QWidget):
     """The two input panes above the live result.
 
     In a short window, the editors fold away when the result of opened files arrives. Typing never folds them.
+    A cramped window shows either the editors or the lists and the alignment, and the figures with both.
     """
 
     rearranged = Signal()
@@ -232,13 +243,15 @@ class InputPage(QWidget):
         self._session = session
         self.panes: dict[Side, InputPane] = {side: InputPane(side, session, services) for side in SIDES}
         self.result = ResultArea(session)
-        self.is_folded = self._is_new = self._is_short = False
+        self.is_folded = self._is_new = self._is_short = self._is_cramped = False
         self._playing: Point | None = None
         self._just_opened: set[Side] = set()
         self._inputs = splitter("panes", Qt.Orientation.Horizontal, dict.fromkeys(self.panes.values(), 50))
         shares: dict[QWidget, int] = {self._inputs: _PANE_SHARE, self.result: 100 - _PANE_SHARE}
-        self._body = splitter("pair", Qt.Orientation.Vertical, shares)
+        self._body = splitter("", Qt.Orientation.Vertical, shares, gap=8)
         self._sizes = self._body.sizes()
+        self._had_lists = False
+        self._sizes_with_lists: list[int] = []
         self.setLayout(column(self._body))
         for side, pane in self.panes.items():
             pane.fold_wanted.connect(self.toggle_fold)
@@ -247,6 +260,7 @@ class InputPage(QWidget):
             pane.file.opened.connect(self.take_focus)
             pane.file.refused.connect(partial(self.set_folded, False))
             pane.editor.scrolled.connect(partial(self._scroll_other_pane, side))
+        self.result.lists_wanted.connect(self.show_lists)
         self.result.alignment.source_wanted.connect(self._go_to_source)
         session.changed.connect(self._on_result)
         self._on_result()
@@ -264,6 +278,11 @@ class InputPage(QWidget):
         if self.isVisible() or not self.window().isVisible():
             (self.result.alignment.view if self.is_folded else editor).setFocus()
 
+    def show_lists(self) -> None:
+        """Fold the editors away if they leave no room for the lists and the alignment."""
+        if self._is_cramped and self.result.has_score:
+            self.set_folded(True)
+
     def toggle_fold(self) -> None:
         self.set_folded(not self.is_folded)
 
@@ -279,6 +298,7 @@ class InputPage(QWidget):
         self._update_slim_mode()
         self._body.setStretchFactor(0, not is_folded)
         self._body.setSizes([1, self._body.height()] if is_folded else self._sizes)
+        self._divide_height()
         self.take_focus()
 
     def go_to_line(self, side: Side, line: int) -> None:
@@ -310,8 +330,8 @@ class InputPage(QWidget):
         return details.point_of(side, details.source_maps[side].token_at(offset)) if details else None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._is_short != is_short_window(self):
-            self._is_short = is_short_window(self)
+        if (self._is_short, self._is_cramped) != (is_short_window(self), is_cramped_window(self)):
+            self._is_short, self._is_cramped = is_short_window(self), is_cramped_window(self)
             self._update_slim_mode()
             if self._is_short and not self.is_folded and self._pane_height_percent() < _LOW_SHARE:
                 self._body.setSizes([100 * _LOW_SHARE, 100 * (100 - _LOW_SHARE)])
@@ -322,7 +342,28 @@ class InputPage(QWidget):
         return 100 * self._body.sizes()[0] / max(sum(self._body.sizes()), 1)
 
     def _update_slim_mode(self) -> None:
-        self.result.set_slim(self._is_short and not self.is_folded)
+        shares_height = self._is_short and not self.is_folded
+        self.result.fit(
+            has_slim_cards=shares_height or self._is_cramped,
+            has_legend=not shares_height,
+            has_lists=self.is_folded or not self._is_cramped,
+        )
+        self._divide_height()
+
+    def _divide_height(self) -> None:
+        """Give the panes all that the result does not need, and restore the division when the lists return."""
+        has_lists = not self.result.lists.isHidden()
+        if has_lists and not self._had_lists and not self.is_folded:
+            share = _LOW_SHARE if self._is_short else _LONG_TEXT_SHARE if self._has_long_text() else _PANE_SHARE
+            self._body.setSizes(self._sizes_with_lists or [100 * share, 100 * (100 - share)])
+        elif not has_lists:
+            if self._had_lists and not self.is_folded and not self._is_cramped:
+                self._sizes_with_lists = self._body.sizes()
+            self._body.setSizes([self._body.height(), 1])
+        self._had_lists = has_lists
+
+    def _has_long_text(self) -> bool:
+        return any(len(self._session.pair.side(side).text) > _LONG_TEXT for side in SIDES)
 
     def _scroll_other_pane(self, leader: Side) -> None:
         follower: Side = "hyp" if leader == "ref" else "ref"
@@ -338,7 +379,7 @@ class InputPage(QWidget):
         if self._session.details_are_stale:
             return  # The offsets are those of a text that has changed since.
         editor = self.panes[side].editor
-        if takes_focus:
+        if takes_focus and not (self._is_cramped and self.is_folded):  # A click must not hide what was clicked.
             self.set_folded(False)
             editor.setFocus()
         editor.select(start, end)
@@ -354,6 +395,7 @@ class InputPage(QWidget):
         session = self._session
         if session.is_stale:
             return
+        self._divide_height()
         can_fold = session.quick_score is not None and not session.pair.ref.is_unchecked
         for pane in self.panes.values():
             pane.fold_button.setVisible(can_fold)

@@ -65,6 +65,7 @@ class PairTab(Tab):
         self.setLayout(column(view))
         self.scorer.on_restart = self.session.announce_restart
         view.undo_wanted.connect(lambda direction: self.project.history.undo_or_redo(direction))
+        view.both_sides_dropped.connect(self.open_paths)
         view.mode_changed.connect(self._attach_example_recording)
         self.session.stepped.connect(self._on_step)
         view.all_judged.connect(self._announce_review_finished)

@@ -12,7 +12,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStackedWidget, QWidget
 
 from cpcer_desktop.formats import is_audio
-from cpcer_desktop.gui.files.input_files import use_recordings_folder
+from cpcer_desktop.gui.files.input_files import names_both_sides, side_from_file_name, use_recordings_folder
 from cpcer_desktop.gui.pair.input_page import InputPage
 from cpcer_desktop.gui.pair.remedies import NoticeActions, session_problems
 from cpcer_desktop.gui.pair.session import PairSession
@@ -130,11 +130,13 @@ class PairView(QWidget):
     A transcript without a reference is reviewed on the proofreading page.
 
     `undo_wanted` carries -1 for undo or 1 for redo. `checked` fires when the user finishes checking a sample.
+    `both_sides_dropped` carries a reference and a hypothesis that were dropped on one pane.
     """
 
     mode_changed = Signal()
     undo_wanted = Signal(int)
     checked = Signal()
+    both_sides_dropped = Signal(list)
     all_judged = Signal()
 
     def __init__(self, session: PairSession, services: Services, delivery: "Delivery | None" = None) -> None:
@@ -283,6 +285,8 @@ class PairView(QWidget):
             self.input.panes[side].file.open(others[0])
         elif others and self.session.pair.match:
             self._services.show_status(tr("To pair other files, close this window and use the list."))
+        elif len(others) == len(SIDES) and names_both_sides(others) and not any(map(Path.is_dir, others)):
+            self.both_sides_dropped.emit(sorted(others, key=lambda path: side_from_file_name(path) != "ref"))
         elif others and side:
             self._services.open_many({side: others})
 
@@ -383,6 +387,7 @@ class PairView(QWidget):
 
     def _show_numbers(self, point: Point) -> None:
         self.show_review(False)
+        self.input.show_lists()
         self.input.result.breakdown.show_page(self.input.result.breakdown.numbers)
         self.input.result.alignment.go_to_point(point)
 

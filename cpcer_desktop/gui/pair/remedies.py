@@ -11,6 +11,7 @@ from cpcer_desktop.gui.widgets.banner import Problem, Remedy
 from cpcer_desktop.gui.widgets.captions import Text
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.options import OPTIONS
+from cpcer_desktop.project.swapped_sides import SWAPPED_FILES, can_swap_sides, swap_sides
 from cpcer_desktop.reports import wording
 from cpcer_desktop.scoring.alignment import Point
 from cpcer_desktop.scoring.problems import SIDES, InputError, Notice, Side
@@ -42,7 +43,7 @@ _FORMAT_CODES = ("resembles_format", "header_as_text")
 _READ_OPTION_CODES = ("subtitle_languages", "tier_left_out", "other_text_field", "broken_bytes")
 _PASSAGE_CODES = ("incomplete", "repetition")
 # These make the score meaningless, so they come first in a banner, which shows one notice at a time.
-_MOST_SERIOUS_CODES = ("unread_structure", "unrelated", "excerpt", "swapped_names", *_FORMAT_CODES)
+_MOST_SERIOUS_CODES = (SWAPPED_FILES, "unread_structure", "unrelated", "excerpt", "swapped_names", *_FORMAT_CODES)
 
 
 class NoticeActions(NamedTuple):
@@ -84,6 +85,8 @@ def remedies_for(notice: Notice | InputError, session: PairSession, actions: Not
     if code in _OPTION_REMEDIES:
         text, key, value = _OPTION_REMEDIES[code]
         remedies.append(Remedy(text, lambda: pair.amend_rules(OPTIONS[key].with_value(pair.shared.rules, value))))
+    if code == SWAPPED_FILES and can_swap_sides(pair):
+        remedies.append(Remedy(Message("Swap the sides"), partial(swap_sides, pair)))
     if side is None:
         return remedies
     if code in _SPEAKER_LABEL_CODES:

@@ -19,7 +19,7 @@ from cpcer_desktop.project.file_result import FileResult, ScoreSummary
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.scoring_job import ScoringJob
-from cpcer_desktop.reports.metrics import Figure, headline_figures
+from cpcer_desktop.reports.metrics import Figure, headline_figures, is_unused_speaker_column
 from cpcer_desktop.review.differences import WordChange
 from cpcer_desktop.scoring.problems import InputError, Side
 from cpcer_desktop.scoring.settings import Settings
@@ -91,11 +91,9 @@ class PairSession(QObject):
 
     @property
     def figures(self) -> list[Figure]:
-        """The figures for the score cards. Sentences without speakers get no speaker-aware figures."""
-        figures, quick_score = headline_figures(self.results, self.pair.rules), self.quick_score
-        if quick_score and self.scored_settings.by_utterance and not quick_score.has_speakers:
-            return [figure for figure in figures if figure.key not in ("cp", "attribution_cost")]
-        return figures
+        """The figures for the score cards. Transcripts without speakers get no speaker-aware figures."""
+        figures = headline_figures(self.results, self.pair.rules)
+        return [figure for figure in figures if not is_unused_speaker_column(figure.key, self.quick_score)]
 
     @property
     def current_result(self) -> FileResult | None:

@@ -9,13 +9,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from cpcer_desktop.gui.background.live_scoring import PairDetails
+from cpcer_desktop.gui.result.speaker_pair_table import SpeakerPairTable
 from cpcer_desktop.gui.widgets.box_layouts import Card, column, divider, row, splitter
 from cpcer_desktop.gui.widgets.captions import Text
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, button, combo, set_choices, tab_bar_for_pages
 from cpcer_desktop.gui.widgets.table_view import NarrowTable, Section, TableView
 from cpcer_desktop.gui.widgets.theme import speaker_colour_indexes
 from cpcer_desktop.i18n import Message, tr
-from cpcer_desktop.project.file_result import ScoreSummary
 from cpcer_desktop.project.rules import ReportMetadata
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.table import PLAIN_STYLE, CellStyle, Column, muted_style
@@ -24,7 +24,6 @@ from cpcer_desktop.review.analysis import FrequentError
 from cpcer_desktop.review.differences import WordChange, edit_kind_of
 from cpcer_desktop.scoring.alignment import DELETION, INSERTION, SUBSTITUTION
 from cpcer_desktop.scoring.result import Score, SpeakerPair
-from cpcer_desktop.scoring.settings import Settings
 
 
 class FrequentErrorList(QWidget):
@@ -253,9 +252,7 @@ class BreakdownPanel(Card):
         super().__init__()
         self._current_occurrence: tuple[WordChange, int] | None = None
         self.sentences = SentenceList()
-        self.pairs = TableView(Message("Speaker pairs"), Message("Matched speakers will appear here."))
-        # A long title must not hide the mapped speaker.
-        self.pairs.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.pairs = SpeakerPairTable()
         self.heat_map = SpeakerConfusionTable()
         self.wrong_speakers = NarrowTable(Message("Wrong speakers"))
         self.frequent = FrequentErrorList(Message("Click again for the next occurrence."))
@@ -272,7 +269,7 @@ class BreakdownPanel(Card):
             self.terms: Message("Terms"),
         }
         self.tabs = tab_bar_for_pages(Message("Lists"), self._pages, titles)
-        self.setLayout(column(row(self.tabs, None, margins=(4, 5, 0, 0)), divider(), self._pages, 4, grows=self._pages))
+        self.setLayout(column(row(self.tabs, None, margins=(4, 2, 0, 0)), divider(), self._pages, 4, grows=self._pages))
         self.pairs.picked.connect(self._pick_pair)
         self.wrong_speakers.picked.connect(
             lambda turn, _: self.point_picked.emit((turn.run.ref_start, turn.run.hyp_start))
@@ -291,27 +288,6 @@ class BreakdownPanel(Card):
         for table in self.findChildren(TableView):
             if table is not self.pairs:
                 table.set_stale(are_details_stale)
-
-    def show_quick_score(self, quick_score: ScoreSummary | None, settings: Settings) -> None:
-        if quick_score is None:
-            self.pairs.show_items([], [])
-            return
-        total = SpeakerPair(None, None, quick_score.metrics.cp)
-        looks = {pair: CellStyle(speaker=number, is_bold=True) for number, pair in enumerate(quick_score.speakers)}
-        unit = tr("Chars") if settings.unit == "char" else tr("Words")
-        columns = [
-            Column(
-                "pair",
-                tr("Ref ↔ Hyp"),
-                lambda pair: tr("Total") if pair is total else wording.speaker_pair_text(pair),
-                weight=1,
-                look=lambda pair: looks.get(pair, PLAIN_STYLE),
-            ),
-            Column("length", unit, attrgetter("counts.length"), "count"),
-            Column("errors", tr("Errors"), attrgetter("counts.errors"), "count", look=_error_count_look),
-            Column("rate", tr("Rate"), attrgetter("counts.rate"), "rate"),
-        ]
-        self.pairs.show_items(columns, quick_score.speakers, total)
 
     def show_details(self, details: PairDetails | None, metadata: ReportMetadata) -> None:
         self._current_occurrence = None
@@ -341,8 +317,13 @@ class BreakdownPanel(Card):
 
     def _update_visible_tabs(self, details: PairDetails | None) -> None:
         has_sentences = bool(details and details.score.sentences)
-        has_speakers = not (details and has_sentences) or details.score.alignments.reference.has_speakers
+        has_speakers = (
+            not details
+            or details.score.alignments.reference.has_speakers
+            or (not has_sentences and details.score.alignments.hypothesis.has_speakers)
+        )
         are_new = has_sentences and not self.tabs.isTabVisible(self._pages.indexOf(self.sentences))
+        are_speakers_new = has_speakers and not self.tabs.isTabVisible(self._pages.indexOf(self.pairs))
         for page, is_offered in (
             (self.sentences, has_sentences),
             (self.pairs, has_speakers),
@@ -353,7 +334,7 @@ class BreakdownPanel(Card):
             self.tabs.setTabVisible(self._pages.indexOf(page), bool(is_offered))
         if are_new:
             self.show_page(self.sentences)
-        elif details is None:
+        elif details is None or are_speakers_new:
             self.show_page(self.pairs)
 
     def _pick_pair(self, pair: SpeakerPair) -> None:
@@ -371,10 +352,6 @@ class BreakdownPanel(Card):
             tr("{number:,} of {total:,}. Click again for the next.", number=number + 1, total=error.total)
         )
         self.point_picked.emit(error.occurrences[number])
-
-
-def _error_count_look(pair: SpeakerPair) -> CellStyle:
-    return CellStyle(tooltip=wording.edit_counts_text(pair.counts))
 
 
 def _turn_columns(speakers: Sequence[SpeakerPair]) -> list[Column]:

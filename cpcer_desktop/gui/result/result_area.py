@@ -1,7 +1,7 @@
 """The result area of one pair: score cards, notices, breakdown lists and the alignment."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cpcer_desktop.gui.alignment.panel import AlignmentPanel
 from cpcer_desktop.gui.background.live_scoring import PairDetails
@@ -10,8 +10,10 @@ from cpcer_desktop.gui.pair.session import PairSession
 from cpcer_desktop.gui.result.breakdown_panel import BreakdownPanel
 from cpcer_desktop.gui.result.score_cards import ScoreCards
 from cpcer_desktop.gui.widgets.banner import Banner
-from cpcer_desktop.gui.widgets.box_layouts import column, splitter
+from cpcer_desktop.gui.widgets.box_layouts import column, container, row, splitter
 from cpcer_desktop.gui.widgets.captions import on_restyle
+from cpcer_desktop.gui.widgets.controls import button
+from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.file_result import ScoreSummary
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.totals import grouping_of_sentences
@@ -20,7 +22,12 @@ from cpcer_desktop.reports.metrics import figure_line
 
 
 class ResultArea(QWidget):
-    """One pair's result. The rates arrive before the details, and whatever is out of date is greyed."""
+    """One pair's result. The rates arrive before the details, and whatever is out of date is greyed.
+
+    Until there is a score, only the notices show. `lists_wanted` asks for room for the lists and the alignment.
+    """
+
+    lists_wanted = Signal()
 
     def __init__(self, session: PairSession) -> None:
         super().__init__()
@@ -29,8 +36,12 @@ class ResultArea(QWidget):
         self._details: PairDetails | None = None
         self.cards, self.banner = ScoreCards(), Banner()
         self.breakdown, self.alignment = BreakdownPanel(), AlignmentPanel()
-        body = splitter("result", Qt.Orientation.Horizontal, {self.breakdown: 33, self.alignment: 67})
-        self.setLayout(column(self.cards, self.banner, body, spacing=11, grows=body))
+        self.has_score, self._has_room = False, True
+        self.show_errors = button(Message("Show the errors"), self.lists_wanted.emit, "primary")
+        self._figures = container(row(self.cards, self.show_errors, spacing=11, grows=self.cards))
+        self.lists = splitter("result", Qt.Orientation.Horizontal, {self.breakdown: 35, self.alignment: 65})
+        self.setLayout(column(self._figures, self.banner, self.lists, spacing=7, grows=self.lists))
+        self._show_parts()
         self.breakdown.speaker_picked.connect(self.alignment.go_to_speaker)
         self.breakdown.point_picked.connect(self.alignment.go_to_point)
         self.breakdown.sentences.grouped.connect(self._group_sentences_by)
@@ -44,10 +55,19 @@ class ResultArea(QWidget):
     def is_stale(self) -> bool:
         return self._session.is_stale
 
-    def set_slim(self, is_slim: bool) -> None:
-        """Use low score cards and hide the legend, to make room for the editors in a short window."""
-        self.cards.set_slim(is_slim)
-        self.alignment.set_slim(is_slim)
+    def fit(self, *, has_slim_cards: bool, has_legend: bool, has_lists: bool) -> None:
+        """Leave out what a short window has no room for."""
+        self.cards.set_slim(has_slim_cards)
+        self.alignment.set_slim(not has_legend)
+        self._has_room = has_lists
+        self._show_parts()
+
+    def _show_parts(self) -> None:
+        self._figures.setVisible(self.has_score)
+        self.lists.setVisible(self.has_score and self._has_room)
+        self.show_errors.setVisible(not self._has_room)
+        height = QSizePolicy.Policy.Maximum if self.lists.isHidden() else QSizePolicy.Policy.Preferred
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, height)
 
     def as_lines(self) -> list[str]:
         """Return the current result as lines to paste into a message, or no lines if there is none."""
@@ -71,7 +91,7 @@ class ResultArea(QWidget):
 
     def _refresh_all(self) -> None:
         self.alignment.view.set_side_names(self._session.pair.about)
-        self.breakdown.show_quick_score(self._quick_score, self._session.scored_settings)
+        self.breakdown.pairs.show_score(self._quick_score, self._session.scored_settings)
         self._show_lists()
         self._show()
 
@@ -87,7 +107,7 @@ class ResultArea(QWidget):
         session = self._session
         if session.quick_score is not self._quick_score:
             self._quick_score = session.quick_score
-            self.breakdown.show_quick_score(self._quick_score, self._session.scored_settings)
+            self.breakdown.pairs.show_score(self._quick_score, self._session.scored_settings)
         if session.details is not self._details:
             self._details = session.details
             self._show_lists()
@@ -95,6 +115,11 @@ class ResultArea(QWidget):
                 self.alignment.show_details(self._details)
         if self._details is None:
             self.alignment.clear(empty_result_hint(session))
+        if not session.is_stale:
+            self.has_score = session.quick_score is not None
+            self._show_parts()
+        is_outdated = session.details_are_stale and not session.is_stale
+        self.breakdown.pairs.show_edits(self._details.by_speaker if self._details and not is_outdated else None)
         self.cards.show_figures(session.figures, self.is_stale or not session.quick_score)
         self.breakdown.set_stale(self.is_stale, session.details_are_stale)
         self.alignment.view.set_stale(session.details_are_stale)

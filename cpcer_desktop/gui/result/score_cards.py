@@ -6,18 +6,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from cpcer_desktop.gui.widgets.box_layouts import Card, column, is_short_window, row
+from cpcer_desktop.gui.widgets.box_layouts import Card, column, container, is_short_window, row
 from cpcer_desktop.gui.widgets.captions import plain_tooltip, set_style_flag
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, label
 from cpcer_desktop.i18n import tr
-from cpcer_desktop.reports.metrics import Figure, figure_line
+from cpcer_desktop.reports.metrics import METRICS, Figure, figure_line
 
-_MARGINS, _SLIM_MARGINS, _GAP = (14, 9, 12, 9), (14, 6, 12, 3), "    "
+_MARGINS, _SLIM_MARGINS, _GAP = (14, 9, 12, 9), (12, 2, 10, 3), "    "
 _ROOMY_WIDTH = 170
 
 
 class FigureCard(Card):
-    """A card with one figure. If it `is_slim`, its counts go beside the value instead of below it."""
+    """A card with one figure. If it `is_slim`, the title, value and counts share a line above the explanation."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -25,22 +25,25 @@ class FigureCard(Card):
         self.title, self.value = label(role="caption"), label(role="figure")
         self.reviewed = ElidedLabel("reviewed")
         self.is_slim = False
-        self.aside, self.details, self._overflow, self._beside = (ElidedLabel("small") for _ in range(4))
+        self.aside, self.details, self._overflow, self._beside, self.hint = (ElidedLabel("small") for _ in range(5))
+        self._slim_title = label(role="caption")
         self.value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        heading, values = (
-            row(self.title, None, self.aside),
-            row(self.value, self.reviewed, None, self._beside, spacing=8),
-        )
-        self._lines = column(heading, values, self.details, self._overflow, None, margins=_MARGINS, spacing=3)
+        self._heading = container(row(self.title, None, self.aside))
+        values = row(self._slim_title, self.value, self.reviewed, None, self._beside, spacing=8)
+        self._lines = column(self._heading, values, self.details, self._overflow, self.hint, None, margins=_MARGINS)
         self.setLayout(self._lines)
 
     def show_figure(self, figure: Figure, is_stale: bool) -> None:
         self._figure = figure
         self.title.setText(figure.title)
+        self._slim_title.setText(figure.title)
         self.value.setText(figure.value)
+        metric = METRICS[figure.key]
+        self.hint.setText(str(metric.hint))
+        self.setAccessibleDescription(str(metric.meaning))
         self.aside.setText(" · ".join(filter(None, (figure.scope, figure.side_note))))
         self.setAccessibleName(figure_line(figure))
-        self.setToolTip(plain_tooltip(figure_line(figure)))
+        self.setToolTip(plain_tooltip(f"{figure_line(figure)}\n{metric.meaning}"))
         for value_label in (self.value, self.reviewed):
             set_style_flag(value_label, "stale", is_stale)
         self._fit_text()
@@ -60,18 +63,25 @@ class FigureCard(Card):
         self._overflow.setText("".join(rest[:1]))
         self._overflow.setVisible(bool(rest) and not is_compact)
         self.details.setVisible(not self.is_slim)
+        self._heading.setVisible(not self.is_slim)
+        self._slim_title.setVisible(self.is_slim)
+        self._lines.setSpacing(0 if self.is_slim else 3)
+        if self.is_slim:
+            room -= self._slim_title.sizeHint().width()
+            if self._figure.key:
+                self.hint.setText(" · ".join(filter(None, (self.aside.text(), str(METRICS[self._figure.key].hint)))))
         self._lines.setContentsMargins(*(_SLIM_MARGINS if self.is_slim else _MARGINS))
         set_style_flag(self.value, "compact", is_compact or room < _ROOMY_WIDTH)
         reviewed = self._figure.reviewed and f"→ {tr('Reviewed {metric}', metric=self._figure.reviewed)}"
         fits = self.value.sizeHint().width() + self.reviewed.fontMetrics().horizontalAdvance(reviewed + _GAP) < room
         self.reviewed.setText(reviewed if fits or not reviewed else f"→ {self._figure.reviewed}")
-        room -= sum(value_label.sizeHint().width() + 12 for value_label in (self.value, self.reviewed))
+        room -= sum(value_label.sizeHint().width() + 8 for value_label in (self.value, self.reviewed))
         counts = "".join(first[:1]) if self.is_slim else ""
         self._beside.setText(counts if self._beside.fontMetrics().horizontalAdvance(counts) < room else "")
 
 
 class ScoreCards(QWidget):
-    """A row with one card for each headline figure."""
+    """A row with one card for each headline figure. The cards keep their order, and the leading one is coloured."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -94,8 +104,9 @@ class ScoreCards(QWidget):
         for number in range(len(self.cards), len(figures)):
             self.cards.append(card := FigureCard())
             self._row.insertWidget(number, card, 1)
-            set_style_flag(card.value, "leading", number == 0)
-        for card, figure in zip(self.cards, figures, strict=False):
+        in_order = sorted(figures, key=lambda figure: list(METRICS).index(figure.key))
+        for card, figure in zip(self.cards, in_order, strict=False):
+            set_style_flag(card.value, "leading", figure is figures[0])
             card.is_slim = self._is_slim
             card.show_figure(figure, is_stale)
         for number, card in enumerate(self.cards):

@@ -12,7 +12,8 @@ from cpcer_desktop.project.file_result import FileResult, PreviousRound
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.options import OPTIONS
 from cpcer_desktop.project.rules import format_percent
-from cpcer_desktop.reports.metrics import Figure, figure_line
+from cpcer_desktop.reports import wording
+from cpcer_desktop.reports.metrics import METRICS, Figure, figure_line
 from cpcer_desktop.reports.statements import edited_text
 from cpcer_desktop.reports.table import Tone
 
@@ -42,7 +43,7 @@ class _RateLabel(QWidget):
         set_style_flag(self.value, "stale", is_stale)
         set_style_flag(self.reviewed, "stale", is_stale or is_reviewed_stale)
         self.setAccessibleName(figure_line(figure))
-        self.setToolTip(plain_tooltip(figure_line(figure)))
+        self.setToolTip(plain_tooltip(f"{figure_line(figure)}\n{METRICS[figure.key].meaning}"))
 
 
 class ScoreLine(Card):
@@ -57,11 +58,12 @@ class ScoreLine(Card):
         self.bar = QProgressBar()
         set_accessible_name(self.bar, Message("Errors judged"))
         self.extras = ElidedLabel("small")
-        remarks = container(column(None, self.scope, self.extras, None))
+        self.speakers = ElidedLabel("small")
+        remarks = container(column(None, self.scope, self.extras, self.speakers, None))
         self._progress = container(column(None, self.judged, self.bar, None, spacing=3))
         self._progress.setMinimumWidth(150)
         parts = *self.rates, column(None, self.limit, None), remarks, self._progress
-        self.setLayout(row(*parts, margins=(15, 7, 15, 7), spacing=20, grows=remarks))
+        self.setLayout(row(*parts, margins=(15, 4, 15, 4), spacing=20, grows=remarks))
         session.changed.connect(self._show)
         session.stepped.connect(self._on_step)
         on_restyle(self, self._show)
@@ -95,12 +97,21 @@ class ScoreLine(Card):
         for line, parts in ((self.scope, above), (self.extras, below)):
             line.setText(" · ".join(filter(None, parts)))
             line.setVisible(any(parts))
+        self._show_speakers()
         self._show_limit()
         # Counting unmatched verdicts is too slow to do between a key press and the next error.
         if not session.is_reviewed_score_stale:
             progress = session.pair.progress if session.details else None
             self._unmatched = progress.unmatched if progress else 0
         self._show_progress()
+
+    def _show_speakers(self) -> None:
+        summary = self._session.quick_score
+        pairs = summary.speakers if summary and summary.has_speakers else ()
+        texts = (f"{wording.speaker_pair_text(pair)} {wording.percent(pair.counts.rate)}" for pair in pairs)
+        self.speakers.setText(" · ".join(texts))
+        self.speakers.setVisible(bool(pairs))
+        self.speakers.setEnabled(not self._session.is_stale)
 
     def _last_round(self) -> str:
         summary = self._session.details and self._session.pair.result and self._session.pair.result.summary

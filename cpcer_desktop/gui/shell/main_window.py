@@ -76,7 +76,7 @@ class Footer(QWidget):
         super().__init__()
         self.storage, self.message, self.rules = ElidedLabel("small"), StatusLabel(), ElidedLabel("small")
         self.setLayout(
-            row(self.storage, self.message, self.rules, margins=(0, 8, 0, 8), spacing=20, grows=self.message)
+            row(self.storage, self.message, self.rules, margins=(0, 4, 0, 4), spacing=20, grows=self.message)
         )
 
     def show_state(self, storage: str, hints: str, rules: Rules) -> None:
@@ -157,7 +157,7 @@ class MainWindow(QMainWindow):
             self.rules_bar,
             self.example,
             self.export,
-            margins=(0, 5, 0, 9),
+            margins=(0, 2, 0, 6),
         )
         parts = top, self.banner, workspace.pages, self.footer
         self.setCentralWidget(container(column(*parts, margins=(_MARGIN, 0, _MARGIN, 0), grows=workspace.pages)))

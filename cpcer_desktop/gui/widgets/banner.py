@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from cpcer_desktop.gui.widgets.box_layouts import Card, LayoutItem, Margins, column, row
+from cpcer_desktop.gui.widgets.box_layouts import Card, LayoutItem, Margins, column, is_cramped_window, row
 from cpcer_desktop.gui.widgets.captions import Text, on_restyle, set_style_flag, set_tone
 from cpcer_desktop.gui.widgets.controls import button, label
 from cpcer_desktop.i18n import tr
@@ -96,10 +96,17 @@ class Headline(Card):
         for text_label in (self.sentence, self.reasons):
             text_label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         words = column(None, self.sentence, self.reasons, None, spacing=2)
-        self.setLayout(row(words, *beside, margins=(14, 7, 10, 7), spacing=14, grows=words))
+        self.setLayout(row(words, *beside, margins=(14, 4, 10, 4), spacing=14, grows=words))
 
     def show_statement(self, statement: Statement, reasons: Sequence[str] = ()) -> None:
         self.sentence.setText(_TONE_SYMBOLS.get(statement.tone, "") + printable(statement.text))
         set_tone(self.sentence, statement.tone)
         self.reasons.setText(printable("  ".join(reasons)))
-        self.reasons.setVisible(bool(reasons))
+        self._fit_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        set_style_flag(self.sentence, "compact", is_cramped_window(self))
+        self.reasons.setVisible(bool(self.reasons.text()))

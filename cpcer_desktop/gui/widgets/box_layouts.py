@@ -8,14 +8,19 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QSplitte
 LayoutItem = QWidget | QLayout | int | None
 """An item of a row or column. A number is a gap in pixels, and `None` stretches to take the spare room."""
 Margins = tuple[int, int, int, int]
-BAR_MARGINS = (13, 6, 10, 6)
+BAR_MARGINS = (13, 4, 10, 4)
 DIALOG_MARGINS = (16, 14, 16, 14)
-_ROOMY_HEIGHT = 650
+_ROOMY_HEIGHT, _CRAMPED_HEIGHT = 650, 540
 
 
 def is_short_window(widget: QWidget) -> bool:
     """Return whether the widget's window is short of height, as on a 1366×768 screen at 125%."""
     return widget.window().height() < _ROOMY_HEIGHT
+
+
+def is_cramped_window(widget: QWidget) -> bool:
+    """Return whether the widget's window has the height for only one list or text, as on 1366×768 at 150%."""
+    return widget.window().height() < _CRAMPED_HEIGHT
 
 
 def _add_items(

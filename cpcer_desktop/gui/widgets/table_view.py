@@ -33,6 +33,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from cpcer_desktop.gui.widgets.box_layouts import is_cramped_window
 from cpcer_desktop.gui.widgets.captions import Text, plain_tooltip, set_accessible_name
 from cpcer_desktop.gui.widgets.theme import bold, colours, with_opacity
 from cpcer_desktop.project.file_names import natural_order
@@ -164,7 +165,7 @@ def _cell_colours(look: CellStyle) -> tuple[str, str]:
 class CellDelegate(QStyledItemDelegate):
     """Paint each cell as its column's `look` function describes it."""
 
-    def __init__(self, view: QTableView, model: TableModel) -> None:
+    def __init__(self, view: "TableView", model: TableModel) -> None:
         super().__init__(view)
         self._view, self._model = view, model
         self.is_stale = False
@@ -181,7 +182,7 @@ class CellDelegate(QStyledItemDelegate):
         if look.heat:
             painter.fillRect(rect.adjusted(1, 1, -1, -1), with_opacity(ink, 0.08 + 0.4 * min(look.heat, 1)))
         if look.bar:
-            bar = QRectF(rect.adjusted(PADDING, rect.height() - 6, -PADDING, -3))
+            bar = QRectF(rect.adjusted(PADDING, rect.height() - 4, -PADDING, -1))
             painter.fillRect(bar, QColor(theme.rule))
             bar.setWidth(bar.width() * min(look.bar, 1))
             painter.fillRect(bar, with_opacity(theme.accent if ink == theme.text else ink, 0.75))
@@ -189,7 +190,9 @@ class CellDelegate(QStyledItemDelegate):
             painter.fillRect(rect.x(), rect.y(), rect.width(), 1, QColor(theme.border))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.fillRect(rect.x(), rect.y(), 2, rect.height(), QColor(theme.accent))
-        room = rect.adjusted(PADDING, 0, -PADDING, 0)
+        room = rect.adjusted(PADDING, 0, -PADDING, -self._view.second_line_height)
+        if column.key in self._view.choice_columns and not section:
+            room = _paint_choice_box(painter, room)
         if model.sections and index.column() == 0:
             if section:
                 _paint_arrow(painter, QPointF(room.left() + 4, room.center().y() + 1), section.is_open)
@@ -222,6 +225,18 @@ def _paint_pill(painter: QPainter, room: QRect, text: str, fill: str, is_at_righ
     return pill.adjusted(PILL_PADDING, 0, -PILL_PADDING, 0)
 
 
+def _paint_choice_box(painter: QPainter, room: QRect) -> QRect:
+    """Paint a cell like a combo box, and return the rectangle for its text."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QColor(colours().border))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(QRectF(room).adjusted(-5.5, 2.5, 7.5, -2.5), 4, 4)
+    painter.restore()
+    _paint_arrow(painter, QPointF(room.right() - 1, room.center().y() + 1), points_down=True)
+    return room.adjusted(0, 0, -8, 0)
+
+
 def _paint_arrow(painter: QPainter, middle: QPointF, points_down: bool) -> None:
     corners = ((-4, -2), (0, 2), (4, -2)) if points_down else ((-2, -4), (2, 0), (-2, 4))
     painter.save()
@@ -234,7 +249,7 @@ def _paint_arrow(painter: QPainter, middle: QPointF, points_down: bool) -> None:
 _DESCENDING = Qt.SortOrder.DescendingOrder
 SORT_KEY = "Ctrl+T"
 _MEASURED_ROWS = 40
-_WIDEST_EMS, _NARROWEST_EMS = 16, 7
+_WIDEST_EMS, _NARROWEST_EMS, _CRAMPED_ROW_EMS = 16, 7, 1.8
 
 
 class TableView(QTableView):
@@ -254,7 +269,9 @@ class TableView(QTableView):
         self.rows = TableModel()
         self.empty_text = empty_text
         self._cells = CellDelegate(self, self.rows)
-        self.row_ems = 2.35
+        self.row_ems, self.second_line_ems = 2.35, 0.0
+        self.choice_columns: Sequence[str] = ()
+        """The keys of the columns in which a click offers other values."""
         self._key = key
         self.setModel(self.rows)
         self.setItemDelegate(self._cells)
@@ -296,8 +313,13 @@ class TableView(QTableView):
         header.setVisible(bool(self.rows.items))
         with QSignalBlocker(header):  # The sorted column may have moved.
             header.setSortIndicator(self.rows.column_index(self.rows.sorting[0]), self.rows.sorting[1])
-        self.verticalHeader().setDefaultSectionSize(round(self.font().pixelSize() * self.row_ems))
+        self._fit_rows()
         self._fit_columns()
+
+    @property
+    def second_line_height(self) -> int:
+        """The height that the cells leave free at the bottom of each row."""
+        return round(self.font().pixelSize() * self.second_line_ems)
 
     def show_table(self, table: Table) -> None:
         self.show_items(table.columns, list(table.items()), table.total)
@@ -360,6 +382,7 @@ class TableView(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit_rows()
         self._fit_columns()
         bottom = self.visualRect(self.currentIndex()).bottom()
         if self.selectionModel().hasSelection() and event.size().height() <= bottom < event.oldSize().height():
@@ -393,6 +416,13 @@ class TableView(QTableView):
             self.selectionModel().setCurrentIndex(
                 self.rows.index(rows[0], column), QItemSelectionModel.SelectionFlag.NoUpdate
             )
+
+    def _fit_rows(self) -> None:
+        ems = min(self.row_ems, _CRAMPED_ROW_EMS) if is_cramped_window(self) else self.row_ems
+        height, lines = round(self.font().pixelSize() * ems) + self.second_line_height, self.verticalHeader()
+        if height != lines.defaultSectionSize():
+            lines.setMinimumSectionSize(0)
+            lines.setDefaultSectionSize(height)
 
     def _fit_columns(self) -> None:
         """Size the columns from a sample of the rows, so that the cost does not grow with the table."""
