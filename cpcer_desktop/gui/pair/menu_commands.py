@@ -142,8 +142,8 @@ def pair_key_hints(view: PairView) -> Text:
     if view.is_proofreading:
         if has_sound:
             return Message(
-                "Click a word to listen    Typing pauses    Esc, F9 Play or pause    F8 Next to check    Ctrl+T Take it    "
-                "Ctrl+K No problem    Ctrl+D Speaker"
+                "Click a word to listen    Typing pauses    Esc, F9 Play or pause    F8 Next to check    "
+                "Ctrl+T Take it    Ctrl+K No problem    Ctrl+D Speaker"
             )
         return Message("F8 Next to check    Ctrl+T Take it    Ctrl+K No problem    Ctrl+D Speaker    Enter New turn")
     if view.is_reviewing and view.session.details:
