@@ -188,11 +188,13 @@ def test_a_chosen_model_is_checked_and_remembered(window, model, user, tmp_path)
     assert (window.services.analyzer.model, json.loads(settings.read_bytes())["model_folder"]) == (model, "")
 
 
-def test_the_real_model_times_an_error(speech_model, window, figures, analyzed):
+def test_the_real_model_times_an_error(speech_model, window, figures, analyzed, hearing, qtbot):
     window.preferences.change(model_folder=str(speech_model))
     paste(window, EXAMPLE_TEXT, EXAMPLE_TEXT.replace("첫", "셋"))
     figures()
     drop(window.pair.panes["hyp"], EXAMPLE_RECORDING)
+    # The model runs at a low priority, so on a busy machine it needs longer than `until` waits.
+    qtbot.waitUntil(lambda: bool(window.pair.project.listening.analysis) and not hearing.is_busy, timeout=300_000)
     assert analyzed().is_fully_heard
     assert error_times(window) == pytest.approx([9], abs=0.5)
     assert not cells(window.pair.review.errors.table, "time")[0][0].startswith("≈")
