@@ -69,7 +69,7 @@ def estimate_text(totals: SampledTotals) -> str:
     """Return sentences with the estimate, its interval and the limit."""
     rules = totals.rules
     if (rate := shown_rate(totals.estimate, rules)) is None:
-        return tr("No speech has been checked yet.")
+        return tr("Not every group has been heard yet.") if totals.parts else tr("No speech has been checked yet.")
     text = f"{figure_name(rules)}: {wording.percent(rate)}"
     text += f" ({interval})." if (interval := interval_text(totals)) else "."
     return text if rules.threshold is None else f"{text} {tr('Required: {limit}.', limit=wording.limit_text(rules))}"

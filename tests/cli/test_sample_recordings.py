@@ -76,5 +76,6 @@ def test_a_transcript_that_stops_early_lowers_the_estimate_without_a_model(inspe
 def test_an_undelivered_file_lowers_the_estimate(inspect, talk):
     data = inspect(talk[1], "none", names=("a", "b"))
     undelivered = next(pair for pair in data["pairs"] if pair["name"] == "b")
+    assert (undelivered["result"], undelivered["reasons"]) == ("fail", ["no_transcript"])
     assert undelivered["cp"]["errors"] == undelivered["cp"]["length"] == data["total"]["cp"]["length"] / 2
     assert (data["acceptance"]["result"], data["acceptance"]["estimate"] >= 0.5) == ("fail", True)

@@ -176,7 +176,8 @@ class SampledTotals(Totals):
 
     def reasons_of(self, file_result: FileResult) -> list[str]:
         """Return why a file fails. A few segments give it no rate of its own, so that is never a reason."""
-        return sorted({*file_result.reasons, *self.faults_by_file.get(file_result.job.name, ())} - {"rate"})
+        missing = ["no_transcript"] if file_result.job.match and file_result.job.match.untranscribed_recording else []
+        return sorted({*file_result.reasons, *missing, *self.faults_by_file.get(file_result.job.name, ())} - {"rate"})
 
     @cached_property
     def result_counts(self) -> Counter[Result | None]:
