@@ -49,11 +49,11 @@ def _sheet(report: Report, with_text: bool, group: str | None) -> Sheet:
     totals = report.subject  # The report has masked it.
     assert isinstance(totals, Totals)
     rows = _rows(totals)
-    is_single = len(totals.file_results) == 1
+    is_single = len(totals.file_results) == 1 and group is None
     name = wording.group_name(group) if group is not None else totals.file_results[0].job.name if is_single else ""
     title = tr("Things to correct")
     lines = [report.page.conclusion.text, *report.page.reasons]
-    if is_single and (progress := totals.file_results[0].proofread) and progress.is_started and not totals.is_sampled:
+    if (progress := totals.proofread) and progress.is_started and not totals.is_sampled:
         lines.append(proofreading.progress_line(progress, totals.rules))
     if failed := [result.job.name for result in totals.file_results if result.result == "fail" and not is_single]:
         lines.append(f"{tr('Failed files')}: {', '.join(failed)}")
@@ -64,7 +64,7 @@ def _sheet(report: Report, with_text: bool, group: str | None) -> Sheet:
     counts = Counter(row.category for row in rows if row.category)
     labels = [*CATEGORY_LABELS.values(), *(check.label for check in CHECKS.values())]
     by_category = [(tr("Total"), counts.total()), *((str(label), counts[label]) for label in labels if counts[label])]
-    columns = _columns(totals, with_text, has_findings=any(row.finding for row in rows))
+    columns = _columns(totals, with_text, is_single, has_findings=any(row.finding for row in rows))
     return Sheet(
         wording.printable(f"{title}: {name}" if name else title),
         list(filter(None, lines)),
@@ -73,7 +73,7 @@ def _sheet(report: Report, with_text: bool, group: str | None) -> Sheet:
     )
 
 
-def _columns(totals: Totals, with_text: bool, has_findings: bool) -> list[Column]:
+def _columns(totals: Totals, with_text: bool, is_single: bool, has_findings: bool) -> list[Column]:
     """Return the columns. The hidden ones let the sheet come back as a table of verdicts."""
     listed = {column.key: column.via(attrgetter("finding")) for column in finding_tables.errors_table(totals).columns}
     texts = [
@@ -82,7 +82,7 @@ def _columns(totals: Totals, with_text: bool, has_findings: bool) -> list[Column
         Column("right", tr("Should be"), attrgetter("right"), weight=2),
     ]
     return [
-        Column("name", str(COLUMN_NAMES["name"]), attrgetter("name"), spreadsheet_only=len(totals.file_results) == 1),
+        Column("name", str(COLUMN_NAMES["name"]), attrgetter("name"), spreadsheet_only=is_single),
         Column("time", tr("Time"), attrgetter("seconds"), "time", look=muted_style),
         Column("line", tr("Line"), attrgetter("line"), "count"),
         *texts * with_text,

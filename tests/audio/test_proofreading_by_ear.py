@@ -65,7 +65,7 @@ def test_listening_stops_half_way_and_goes_on_after_reopening(view, window, user
     until(lambda: not bar.is_playing and line.basis.text().startswith("All of it"))
     assert line.value.text() == "95.5%"
     user.paths = [tmp_path / "out.txt"]
-    trigger(window, "Corrected hypothesis…")
+    trigger(window, "Corrected transcript…")
     until((tmp_path / "out.txt").exists)
     assert (tmp_path / "out.txt").read_text("utf-8") == DELIVERED.replace("읍", "습").replace("예상", "예산")
 

@@ -14,7 +14,7 @@ ERROR = "tf6ced443636e"
 
 def type_into(path, verdict=None, note=None):
     book = openpyxl.load_workbook(path)
-    sheet = book["Error list"] if "Error list" in book else book.active
+    sheet = book["Error list"] if "Error list" in book.sheetnames else book.active
     header = next(row for row in sheet.iter_rows() if "ID" in [cell.value for cell in row])
     for cell in header:
         if value := {"Verdict": verdict, "Memo": note}.get(cell.value):

@@ -111,7 +111,7 @@ def test_a_failed_transcriber_gets_a_folder_and_a_fresh_draw(window, start, unti
     (folder,) = (tmp_path / "out").iterdir()
     assert (folder.name, (folder / "Files.txt").read_text("utf-8-sig").split()) == ("을", ["을/0", "을/1"])
     assert (folder / "Reviewer’s comment.txt").read_text("utf-8-sig") == "받침을 다시 확인해 주세요\n"
-    report = str([list(sheet.values) for sheet in openpyxl.load_workbook(folder / "Report.xlsx")])
+    report = str([list(sheet.values) for sheet in openpyxl.load_workbook(folder / "Things to correct.xlsx")])
     assert (WRONG in report, "받침" in report, "갑" in report, "관리자" in report) == (True, True, False, False)
 
     corrected = {name: text.replace(WRONG, RIGHT) for name, text in files.items() if name.startswith("을")}

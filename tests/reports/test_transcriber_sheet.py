@@ -13,7 +13,7 @@ from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.project.storage.work_file import read_project, write_project
 from cpcer_desktop.project.verdict_table import apply_verdicts, read_verdicts
 from cpcer_desktop.reports.content import ReportOptions
-from cpcer_desktop.reports.export import export_sheet
+from cpcer_desktop.reports.export import export_sheet, sheet_report, write_report
 from cpcer_desktop.scoring.problems import InputError
 from tests.project.helpers import pair_of, scored
 from tests.project.test_proofread_results import proofread, result_of
@@ -151,6 +151,13 @@ def test_text_stays_text_in_a_page_and_in_csv(tmp_path):
     assert ("&lt;b&gt;넷" in page, "<script>" in page, page.count("<table")) == (True, False, 1)
     (row,) = csv.DictReader((tmp_path / "s.csv").read_text("utf-8-sig").splitlines())
     assert (row["As typed"], "Total 1" in row["Summary"]) == ("'=<b>넷</b>", True)
+
+
+def test_a_group_of_one_file_still_names_it(tmp_path):
+    path = tmp_path / "s.html"
+    write_report(sheet_report(rescored(pair_of(REF, HYP)).totals(), path, group="갑"), path)
+    page = path.read_text("utf-8")
+    assert ("Things to correct: 갑" in page, "Typed text" in page) == (True, True)
 
 
 def test_a_file_without_errors_gives_an_empty_sheet(tmp_path):

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from itertools import chain
 from operator import attrgetter
 
-from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.gui.background.live_scoring import PairDetails
@@ -184,6 +185,14 @@ class ErrorTable(NarrowTable):
         """In a narrow list, drop the speaker column in favour of the round, since the alignment names speakers."""
         is_narrow = self.width() < _EMS_FOR_ALL_COLUMNS * self.font().pixelSize()
         return not (is_narrow and column.key == "speaker" and any(other.key == "round" for other in self.rows.columns))
+
+    def selectionCommand(
+        self, index: QModelIndex | QPersistentModelIndex, event: QEvent | None = None
+    ) -> QItemSelectionModel.SelectionFlag:
+        """Let the selection follow Ctrl+End and the like, or a verdict would go to the row that was left."""
+        if isinstance(event, QKeyEvent) and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            return QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
+        return super().selectionCommand(index, event)
 
     def _select_current(self) -> int | None:
         if (number := self.current_row) is not None:
