@@ -127,8 +127,8 @@ def test_a_file_of_a_delivery_without_references_opens_for_proofreading(window, 
         (tmp_path / "납품" / f"{name}.txt").write_text(CALL.replace("아니요", name), encoding="utf-8")
     window.opener.open_many({"hyp": [tmp_path / "납품"]})
     tab = window.delivery
-    until(lambda: tab.project.pairs and settled(tab).files.table.rows.items)
-    tab.files.table.opened.emit(tab.files.table.rows.items[0], 0)
+    until(lambda: tab.project.pairs and settled(tab).files.pairs_in_order())
+    click_cell(tab.files.table, 0)
     dialog = dialog_of(window, DetailDialog)
     retype(caught_up(dialog.view, until), "읍", "습")
     dialog.step(1)
@@ -137,3 +137,4 @@ def test_a_file_of_a_delivery_without_references_opens_for_proofreading(window, 
     until(lambda: settled(tab).project.totals().proofread)
     assert [len(pair.proofreading.edits) for pair in tab.project.pairs] == [1, 0]
     assert tab.project.totals().proofread.whole.cp.errors == 1
+    until(lambda: any("at most 99.4%" in row for row in cells(settled(tab).files.table)))

@@ -151,14 +151,12 @@ def delivery_columns(totals: Totals, rows: Sequence[DeliveryRow]) -> list[Column
     has_references = any(row.pair and row.pair.ref.path for row in rows)
     has_numbers, has_checks = any(row.results for row in rows), any(row.checked for row in rows)
     files = [_file_column(totals, side) for side in SIDES] if has_references else []
+    of_checks = [*check_report.accuracy_columns(totals), *check_report.severity_columns(totals)]
     columns = [
         Column("name", tr("Name"), attrgetter("name"), weight=2, look=_name_look),
         *files,
         *(_number_columns(totals, rows) if has_numbers else ()),
-        *(
-            column.via(attrgetter("checked"))
-            for column in (check_report.severity_columns(totals) if has_checks else ())
-        ),
+        *(column.via(attrgetter("checked")) for column in (of_checks if has_checks else ())),
         *round_columns(totals),
         *[Column("judged", tr("Judged"), _progress_text, look=_progress_look)] * has_numbers,
         Column("status", tr("Status"), attrgetter("status.text"), look=_status_look),

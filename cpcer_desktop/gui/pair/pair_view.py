@@ -401,7 +401,7 @@ class PairView(QWidget):
             self._progress_timer.stop()
             self._progress.hide()
             self._notices.show()
-        elif self._progress.isHidden():
+        elif self._progress.isHidden() and not self.is_proofreading:  # There it would move the text while typing.
             self._bar.setValue(0)
             self._progress_timer.start()
         self._show_sample()
