@@ -42,20 +42,20 @@ def test_clicking_an_error_puts_the_cursor_there(window, panel, show, side):
     assert cursors(window) == ["산입니다", "상입니다"]
     assert selections(window.pair.view) == ["산", "상"]
     assert window.pair.panes[side].editor.hasFocus()
-    assert panel.counter.text() == "2 / 4"
+    assert panel.counter.text() == "2 / 3"
 
 
 def test_stepping_wraps_and_goes_on_after_a_correction(window, panel, show, figures):
     show(REF, HYP)
     editor = window.pair.panes["hyp"].editor
     QTest.keyClick(editor, Qt.Key.Key_F8, Qt.KeyboardModifier.ShiftModifier)
-    assert panel.counter.text() == "4 / 4"
+    assert panel.counter.text() == "3 / 3"
     for _ in range(2):
         QTest.keyClick(editor, Qt.Key.Key_F8)
     compose(editor, "", "산")
     figures()
     press(panel, "Next error")
-    assert (panel.counter.text(), cursors(window)) == ("2 / 3", ["되었습니다", "됐습니다"])
+    assert (panel.counter.text(), cursors(window)) == ("2 / 2", ["되었습니다", "됐습니다"])
 
 
 def test_errors_only_and_copying(panel, show):

@@ -145,8 +145,10 @@ def test_one_click_or_enter_opens_the_details_with_the_speaker_pairs(window, exa
 @pytest.mark.parametrize("language", ["ko", "en"])
 def test_the_transcript_gets_the_space_on_a_small_screen(each_font, window, figures, settled, until, language):
     window.preferences.change(language=language)
+    QApplication.processEvents()
     window.resize(910, 470)
-    until(lambda: window.centralWidget().width() == 910)
+    QApplication.processEvents()
+    assert window.size().toTuple() == (910, 470)
     view = window.pair.view
     window.workspace.load_example()
     figures()

@@ -166,7 +166,7 @@ def test_a_folder_that_could_be_either_side_is_asked_about(window, settled, user
     user.answers = [1]
     drop(window, write_files(tmp_path / "week 3", {"a.txt": HYP}))
     assert [own.name for own in settled(window.delivery).project.pairing.hypotheses] == ["a"]
-    assert window.delivery.summary.next.text() == "Draw a sample…"
+    assert window.delivery.summary.next.text() == "Check a sample…"
 
 
 def test_a_folder_of_recordings_is_named_once(window, tab, settled, tmp_path):

@@ -83,10 +83,7 @@ class AlignmentPanel(Card):
         )
         self._shows_timeline = checkbox(Message("Timeline"), lambda _: self._show_timeline())
         self._zoom = container(row(self._shows_timeline, *zoom))
-        title = label(Message("Alignment"), "heading")
         bar = row(
-            title,
-            10,
             self.order,
             8,
             self.errors_only,

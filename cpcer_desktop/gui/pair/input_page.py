@@ -41,7 +41,7 @@ from cpcer_desktop.scoring.alignment import Point
 from cpcer_desktop.scoring.problems import SIDES, Side
 from cpcer_desktop.scoring.settings import Settings
 
-_LINES_BESIDE_A_NOTICE = 6
+_LINES_BESIDE_A_NOTICE, _NARROWEST_CHECKBOX = 6, 40
 _PLACEHOLDERS = {
     "ref": Message("Type or paste the correct transcript, or drop a file here."),
     "hyp": Message("Type or paste the recognition result, or drop a file here."),
@@ -69,6 +69,7 @@ class InputPane(DropCard):
         self.find_bar = FindBar(self.editor)
         self.title, self.name, self.status = label(role="heading"), ElidedLabel("small"), ElidedLabel("small")
         self.no_speakers = checkbox(Message("No speakers"), self.editing.ignore_speakers)
+        self.no_speakers.setMinimumWidth(_NARROWEST_CHECKBOX)
         self.reading_link = button(Message("View as read"), self.file.show_read_options, "link")
         self.proofread_link = button(Message("No reference? Proofread by ear"), self.proofreading_wanted.emit, "link")
         self.save_button = button(Message("Save"), self.file.save)

@@ -269,6 +269,7 @@ class BreakdownPanel(Card):
             self.terms: Message("Terms"),
         }
         self.tabs = tab_bar_for_pages(Message("Lists"), self._pages, titles)
+        self.tabs.setUsesScrollButtons(True)  # Six tabs would widen the window past a small screen.
         self.setLayout(column(row(self.tabs, None, margins=(4, 2, 0, 0)), divider(), self._pages, 4, grows=self._pages))
         self.pairs.picked.connect(self._pick_pair)
         self.wrong_speakers.picked.connect(

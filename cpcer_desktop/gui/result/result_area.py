@@ -66,8 +66,9 @@ class ResultArea(QWidget):
         self._figures.setVisible(self.has_score)
         self.lists.setVisible(self.has_score and self._has_room)
         self.show_errors.setVisible(not self._has_room)
-        height = QSizePolicy.Policy.Maximum if self.lists.isHidden() else QSizePolicy.Policy.Preferred
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, height)
+        policy = self.sizePolicy()  # It also holds the splitter's stretch factor.
+        policy.setVerticalPolicy(QSizePolicy.Policy.Maximum if self.lists.isHidden() else QSizePolicy.Policy.Preferred)
+        self.setSizePolicy(policy)
 
     def as_lines(self) -> list[str]:
         """Return the current result as lines to paste into a message, or no lines if there is none."""
