@@ -16,7 +16,7 @@ from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.options import OPTIONS
 
 _BASIC_OPTIONS = "unit", "normalization", "drop_fillers"
-_GAP = 6
+_GAP, _NARROWEST_CHOICE = 6, 60
 
 
 class RulesBar(QWidget):
@@ -38,6 +38,7 @@ class RulesBar(QWidget):
             items += [field, _GAP] if field.has_own_label else [self._captions[field], field, _GAP]
         for caption in self._captions.values():
             caption.setMinimumWidth(1)
+        self.fields["normalization"].setMinimumWidth(_NARROWEST_CHOICE)  # It gives way on a small screen.
         self.basic = container(row(*items[:-1]))
         self.more = button(Message("Scoring rules…"), self.open_rules_dialog)
         self.setLayout(row(None, self.basic, self.more))
