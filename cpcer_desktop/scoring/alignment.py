@@ -9,7 +9,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, starmap
+from itertools import pairwise, repeat, starmap
+from operator import add
 from typing import NamedTuple, cast
 
 from rapidfuzz.distance import Editops, Levenshtein
@@ -82,13 +83,15 @@ class Alignment:
     def _columns(self) -> EditColumns:
         if isinstance(self._edits, EditColumns):
             return self._edits
-        kinds, ref_at, hyp_at = [], array("I"), array("I")
+        kinds: list[str] = []
+        ref_at, hyp_at = array("I"), array("I")
         ref = hyp = 0
         for path in self._edits:
-            edits = list_editops(path)
-            kinds += [_KINDS[tag] for tag, _, _ in edits]
-            ref_at.fromlist([ref + offset for _, offset, _ in edits])
-            hyp_at.fromlist([hyp + offset for _, _, offset in edits])
+            if path:
+                tags, ref_offsets, hyp_offsets = zip(*list_editops(path), strict=True)
+                kinds += map(_KINDS.__getitem__, tags)
+                ref_at.fromlist(list(map(add, ref_offsets, repeat(ref)) if ref else ref_offsets))
+                hyp_at.fromlist(list(map(add, hyp_offsets, repeat(hyp)) if hyp else hyp_offsets))
             ref += path.src_len
             hyp += path.dest_len
         self._edits = EditColumns("".join(kinds), ref_at, hyp_at)
