@@ -10,7 +10,7 @@ from cpcer_desktop.i18n import set_language
 from cpcer_desktop.project.batch_scoring import inspect_job
 from cpcer_desktop.project.options import OPTIONS
 from cpcer_desktop.project.rules import Rules
-from cpcer_desktop.project.storage.work_file import read_project, write_project
+from cpcer_desktop.project.storage.work_file import WorkFile, read_project
 from cpcer_desktop.project.verdict_table import apply_verdicts, read_verdicts
 from cpcer_desktop.reports.content import ReportOptions
 from cpcer_desktop.reports.export import export_sheet, sheet_report, write_report
@@ -73,8 +73,9 @@ def test_a_reviewed_pair_has_only_the_transcribers_errors_with_their_categories(
 
 def test_a_chosen_category_is_stored_and_survives_an_imported_verdict(tmp_path):
     pair = rescored(pair_of(REF, HYP))
+    file = WorkFile.create(tmp_path / "w.cpcer", pair)
     pair.set_category(inspect_job(pair.job()).errors[:1], "misheard")
-    write_project(pair, tmp_path / "w.cpcer")
+    file.close()
     opened = rescored(read_project(tmp_path / "w.cpcer"))
     assert sheet_of(opened, tmp_path / "s.xlsx")[0][-1] == "Total 3 · Misheard 2 · Omitted 1"
     type_into(tmp_path / "s.xlsx", "Verdict", "1")
