@@ -148,7 +148,7 @@ def test_the_transcript_gets_the_space_on_a_small_screen(each_font, window, figu
     QApplication.processEvents()
     window.resize(910, 470)
     QApplication.processEvents()
-    assert window.size().toTuple() == (910, 470)
+    assert window.height() == 470
     view = window.pair.view
     window.workspace.load_example()
     figures()

@@ -157,7 +157,7 @@ class PairView(QWidget):
         self._progress_timer = QTimer(self, singleShot=True, interval=_SLOW_MS)
         self._progress_timer.timeout.connect(self._progress.show)
         self.setLayout(
-            column(self.banner, self._pages, self._progress, self.playback.bar, spacing=9, grows=self._pages)
+            column(self.banner, self._pages, self._progress, self.playback.bar, spacing=6, grows=self._pages)
         )
         actions = NoticeActions(
             show_read_options=lambda side, builds_template: self.input.panes[side].file.show_read_options(

@@ -36,7 +36,7 @@ from cpcer_desktop.scoring.alignment import Point
 from cpcer_desktop.scoring.result import SpeakerPair
 
 SpanOf = Callable[[Finding], tuple[float, float, bool] | None]
-_ROWS_AHEAD, _EMS_FOR_ALL_COLUMNS = 2, 46
+_ROWS_AHEAD, _EMS_FOR_ALL_COLUMNS, _EMS_FOR_TIME_AND_SPEAKER = 2, 46, 29
 _NOTE_SYMBOL, _LONGEST_SPEAKER, _LONGEST_VERDICT = "✎", 10, 12
 
 
@@ -183,6 +183,8 @@ class ErrorTable(NarrowTable):
 
     def has_room_for(self, column: Column) -> bool:
         """In a narrow list, drop the speaker column in favour of the round, since the alignment names speakers."""
+        if self.width() < _EMS_FOR_TIME_AND_SPEAKER * self.font().pixelSize():
+            return column.kind != "time" and column.key != "speaker"  # Only the words and the verdict fit.
         is_narrow = self.width() < _EMS_FOR_ALL_COLUMNS * self.font().pixelSize()
         return not (is_narrow and column.key == "speaker" and any(other.key == "round" for other in self.rows.columns))
 

@@ -279,7 +279,7 @@ class ReviewPage(QWidget):
         )
         body = splitter("review", Qt.Orientation.Horizontal, {self.errors: 49, context: 51})
         body.restoreState(services.preferences.saved_layout(body.objectName()))
-        self.setLayout(column(self.score_line, self.banner, body, spacing=9, grows=body))
+        self.setLayout(column(self.score_line, self.banner, body, spacing=6, grows=body))
         SingleKeyShortcuts(self, self._keys(), self.verdicts).watch(self.errors.table, self.view, playback.bar)
         self._connect()
         self._show_verdict()

@@ -63,7 +63,7 @@ class ScoreLine(Card):
         self._progress = container(column(None, self.judged, self.bar, None, spacing=3))
         self._progress.setMinimumWidth(150)
         parts = *self.rates, column(None, self.limit, None), remarks, self._progress
-        self.setLayout(row(*parts, margins=(15, 4, 15, 4), spacing=20, grows=remarks))
+        self.setLayout(row(*parts, margins=(15, 2, 15, 2), spacing=20, grows=remarks))
         session.changed.connect(self._show)
         session.stepped.connect(self._on_step)
         on_restyle(self, self._show)
