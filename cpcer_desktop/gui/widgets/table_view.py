@@ -182,7 +182,7 @@ class CellDelegate(QStyledItemDelegate):
         if look.heat:
             painter.fillRect(rect.adjusted(1, 1, -1, -1), with_opacity(ink, 0.08 + 0.4 * min(look.heat, 1)))
         if look.bar:
-            bar = QRectF(rect.adjusted(PADDING, rect.height() - 4, -PADDING, -1))
+            bar = QRectF(rect.adjusted(PADDING, rect.height() - 3, -PADDING, -1))
             painter.fillRect(bar, QColor(theme.rule))
             bar.setWidth(bar.width() * min(look.bar, 1))
             painter.fillRect(bar, with_opacity(theme.accent if ink == theme.text else ink, 0.75))
@@ -231,7 +231,7 @@ def _paint_choice_box(painter: QPainter, room: QRect) -> QRect:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QColor(colours().border))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRoundedRect(QRectF(room).adjusted(-5.5, 2.5, 7.5, -2.5), 4, 4)
+    painter.drawRoundedRect(QRectF(room).adjusted(-5.5, 1.5, 7.5, -1.5), 4, 4)
     painter.restore()
     _paint_arrow(painter, QPointF(room.right() - 1, room.center().y() + 1), points_down=True)
     return room.adjusted(0, 0, -8, 0)
@@ -249,7 +249,7 @@ def _paint_arrow(painter: QPainter, middle: QPointF, points_down: bool) -> None:
 _DESCENDING = Qt.SortOrder.DescendingOrder
 SORT_KEY = "Ctrl+T"
 _MEASURED_ROWS = 40
-_WIDEST_EMS, _NARROWEST_EMS, _CRAMPED_ROW_EMS = 16, 7, 1.8
+_WIDEST_EMS, _NARROWEST_EMS, _CRAMPED_ROW_EMS = 16, 7, 1.65
 
 
 class TableView(QTableView):
