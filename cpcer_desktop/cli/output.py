@@ -33,43 +33,28 @@ from cpcer_desktop.reports.metrics import figure_line, totals_figures
 from cpcer_desktop.reports.score_tables import SentenceRow, omitted_table, sentence_columns, utterances_table
 from cpcer_desktop.reports.table import Table
 from cpcer_desktop.scoring.error_rates import ProgressCallback, ignore_progress
+from cpcer_desktop.scoring.notice_codes import NOTICES
 from cpcer_desktop.scoring.problems import SIDES, InputError, Notice
 
 if TYPE_CHECKING:
     from cpcer_desktop.project.corrected_files import CorrectedVersion
     from cpcer_desktop.project.delivery import Delivery
 
-# The flag that remedies each notice or error. The messages name no flags, because the window shows them too. {side} and
+# The flag that remedies each input error. The messages name no flags, because the window shows them too. {side} and
 # {side-} stand for the side that the problem is on.
-_CODES_BY_FLAG = {
-    "--excerpt": ("excerpt",),
-    "--by-utterance": ("joined_utterances",),
-    "--speakers-by-name": ("swapped_names",),
-    "--markup either": ("marks_as_text",),
-    "--normalization letters": ("discarded_letters",),
-    "--min-accuracy": ("threshold_high",),
-    "--no-speakers both": ("one_sided_speakers",),
-    "--no-speakers {side}": ("sentence_label", "many_speakers", "too_many_speakers"),
-    "--{side-}encoding": ("not_text", "wrong_encoding", "broken_bytes"),
-    "--{side-}format": ("resembles_format", "header_as_text"),
-    "--{side-}columns text=NAME": (
-        "ambiguous_columns",
-        "columns_guessed",
-        "other_text_field",
-        "tier_left_out",
-        "several_results",
-    ),
-    "--{side-}subtitle-language": ("subtitle_languages",),
-    "--{side-}layout": ("unread_structure", "layout_mismatch", "no_layout"),
-    "--list-errors": ("partial_error_list",),
+_ERROR_CODES_BY_FLAG = {
+    "--no-speakers {side}": ("too_many_speakers",),
+    "--{side-}encoding": ("not_text", "wrong_encoding"),
+    "--{side-}columns text=NAME": ("ambiguous_columns",),
+    "--{side-}layout": ("layout_mismatch", "no_layout"),
     "--force": ("holds_verdicts", "holds_edits"),
-    "--terms FILE": ("no_terms",),
     "--labels FILE": ("bad_grouping",),
     "--pairs FILE.csv": ("nothing_paired",),
     "cpcer batch": ("several_recordings", "folder"),
     "cpcer show": ("work_file",),
 }
-FLAG_BY_CODE = {code: flag for flag, codes in _CODES_BY_FLAG.items() for code in codes}
+FLAG_BY_CODE = {code: flag for flag, codes in _ERROR_CODES_BY_FLAG.items() for code in codes}
+FLAG_BY_CODE |= {code: notice.flag for code, notice in NOTICES.items() if notice.flag}
 _NO_METADATA = ReportMetadata()
 
 

@@ -13,9 +13,10 @@ from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.identity import build_findings_index
 from cpcer_desktop.review.masking import mask_text
 from cpcer_desktop.review.terms import TermCounts
+from cpcer_desktop.scoring.notice_codes import NOTICES
 from cpcer_desktop.scoring.problems import InputError, Notice
 
-_LABELS_MAY_BE_SPEECH = {"sentence_label", "many_speakers", "unread_structure"}
+_LABELS_MAY_BE_SPEECH = {code for code, notice in NOTICES.items() if notice.doubts_labels}
 Name = TypeVar("Name", str, str | None)
 
 

@@ -21,6 +21,7 @@ from cpcer_desktop.reports.metrics import METRICS, REVIEWED, deciding_metric, le
 from cpcer_desktop.reports.table import CellStyle, Tone
 from cpcer_desktop.review.detectors import CHECKS
 from cpcer_desktop.review.verdicts import VERDICT_NAMES, Verdict
+from cpcer_desktop.scoring.notice_codes import NOTICES
 from cpcer_desktop.scoring.problems import SIDES, Side, first_few
 
 _STATUSES: dict[str, tuple[Message, Tone]] = {
@@ -37,11 +38,7 @@ _STATUSES: dict[str, tuple[Message, Tone]] = {
 }
 ALERT_NAMES = {
     **OPTIONS["fail_on"].choices,
-    "unread_structure": Message("Layout in doubt"),
-    "unrelated": Message("Another recording?"),
-    "excerpt": Message("Only a sample?"),
-    "incomplete": Message("Passage missing"),
-    "repetition": Message("Repetition"),
+    **{code: notice.alert for code, notice in NOTICES.items() if notice.alert},
 }
 """The names of the alerts: faults that can fail a file, and notices that matter even if its rate passes."""
 

@@ -14,6 +14,7 @@ from cpcer_desktop.project.options import OPTIONS
 from cpcer_desktop.project.swapped_sides import SWAPPED_FILES, can_swap_sides, swap_sides
 from cpcer_desktop.reports import wording
 from cpcer_desktop.scoring.alignment import Point
+from cpcer_desktop.scoring.notice_codes import NOTICES
 from cpcer_desktop.scoring.problems import SIDES, InputError, Notice, Side
 
 _START_HINT = Message(
@@ -43,7 +44,7 @@ _FORMAT_CODES = ("resembles_format", "header_as_text")
 _READ_OPTION_CODES = ("subtitle_languages", "tier_left_out", "other_text_field", "broken_bytes")
 _PASSAGE_CODES = ("incomplete", "repetition")
 # These make the score meaningless, so they come first in a banner, which shows one notice at a time.
-_MOST_SERIOUS_CODES = (SWAPPED_FILES, "unread_structure", "unrelated", "excerpt", "swapped_names", *_FORMAT_CODES)
+_MOST_SERIOUS_CODES = {code for code, notice in NOTICES.items() if notice.is_serious}
 
 
 class NoticeActions(NamedTuple):
