@@ -144,5 +144,13 @@ def test_links_lead_somewhere(path):
     assert [target for target in targets if not (path.parent / target).exists()] == []
 
 
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_linked_headings_exist(path):
+    for target, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", path.read_text(encoding="utf-8")):
+        text = (path.parent / target if target else path).read_text(encoding="utf-8")
+        headings = re.findall(r"(?m)^#+ (.*)", text.lower())
+        assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
 def test_the_readme_names_this_releases_installer():
     assert f"cpcer-desktop-{cpcer_desktop.__version__}-windows" in page("README.md")
