@@ -1,4 +1,4 @@
-"""Load and save the user's preferences: options and window layout, never a transcript or the name of one.
+"""Load and save the user's preferences: options, window layout and recent work files, never a transcript.
 
 The file's format is described in docs/reference.md.
 """
@@ -20,6 +20,7 @@ from cpcer_desktop.scoring.settings import Settings
 SETTINGS_FORMAT = 1
 THEMES = {"system": Message("Follow the system"), "light": Message("Light"), "dark": Message("Dark")}
 TEXT_SIZES = range(80, 201, 10)
+RECENT_FILE_COUNT = 5
 _Groups = tuple[tuple[str, ...], ...]
 _PARSE_ERRORS = OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError
 
@@ -29,7 +30,7 @@ class Preferences:
     """An empty `language` is the system's. `threshold` is an error rate in percent; `text_size` is in percent.
 
     `equivalents` is a list that release 1.1.0 or earlier saved. `settings` has it only while it is switched on.
-    An empty `model_folder` stands for the built-in speech model.
+    An empty `model_folder` stands for the built-in speech model. `recent_files` has the latest work file first.
     """
 
     settings: Settings = field(default_factory=Settings)
@@ -45,6 +46,7 @@ class Preferences:
     missing_as_empty: bool = False
     guideline: str = "none"
     model_folder: str = ""
+    recent_files: tuple[str, ...] = ()
     layout: dict[str, str] = field(default_factory=dict)
 
 
@@ -54,13 +56,16 @@ def _parse(stored: dict[str, Any]) -> Preferences:
         raise ValueError("another format")
     equivalents = Settings(equivalents=data.pop("equivalents", ())).equivalents
     fail_on = tuple(data.pop("fail_on", ()))
-    loaded = Preferences(Settings(**data.pop("settings", {})), equivalents, fail_on=fail_on, **data)
+    recent_files = tuple(data.pop("recent_files", ()))[:RECENT_FILE_COUNT]
+    settings = Settings(**data.pop("settings", {}))
+    loaded = Preferences(settings, equivalents, fail_on=fail_on, recent_files=recent_files, **data)
     for value, default in ((loaded, Preferences()), (loaded.settings, Settings())):
         for name, item in vars(value).items():
             if type(item) is not type(getattr(default, name)) and name != "collar":
                 raise TypeError(name)
     spellings = [spelling for group in (*equivalents, *loaded.settings.equivalents) for spelling in group]
-    if not all(isinstance(text, str) for text in (*loaded.settings.fillers, *spellings, *loaded.layout.values())):
+    texts = *loaded.settings.fillers, *spellings, *loaded.layout.values(), *recent_files
+    if not all(isinstance(text, str) for text in texts):
         raise TypeError("not text")
     if loaded.language not in ("", *LANGUAGES) or loaded.theme not in THEMES or loaded.text_size not in TEXT_SIZES:
         raise ValueError("unknown choice")
@@ -159,6 +164,10 @@ class PreferenceStore(QObject):
             missing_as_empty=rules.missing == "empty",
             guideline=rules.guideline.preset,
         )
+
+    def remember_work_file(self, path: Path) -> None:
+        paths = dict.fromkeys([str(path.absolute()), *self.value.recent_files])
+        self.change(recent_files=tuple(paths)[:RECENT_FILE_COUNT])
 
     def change(self, **changes: Any) -> None:
         """Change the given preferences and save them."""

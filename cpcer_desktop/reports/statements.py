@@ -25,7 +25,7 @@ from cpcer_desktop.scoring.notice_codes import NOTICES
 from cpcer_desktop.scoring.problems import SIDES, Side, first_few
 
 _STATUSES: dict[str, tuple[Message, Tone]] = {
-    "scored": (Message("Scored"), "good"),
+    "scored": (Message("Scored"), "text"),
     "pass": (Message("Pass"), "good"),
     "fail": (Message("Fail"), "error"),
     "undecided": (Message("Not decided"), "muted"),

@@ -27,7 +27,7 @@ class VerdictInfo(NamedTuple):
     key: Verdict
     label: Message
     help: Message
-    tone: Literal["muted", "accent", "good", "warning", "error"]
+    tone: Literal["muted", "good", "warning", "error"]
     shortcut: str
     effect: Effect
 
@@ -40,7 +40,7 @@ _TABLE = (
         "reference",
         Message("Reference is wrong"),
         Message("The reference is wrong. The reviewed score takes the hypothesis’s words."),
-        "accent",
+        "good",
         "2",
         "corrects_reference",
     ),

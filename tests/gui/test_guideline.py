@@ -70,11 +70,11 @@ def test_one_key_takes_one_suggestion(window, begin, figures):
 
 
 def test_a_preset_is_chosen_changed_and_saved(window, tmp_path):
-    press(window, "Scoring rules…")
+    press(window, "Rules…")
     dialog = dialog_of(window, RulesDialog)
-    assert not dialog.guideline_details.isVisible()
+    assert not dialog.fields["spellings"].isVisible()
     choose(dialog.fields["guideline"].control, "etri")
-    press(dialog, "Show details")
+    press(dialog, "Show all rules")
     dialog.fields["spellings"].edit.click()
     editor = dialog_of(window, ListOptionDialog)
     editor.editor.setPlainText("컨텐츠 = 콘텐츠\n몇일")

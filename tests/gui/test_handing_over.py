@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from cpcer_desktop.gui.pair.side_edits import SideNamesDialog
-from tests.gui.driving import choose, dialog_of, trigger
+from tests.gui.driving import choose, dialog_of, press, trigger
 from tests.gui.reviewing import CALL, CONTROL, SHIFT, hit, listed, type_keys
 from tests.reports.test_transcriber_sheet import read
 
@@ -67,12 +67,14 @@ def test_two_named_versions_are_settled_down_to_their_signs(window, begin, revie
 
 def test_export_offers_three_things_and_the_rest_one_level_down(window):
     def offered():
+        window.export.menu().aboutToShow.emit()
         actions = window.export.menu().actions()
         return [action.text() for action in actions if action.isVisible() and not action.isSeparator()]
 
     page, sheet = "One page for a manager (PDF)…", "Sheet for the transcriber (XLSX)…"
     assert offered() == [page, sheet, "Corrected transcript…", "Other exports"]
     trigger(window, "Many pairs")
+    press(window, "Load example")
     assert offered() == [page, sheet, "Corrected transcripts…", "Other exports"]
     trigger(window, "Compare")
     assert offered() == [page, "Other exports"]

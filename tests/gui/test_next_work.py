@@ -155,8 +155,9 @@ def test_named_rules_go_on_to_the_next_work_as_they_were_saved(window, begin, us
 
 def test_a_list_that_is_switched_off_does_not_reach_the_next_work(window):
     def switch():
-        press(window, "Scoring rules…")
+        press(window, "Rules…")
         panel = dialog_of(window, RulesDialog)
+        press(panel, "Show all rules")
         press(panel, "Equivalent spellings")
         panel.reject()
 

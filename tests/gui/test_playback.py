@@ -135,7 +135,7 @@ def test_in_the_input_view_a_mark_moves_the_line_at_the_cursor(window, begin, fi
 def test_times_of_day_get_an_offset(window, begin, figures, bar, review):
     begin(*(text.replace("[00:00:", "[14:30:") for text in (REF, HYP)))
     assert "may need an offset" in bar.banner.message.text()
-    trigger(window.menuBar(), "Time offset…")
+    trigger(window.pair.view.playback.bar, "Time offset…")
     dialog = dialog_of(window, TimeOffsetDialog)
     press(dialog, "The recording begins at 14:30:01")
     press(dialog, "Apply")

@@ -20,7 +20,8 @@ from tests.helpers import DATA, HYP, REF, write_files
 
 @pytest.fixture
 def panel(window):
-    press(window, "Scoring rules…")
+    press(window, "Rules…")
+    press(dialog_of(window, RulesDialog), "Show all rules")
     return dialog_of(window, RulesDialog)
 
 

@@ -39,7 +39,8 @@ def test_checked_samples_pass_only_once_the_rules_go_by_their_figure(window, set
     detail.close()
     assert cells(settled(tab).files.table, "status") == [["Not decided"]] * 2
     assert tab.summary.headline.sentence.text().startswith("Not decided: only a part was checked.")
-    press(window, "Scoring rules…")
+    press(window, "Rules…")
+    press(dialog_of(window, RulesDialog), "Show all rules")
     press(dialog_of(window, RulesDialog), "Sample’s figure")
     assert cells(settled(tab).files.table, "status") == [["Pass"]] * 2
     assert tab.summary.headline.sentence.text().startswith("✓ Pass, by the sample’s own figure.")

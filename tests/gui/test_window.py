@@ -2,6 +2,7 @@ import json
 
 import pytest
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from cpcer_desktop.gui.shell.appearance_dialog import AppearanceDialog
 from cpcer_desktop.gui.shell.help_dialogs import HelpDialog, ShortcutsDialog, help_sections
 from cpcer_desktop.gui.shell.startup import ExceptionReporter
 from cpcer_desktop.gui.widgets import dialogs
@@ -21,7 +23,7 @@ from cpcer_desktop.gui.widgets.banner import Problem, Remedy
 from cpcer_desktop.gui.widgets.controls import ElidedLabel
 from cpcer_desktop.gui.widgets.dialogs import ask_choice
 from cpcer_desktop.gui.widgets.theme import DARK, colours
-from tests.gui.driving import EXAMPLE_FIGURES, cells, dialog_of, paste, press, trigger
+from tests.gui.driving import EXAMPLE_FIGURES, cells, choose, dialog_of, paste, press, trigger
 from tests.helpers import HYP, REF
 
 
@@ -30,8 +32,10 @@ def test_language_theme_and_size_change_without_losing_anything(window, figures)
     figures()
     editor = window.pair.panes["ref"].editor
     size = editor.font().pixelSize()
-    for text in ("Dark", "Larger text", "한국어"):
-        trigger(window, text)
+    trigger(window, "Text size, theme, 언어 / Language…")
+    dialog = dialog_of(window, AppearanceDialog)
+    for choice, key in ((dialog.theme, "dark"), (dialog.text_size, "110"), (dialog.language, "ko")):
+        choose(choice, key)
     assert (figures(), editor.text(), window.pair.project.history.can_undo) == (EXAMPLE_FIGURES, REF, True)
     assert (colours(), editor.font().pixelSize() > size) == (DARK, True)
     assert window.pair.panes["ref"].status.text() == "TXT · 발화 4 · 화자 2 · 45글자 · 시간순"
@@ -87,11 +91,13 @@ def test_users_text_stays_text(window, figures):
 def test_the_menus_and_their_keys_are_the_current_tabs(window):
     for tab in (window.pair, window.delivery, window.compare):
         window.workspace.show_tab(tab)
-        actions = [own for menu in window.menus.menus.values() for own in menu.actions() if own.isVisible()]
+        actions = [
+            action for action in {*window.actions(), *window.menuBar().findChildren(QAction)} if action.isVisible()
+        ]
         keys = [key.toString() for action in actions for key in action.shortcuts()]
         assert len(keys) == len(set(keys))
         assert {own.text() for own in actions} >= {str(own.text) for own in tab.commands() if own.run}
-        assert ("Draw a sample…" in [own.text() for own in actions]) == (tab is window.delivery)
+        assert ("Check a sample…" in [own.text() for own in actions]) == (tab is window.delivery)
 
 
 @pytest.mark.parametrize("language", ["ko", "en"])

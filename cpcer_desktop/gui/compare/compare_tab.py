@@ -127,7 +127,7 @@ class CompareTab(BatchTab):
             Command("file", Message("Add results…"), self.engines.add_folder.click, ("Ctrl+Shift+O",)),
             Command("file", Message("Open a test set…"), self.intake.choose_test_set),
             Command(
-                "sound",
+                "file",
                 Message("Folder of recordings…"),
                 lambda: choose_recordings_folder(self, self.services, self.project),
             ),

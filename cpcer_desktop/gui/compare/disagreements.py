@@ -17,7 +17,7 @@ from cpcer_desktop.project.ranking import Ranking
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.engine_comparison import disagreements_table
 from cpcer_desktop.reports.html_parts import text_html
-from cpcer_desktop.scoring.alignment import CORRECT, DELETION
+from cpcer_desktop.scoring.alignment import CORRECT, DELETION, INSERTION
 from cpcer_desktop.tasks.runner import BackgroundTask, TaskRunner
 
 _LONGEST_PIECE = 600
@@ -111,14 +111,15 @@ class DisagreementsPanel(QWidget):
 
 
 def _diff_html(pieces: DiffPieces) -> str:
-    """Return an engine's text as HTML, with omissions struck through and wrong or added words underlined."""
+    """Return an engine's text as HTML: omissions struck through, wrong words underlined, added ones in italics."""
 
     def piece(text: str, kind: str) -> str:
         words = text_html(wording.truncate(text.replace("\n", " "), _LONGEST_PIECE))
         if kind == CORRECT:
             return words
         ink, fill = colours().highlights[kind]
-        cue = "line-through" if kind == DELETION else "underline"
-        return f'<span style="color: {ink}; background: {fill}; text-decoration: {cue}">{words}</span>'
+        line = "line-through" if kind == DELETION else "underline"
+        cue = "font-style: italic" if kind == INSERTION else f"text-decoration: {line}"
+        return f'<span style="color: {ink}; background: {fill}; {cue}">{words}</span>'
 
     return "".join(piece(*text_and_kind) for text_and_kind in pieces)

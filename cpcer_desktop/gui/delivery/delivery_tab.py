@@ -110,7 +110,10 @@ class DeliveryTab(BatchTab):
         return super().is_busy or self.recordings.is_busy
 
     def commands(self) -> Sequence[Command]:
-        intake, command = self.intake, partial(Command, is_enabled=lambda: self.project.pairs)
+        def has_pairs() -> bool:
+            return bool(self.project.pairs)
+
+        intake, command = self.intake, partial(Command, is_enabled=has_pairs, is_listed=has_pairs)
         return [
             Command("file", Message("Add references…"), self.sources["ref"].add_folder.click, ("Ctrl+O",)),
             Command("file", Message("Add results…"), self.sources["hyp"].add_folder.click, ("Ctrl+Shift+O",)),
@@ -123,11 +126,11 @@ class DeliveryTab(BatchTab):
                 self.summary.toggle_fold,
                 ("Ctrl+L",),
                 is_checked=lambda: self.summary.is_folded,
-            ),
+            ).unlisted(),
             command("review", Message("Go on reviewing"), self.run_next_step, ("F8",)),
             command("review", Message("Check a sample…"), self.check_sample),
             command("review", Message("Take a corrected delivery…"), intake.choose_corrected_delivery),
-            Command("review", Message("Folder of recordings…"), intake.choose_recordings),
+            Command("file", Message("Folder of recordings…"), intake.choose_recordings),
             command("export", Message("Sheet for the transcriber (XLSX)…"), self._export_sheets),
             command("export", Message("Corrected transcripts…"), partial(self._export_corrected, "hyp")),
             command("more_exports", Message("Corrected references…"), partial(self._export_corrected, "ref")),

@@ -6,14 +6,21 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.gui.files.project_keeper import save_offer
 from cpcer_desktop.gui.pair.menu_commands import pair_commands, pair_key_hints
 from cpcer_desktop.gui.pair.pair_view import PairView
 from cpcer_desktop.gui.pair.session import PairSession
 from cpcer_desktop.gui.tab import Services
-from cpcer_desktop.gui.widgets.actions import MENU_TITLES, Command, MenuName, add_commands, add_menu, escape_mnemonics
+from cpcer_desktop.gui.widgets.actions import (
+    MENU_TITLES,
+    Command,
+    CommandMenu,
+    MenuName,
+    add_commands,
+    escape_mnemonics,
+)
 from cpcer_desktop.gui.widgets.banner import Banner
 from cpcer_desktop.gui.widgets.box_layouts import column, is_short_window, row
 from cpcer_desktop.gui.widgets.captions import on_restyle, set_accessible_name
@@ -26,7 +33,7 @@ from cpcer_desktop.reports import wording
 from cpcer_desktop.review.differences import WordChange
 
 _STORAGE_MS = 400
-_MENUS: tuple[MenuName, ...] = "edit", "view", "review", "sound", "export", "more_exports"
+_MENUS: tuple[MenuName, ...] = "file", "edit", "view", "review", "export", "more_exports"
 
 
 class DetailDialog(Dialog):
@@ -108,21 +115,19 @@ class DetailDialog(Dialog):
         """Return a button with all the commands, since a dialog has no menu bar."""
         more, dialog_commands = button("⋯", role="bare"), self._commands()
         set_accessible_name(more, Message("More"))
-        more.setMenu(menu := QMenu(more))
+        more.setMenu(menu := CommandMenu(more, Message("More"), self))
         commands = [*dialog_commands, *pair_commands(self.view, self._services)]
         for name in _MENUS:
-            self.addActions(
-                add_commands(
-                    add_menu(menu, MENU_TITLES[name]), [command for command in commands if command.menu == name]
-                )
-            )
+            menu.add_submenu(submenu := CommandMenu(menu, MENU_TITLES[name], self))
+            submenu.add(command for command in commands if command.menu == name)
+        add_commands(self, [command for command in commands if command.menu == "sound"])
         return more
 
     def _commands(self) -> list[Command]:
         return [
             Command("edit", Message("Undo"), partial(self._undo_or_redo, -1), ("Ctrl+Z",)),
             Command("edit", Message("Redo"), partial(self._undo_or_redo, 1), ("Ctrl+Y", "Ctrl+Shift+Z")),
-            Command("edit", Message("Save the work"), self._services.save_project, ("Ctrl+S",)),
+            Command("file", Message("Save the work"), self._services.save_project, ("Ctrl+S",)),
             Command("view", Message("Previous file"), partial(self.step, -1), ("Alt+Left",)),
             Command("view", Message("Next file"), partial(self.step, 1), ("Alt+Right",)),
         ]

@@ -243,7 +243,7 @@ def _progress_text(row: DeliveryRow) -> str:
 def _progress_look(row: DeliveryRow) -> CellStyle:
     if not (row.judged and row.errors):
         return MUTED_STYLE
-    return CellStyle("text" if row.is_unjudged else "good", bar=row.judged / row.errors)
+    return CellStyle("text" if row.is_unjudged else "muted", bar=row.judged / row.errors)
 
 
 def _status_look(row: DeliveryRow) -> CellStyle:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QTextCharFormat
 from PySide6.QtWidgets import QTextEdit, QWidget
 
 from cpcer_desktop.formats import (
@@ -49,10 +49,11 @@ from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.scoring.tokens import Span
 from cpcer_desktop.tasks.runner import BackgroundTask
 
-_TEMPLATE_FIELDS = {
-    "speaker": (Message("Speaker"), "accent"),
-    "time": (Message("Time"), "warning"),
-    "text": (Message("Speech"), "good"),
+_TEMPLATE_FIELDS = {"speaker": Message("Speaker"), "time": Message("Time"), "text": Message("Speech")}
+_FIELD_UNDERLINES = {
+    "speaker": QTextCharFormat.UnderlineStyle.SingleUnderline,
+    "time": QTextCharFormat.UnderlineStyle.DotLine,
+    "text": QTextCharFormat.UnderlineStyle.NoUnderline,
 }
 _INSTRUCTIONS = Message(
     "If the preview is right, press “Apply”. If not, select the speaker’s name in one turn and press “Speaker”. "
@@ -110,10 +111,10 @@ class TemplateBuilder(Card):
         set_accessible_name(self.editor, Message("The text to mark"))
         self.buttons = {
             field: button(name, partial(self.assign_selection, field), "verdict")
-            for field, (name, _) in _TEMPLATE_FIELDS.items()
+            for field, name in _TEMPLATE_FIELDS.items()
         }
-        for field, field_button in self.buttons.items():
-            field_button.setProperty("tone", _TEMPLATE_FIELDS[field][1])
+        for field_button in self.buttons.values():
+            field_button.setProperty("tone", "accent")
         self.template = line_edit(Message("The layout appears here"), self.template_changed.emit)
         bar = row(
             *self.buttons.values(), None, button(Message("Start again"), self._clear, "link"), margins=BAR_MARGINS
@@ -176,10 +177,11 @@ class TemplateBuilder(Card):
             set_style_flag(field_button, "given", field in self._field_spans)
         for field, span in self._field_spans.items():
             selections.append(selection := QTextEdit.ExtraSelection())
-            ink, fill = map(QColor, colours().tone(_TEMPLATE_FIELDS[field][1]))
+            ink, fill = map(QColor, colours().tone("accent"))
             selection.cursor = self.editor.content.cursor(*span)
             selection.format.setForeground(ink)
             selection.format.setBackground(fill)
+            selection.format.setUnderlineStyle(_FIELD_UNDERLINES[field])
         self.editor.setExtraSelections(selections)
 
 

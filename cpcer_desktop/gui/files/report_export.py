@@ -269,7 +269,7 @@ class ReportExporter:
                 write_pdfs(self._window, self._services, {path: html})
 
     def _format_commands(self) -> list[Command]:
-        def is_enabled(export_format: _ExportFormat) -> bool:
+        def is_listed(export_format: _ExportFormat) -> bool:
             return self._tab().lists_errors or not export_format.is_error_list
 
         return [
@@ -277,7 +277,7 @@ class ReportExporter:
                 "more_exports",
                 export_format.text,
                 partial(self._export, export_format),
-                is_enabled=partial(is_enabled, export_format),
+                is_listed=partial(is_listed, export_format),
             )
             for export_format in _EXPORT_FORMATS
         ]

@@ -42,6 +42,7 @@ from cpcer_desktop.scoring.problems import SIDES, Side
 from cpcer_desktop.scoring.settings import Settings
 
 _LINES_BESIDE_A_NOTICE, _NARROWEST_CHECKBOX = 6, 40
+_FOOT_HEIGHT = 24
 _PLACEHOLDERS = {
     "ref": Message("Type or paste the correct transcript, or drop a file here."),
     "hyp": Message("Type or paste the recognition result, or drop a file here."),
@@ -90,6 +91,7 @@ class InputPane(DropCard):
         bar = row(self.title, 4, self.name, *tools, margins=BAR_MARGINS, grows=self.name)
         self._text = container(column(divider(), self.editor, self.find_bar, grows=self.editor))
         links = self.proofread_link, self.reading_link
+        self.status.setMinimumHeight(_FOOT_HEIGHT)  # The panes' feet are level, with or without a link.
         self._foot = container(column(divider(), row(self.status, *links, margins=(13, 3, 9, 3), grows=self.status)))
         self.setLayout(column(bar, self._text, self.banner, self._foot, grows=self._text))
         self._connect()
@@ -97,7 +99,7 @@ class InputPane(DropCard):
 
     def set_folded(self, is_folded: bool) -> None:
         """Hide or show the editor. While it is hidden, notices stay visible and the counts move beside the name."""
-        for widget in (self._text, self._foot, self._clear):
+        for widget in (self._text, self._foot):
             widget.setVisible(not is_folded)
         self.fold_button.setIcon(QIcon(str(GUI_FOLDER / "icons" / ("down.svg" if is_folded else "up.svg"))))
         self._show_state()
@@ -187,15 +189,16 @@ class InputPane(DropCard):
         self.editor.setAccessibleName(title)
         self.editor.setReadOnly(pair_side.is_locked or pair_side.needs_loading)
         self.no_speakers.setChecked(self.side in pair.rules.no_speakers)
-        self.no_speakers.setVisible(not is_folded or self.no_speakers.isChecked())
+        is_open = not is_folded and not pair_side.is_blank
+        self.no_speakers.setVisible(is_open or self.no_speakers.isChecked())
+        self._clear.setVisible(is_open)
         self.save_button.setVisible(pair_side.has_edits_to_save and (bool(pair_side.path) or not pair.match))
         self._file_buttons.setVisible(pair.match is None)
         self.swap_button.setVisible(self.side == "ref" and can_swap_sides(pair))
         self.more.setVisible(not pair_side.is_blank)
-        self.reading_link.setEnabled(not pair_side.is_blank)
         offers_proofreading = self.side == "ref" and pair_side.is_blank and not pair.expects_reference
         self.proofread_link.setVisible(offers_proofreading)
-        self.reading_link.setVisible(not offers_proofreading)
+        self.reading_link.setVisible(not pair_side.is_blank)
         self.status.setText(reading)
         self.banner.show_problems([*filter(None, [self.file.problem]), *self._problems])
         # A notice takes its room from the result, unless the window could then outgrow the screen.

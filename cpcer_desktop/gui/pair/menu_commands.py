@@ -37,17 +37,20 @@ class PairExporter:
         main = partial(Command, "export", is_enabled=lambda: self._session.details or self._is_proofread)
         other = partial(Command, "more_exports", is_enabled=lambda: self._session.details is not None)
 
-        def corrected(side: Side, text: Message) -> Command:
-            return other(text, partial(self.export, side), current_text=partial(self._item_text, side, text))
+        def corrected(side: Side, text: Message, is_listed: Callable[[], object]) -> Command:
+            current_text = partial(self._item_text, side, text)
+            return other(text, partial(self.export, side), current_text=current_text, is_listed=is_listed)
 
         return [
             main(Message("Sheet for the transcriber (XLSX)…"), self._export_sheet),
             main(
                 _CORRECTED, lambda: self.export("final" if self._is_settling else "hyp"), current_text=self._main_text
             ),
-            corrected("hyp", Message("Corrected hypothesis…")),
-            corrected("ref", Message("Corrected reference…")),
-            other(_FINAL, partial(self.export, "final")),
+            corrected("hyp", Message("Corrected hypothesis…"), lambda: self._is_settling),
+            corrected("ref", Message("Corrected reference…"), lambda: not self._is_proofread),
+            other(
+                _FINAL, partial(self.export, "final"), is_listed=lambda: not (self._is_settling or self._is_proofread)
+            ),
         ]
 
     def export(self, version: "CorrectedVersion") -> None:
@@ -191,14 +194,22 @@ def _edit_commands(view: PairView) -> list[Command]:
     def is_folded() -> bool:
         return view.input.is_folded
 
-    return [
-        Command("edit", Message("Find…"), partial(find, False), ("Ctrl+F",), starts_group=True),
-        Command("edit", Message("Find and replace…"), partial(find, True), ("Ctrl+H",)),
-        Command("view", Message("Switch between input and review"), view.switch_mode, ("Ctrl+E",), starts_group=True),
+    editing = partial(Command, "edit", is_listed=partial(_has_input, view))
+    with_buttons = [
+        Command("view", Message("Switch between input and review"), view.switch_mode, ("Ctrl+E",)),
         Command("view", Message("Fold the editors away"), view.input.toggle_fold, ("Ctrl+L",), can_fold, is_folded),
         Command("view", Message("Next error"), partial(step, 1), ("F8",)),
         Command("view", Message("Previous error"), partial(step, -1), ("Shift+F8",)),
     ]
+    return [
+        editing(Message("Find…"), partial(find, False), ("Ctrl+F",), starts_group=True),
+        editing(Message("Find and replace…"), partial(find, True), ("Ctrl+H",)),
+        *map(Command.unlisted, with_buttons),
+    ]
+
+
+def _has_input(view: PairView) -> bool:
+    return not (view.session.pair.ref.is_blank and view.session.pair.hyp.is_blank)
 
 
 def _review_commands(view: PairView) -> list[Command]:
@@ -213,7 +224,13 @@ def _review_commands(view: PairView) -> list[Command]:
         return view.is_reviewing and has_error() and view.review.correction_form.isHidden()
 
     def on_error(text: Message, key: str, run: Callable[["ReviewPage"], object]) -> Command:
-        return Command("review", text, lambda: run(view.review), (key,), can_judge)
+        return Command("review", text, lambda: run(view.review), (key,), can_judge).unlisted()
+
+    def lists_errors() -> bool:
+        return view.is_reviewing and not view.is_proofreading
+
+    def has_two_sides() -> bool:
+        return _has_input(view) and not view.is_proofreading
 
     def is_sample() -> bool:
         return view.session.pair.ref.is_unchecked
@@ -221,9 +238,9 @@ def _review_commands(view: PairView) -> list[Command]:
     # Only a delivery has samples, but the shortcut list is built from the pair tab, so the key is listed there too.
     finish = Command(
         "review", Message("The sample is done"), view.finish_sample, ("Ctrl+Return", "Ctrl+Enter"), is_sample
-    )
+    ).unlisted()
     return [
-        Command("review", Message("Correct this error…"), correct, ("F2",), has_error),
+        Command("review", Message("Correct this error…"), correct, ("F2",), has_error, is_listed=lists_errors),
         on_error(
             Message("The hypothesis takes the reference’s words"),
             "Ctrl+T",
@@ -237,9 +254,16 @@ def _review_commands(view: PairView) -> list[Command]:
         on_error(Message("Add to equivalents"), "Ctrl+G", lambda page: page.equate_current()),
         on_error(Message("Judge all equal errors at once"), "Ctrl+Shift+A", lambda page: page.verdicts.cycle_scope()),
         on_error(Message("Edit the note"), "Ctrl+Shift+N", lambda page: page.begin_note()),
-        on_error(Message("Next unjudged error"), "Ctrl+J", lambda page: page.next_unjudged()),
+        on_error(Message("Next unjudged error"), "Ctrl+J", lambda page: page.next_unjudged())._replace(
+            is_listed=lists_errors
+        ),
         finish if view.session.pair.match else finish._replace(run=None, keys=("Ctrl+Enter",)),
-        Command("review", Message("Name the two sides…"), view.input.panes["ref"].editing.name_sides),
+        Command(
+            "review",
+            Message("Name the two sides…"),
+            view.input.panes["ref"].editing.name_sides,
+            is_listed=has_two_sides,
+        ),
         *(Command("review", text, keys=(key,)) for text, key in _SINGLE_KEYS + _PROOFREADING_KEYS),
     ]
 
@@ -251,9 +275,13 @@ def _playback_commands(view: PairView) -> list[Command]:
         return playback.bar.path is not None and not view.is_reviewing
 
     return [
-        Command("sound", Message("Open a recording…"), playback.bar.choose),
-        Command("sound", Message("Folder of recordings…"), playback.recording.choose_folder),
-        Command("sound", Message("Time offset…"), playback.choose_offset, is_enabled=lambda: view.session.details),
+        Command("file", Message("Open a recording…"), playback.bar.choose),
+        Command(
+            "file",
+            Message("Folder of recordings…"),
+            playback.recording.choose_folder,
+            is_listed=lambda: playback.bar.path is None,
+        ),
         *playback.bar.commands(),
         Command("sound", Message("Play from the cursor"), view.play_from_cursor, ("Shift+F4",), can_play_from_cursor),
     ]

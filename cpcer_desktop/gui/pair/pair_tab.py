@@ -1,6 +1,7 @@
 """The “One pair” tab and its worked example, which scores CER 3/45 and cpCER 5/45."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -81,9 +82,10 @@ class PairTab(Tab):
         return self.view.is_busy
 
     def commands(self) -> Sequence[Command]:
+        opening = partial(Command, "file", is_listed=lambda: not self.view.is_reviewing)
         return [
-            Command("file", Message("Open reference…"), self.panes["ref"].file.choose, ("Ctrl+O",), starts_group=True),
-            Command("file", Message("Open hypothesis…"), self.panes["hyp"].file.choose, ("Ctrl+Shift+O",)),
+            opening(Message("Open reference…"), self.panes["ref"].file.choose, ("Ctrl+O",)),
+            opening(Message("Open hypothesis…"), self.panes["hyp"].file.choose, ("Ctrl+Shift+O",)),
             *pair_commands(self.view, self._services),
         ]
 

@@ -352,6 +352,7 @@ class ProofreadEditor(TrackedText):
             self._composing_at, self._is_composing = self.position(), True
             inserted = QTextCharFormat()
             inserted.setForeground(QColor(colours().good))
+            inserted.setFontUnderline(True)
             self.setCurrentCharFormat(inserted)
         self.typing.emit()
         super().inputMethodEvent(event)

@@ -243,6 +243,7 @@ class TrackedText(QPlainTextEdit):
         struck.setForeground(QColor(colours().error))
         struck.setFontStrikeOut(True)
         inserted.setForeground(QColor(colours().good))
+        inserted.setFontUnderline(True)
         cursor, end = QTextCursor(self.document().findBlockByNumber(first)), self.document().findBlockByNumber(last)
         cursor.beginEditBlock()
         cursor.setPosition(end.position() + end.length() - 1, QTextCursor.MoveMode.KeepAnchor)
@@ -345,12 +346,9 @@ class TrackedText(QPlainTextEdit):
         for highlight in self._highlights_by_utterance.get(self.draft.lines[index].utterance, ()):
             span = self._moved(self._highlights[0], highlight.start, highlight.end)
             outline = palette.accent if highlight.id == self.current_finding else None
-            if highlight.severity == "hint":
-                fill(*span, QColor(Qt.GlobalColor.transparent), outline)
-            else:
-                fill(*span, with_opacity(palette.error if highlight.severity == "error" else "#f5b800", 0.22), outline)
-            ink = QColor(palette.error if highlight.severity == "error" else palette.warning)
             is_hint = highlight.severity == "hint"
+            ink, background = map(QColor, palette.tone("muted" if is_hint else highlight.severity))
+            fill(*span, QColor(Qt.GlobalColor.transparent) if is_hint else background, outline)
             painter.setPen(QPen(ink, 1.6, Qt.PenStyle.DotLine) if is_hint else QPen(with_opacity(ink, 0.5), 1))
             for rect in rects(*span):
                 painter.drawLine(rect.bottomLeft() + QPointF(1, -1), rect.bottomRight() + QPointF(-1, -1))

@@ -8,6 +8,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
+from cpcer_desktop.formats import clean_text
 from cpcer_desktop.gui.rules.rules_binding import RulesBinding
 from cpcer_desktop.gui.widgets.box_layouts import column, row
 from cpcer_desktop.gui.widgets.captions import on_restyle, set_accessible_name, set_style_flag, set_translated
@@ -17,8 +18,9 @@ from cpcer_desktop.project.options import OPTIONS, Option
 from cpcer_desktop.project.rules import format_percent
 from cpcer_desktop.review.detectors import CHECKS
 from cpcer_desktop.scoring.problems import InputError, first_few
+from cpcer_desktop.scoring.settings import parse_fillers
 
-_LONGEST_SECONDS, _NARROWEST_CHOICE = 3600, 90
+_LONGEST_SECONDS, _NARROWEST_CHOICE = 3600, 60
 _HIGHEST_LIKELY_LIMIT, _LARGEST_COUNT, _NAMED_CHOICES = 50, 100_000, 2
 
 
@@ -28,7 +30,7 @@ class OptionField(QWidget):
     `has_own_label` is true if the control names itself and needs no label beside it.
     """
 
-    has_own_label = False
+    has_own_label = is_always_enabled = False
 
     def __init__(self, binding: RulesBinding, option: Option) -> None:
         super().__init__()
@@ -50,7 +52,7 @@ class OptionField(QWidget):
 
     def _refresh(self) -> None:
         rules, needs = self.binding.rules, self.option.needs
-        self.setEnabled(not needs or OPTIONS[needs].get(rules))
+        self.setEnabled(self.is_always_enabled or not needs or OPTIONS[needs].get(rules))
         self.show_value(self.option.get(rules))
 
 
@@ -156,33 +158,27 @@ class NumberField(OptionField):
             self.box.setValue(value)
 
 
-class ListField(OptionField):
-    """A link that opens the editor of a list option.
+def open_list_editor(parent: QWidget, binding: RulesBinding, option: Option) -> None:
+    from cpcer_desktop.gui.rules.list_option_dialog import ListOptionDialog
 
-    A list that depends on no other switch has its own check box, and `kept` holds the list while that is off.
-    """
+    ListOptionDialog(parent, binding, option).open()
+
+
+class ListField(OptionField):
+    """A check box for a list option, and a link that opens its editor. `kept` holds the list while it is off."""
 
     has_own_label = True
 
     def build(self) -> None:
         self.kept: dict[str, Any] = {}
         self.box = checkbox(self.option.label, self._switch)
-        self.edit = button("", self.open_editor, "link")
+        self.edit = button("", self._open_editor, "link")
         set_accessible_name(self.edit, Message("{list}: edit…", list=self.option.label))
         self.setLayout(row(self.box, self.edit))
-        self.box.setHidden(bool(self.option.needs))
 
     def show_value(self, value: Sequence[Any]) -> None:
         _set_checked_silently(self.box, bool(value))
-        if self.option.needs:
-            self.edit.setText(f"{self.option.label}…")
-        else:
-            self.edit.setText(tr("{count:,} listed · Edit…", count=len(value)) if value else tr("Enter a list…"))
-
-    def open_editor(self) -> None:
-        from cpcer_desktop.gui.rules.list_option_dialog import ListOptionDialog
-
-        ListOptionDialog(self, self.binding, self.option).open()
+        self.edit.setText(tr("{count:,} listed · Edit…", count=len(value)) if value else tr("Enter a list…"))
 
     def _switch(self, is_on: bool) -> None:
         if not is_on:
@@ -192,7 +188,43 @@ class ListField(OptionField):
             self.put(kept)
         else:
             _set_checked_silently(self.box, False)
-            self.open_editor()
+            self._open_editor()
+
+    def _open_editor(self) -> None:
+        open_list_editor(self, self.binding, self.option)
+
+
+class FillerField(OptionField):
+    """The filler list as a line of text, and a link to the editor that can reset it."""
+
+    has_own_label = is_always_enabled = True
+
+    def build(self) -> None:
+        self._is_typing = False
+        self.words = line_edit(self.option.label, self._apply_typed_words)
+        self.words.setClearButtonEnabled(False)
+        self.edit = button(Message("Edit…"), lambda: open_list_editor(self, self.binding, self.option), "link")
+        set_accessible_name(self.edit, Message("{list}: edit…", list=self.option.label))
+        self.remark = label(role="problem", wrap=True)
+        self.setLayout(column(row(self.words, self.edit, grows=self.words), self.remark, spacing=4))
+        self.setFocusProxy(self.words)
+
+    def show_value(self, value: Sequence[str]) -> None:
+        if not self._is_typing:
+            self.words.setText(", ".join(value))
+            self.words.setCursorPosition(0)
+            self.remark.hide()
+
+    def _apply_typed_words(self, text: str) -> None:
+        self._is_typing = True
+        try:
+            self.put(parse_fillers(clean_text(text)))
+            self.remark.hide()
+        except InputError as error:
+            self.remark.setText(str(error))
+            self.remark.show()
+        finally:
+            self._is_typing = False
 
 
 class LimitField(OptionField):
@@ -266,7 +298,7 @@ _FIELD_CLASSES: dict[str, Callable[[RulesBinding, Option], OptionField]] = {
     "signs": ListField,
     "pairs": ListField,
     "percent": LimitField,
-    "words": ListField,
+    "words": FillerField,
     "lines": ListField,
     "groups": ListField,
 }

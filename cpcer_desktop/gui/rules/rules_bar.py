@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtWidgets import QWidget
 
-from cpcer_desktop.gui.rules.option_fields import make_option_field
+from cpcer_desktop.gui.rules.option_fields import make_option_field, open_list_editor
 from cpcer_desktop.gui.rules.rules_binding import RulesBinding
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets.box_layouts import LayoutItem, container, row
@@ -16,7 +16,7 @@ from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.options import OPTIONS
 
 _BASIC_OPTIONS = "unit", "normalization", "drop_fillers"
-_GAP, _NARROWEST_CHOICE = 6, 60
+_GAP = 6
 
 
 class RulesBar(QWidget):
@@ -35,20 +35,23 @@ class RulesBar(QWidget):
         items: list[LayoutItem] = []
         for field in self.fields.values():
             set_accessible_name(field, field.option.label, field.option.help)
-            items += [field, _GAP] if field.has_own_label else [self._captions[field], field, _GAP]
+            items += [field] if field.has_own_label else [self._captions[field], field]
         for caption in self._captions.values():
             caption.setMinimumWidth(1)
-        self.fields["normalization"].setMinimumWidth(_NARROWEST_CHOICE)  # It gives way on a small screen.
-        self.basic = container(row(*items[:-1]))
-        self.more = button(Message("Scoring rules…"), self.open_rules_dialog)
+        fillers = OPTIONS["fillers"]
+        self.filler_link = button(Message("List…"), lambda: open_list_editor(self, binding, fillers), "link")
+        set_accessible_name(self.filler_link, fillers.label, fillers.help)
+        *others, switch = items
+        self.basic = container(row(*others, row(switch, self.filler_link, spacing=0)))
+        self.more = button(Message("Rules…"), self.open_rules_dialog)
         self.setLayout(row(None, self.basic, self.more))
         binding.changed.connect(self._show)
         self._show()
 
     def sizeHint(self) -> QSize:
         """Count the captions even while they are hidden, so that they return when there is room."""
-        parts = *self.fields.values(), *self._captions.values()
-        basic = sum(widget.sizeHint().width() + _GAP for widget in parts) + _GAP * (len(self.fields) - 1)
+        parts = *self.fields.values(), *self._captions.values(), self.filler_link
+        basic = sum(widget.sizeHint().width() + _GAP for widget in parts)
         return QSize(basic * (not self.basic.isHidden()) + self.more.sizeHint().width(), super().sizeHint().height())
 
     def event(self, event: QEvent) -> bool:
@@ -65,7 +68,7 @@ class RulesBar(QWidget):
         panel = RulesDialog(self, self._services, self._binding, self._switched_off_lists())
         panel.open()
         if key:
-            panel.fields[key].setFocus()
+            panel.go_to(key)
 
     def _show(self) -> None:
         rules = self._binding.rules

@@ -3,12 +3,12 @@
 Named rules are files in a folder beside the settings, so they can be passed on to other people.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QGridLayout, QScrollArea, QWidget
 
 from cpcer_desktop.formats.safe_write import write_failure_message
@@ -19,6 +19,7 @@ from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.actions import Command, add_commands
 from cpcer_desktop.gui.widgets.box_layouts import DIALOG_MARGINS, Card, column, container, row
 from cpcer_desktop.gui.widgets.captions import Text, set_accessible_name
+from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, button, combo, label, menu_button, set_choices
 from cpcer_desktop.gui.widgets.dialogs import Dialog
 from cpcer_desktop.i18n import Message, tr
@@ -33,7 +34,7 @@ from cpcer_desktop.project.options import (
 )
 from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.reports.wording import printable, problem_text
-from cpcer_desktop.scoring.problems import InputError
+from cpcer_desktop.scoring.problems import InputError, first_few
 
 _IN_USE, _USER_DEFAULTS = "in use", "own"
 
@@ -151,19 +152,22 @@ class SavedRulesBar(QWidget):
             self._show()
 
 
-_LEFT_SECTIONS = "tokens", "notation", "timing"
-_RIGHT_SECTIONS = "contract", "scope"
-_LINE_HEIGHT, _SCROLL_BAR, _DETAIL_COLUMNS = 22, 12, 2
+_MAIN_LINES = ("unit",), ("normalization",), ("drop_fillers", "fillers"), ("threshold",), ("guideline",)
+_MAIN_OPTIONS = {*chain(*_MAIN_LINES), "min_accuracy"}
+_LEFT_SECTIONS = "notation", "timing", "scope"
+_RIGHT_SECTIONS = "contract", "guideline"
+_FOLDED_SIZE, _UNFOLDED_SIZE = (660, 380), (900, 640)
+_LINE_HEIGHT, _SCROLL_BAR, _TITLE_BAR, _NAMED_OPTIONS = 22, 12, 32, 3
 
 
 class RulesDialog(Dialog):
-    """The dialog with every scoring option. Each change applies at once and can be undone in the main window.
+    """The main scoring options, with the rest folded away.
 
-    `kept` holds the lists that are switched off.
+    Each change applies at once and can be undone in the main window. `kept` holds the lists that are switched off.
     """
 
     def __init__(self, parent: QWidget, services: Services, binding: RulesBinding, kept: dict[str, Any]) -> None:
-        super().__init__(parent, Message("Scoring rules"), (900, 540))
+        super().__init__(parent, Message("Scoring rules"), _FOLDED_SIZE)
         self._binding, self._kept = binding, kept
         self.fields: dict[str, OptionField] = {}
         self.named = SavedRulesBar(services, binding)
@@ -174,20 +178,64 @@ class RulesDialog(Dialog):
             "small",
             wrap=True,
         )
-        halves = row(spacing=11)
-        for share, sections in ((9, _LEFT_SECTIONS), (10, _RIGHT_SECTIONS)):
-            halves.addLayout(column(*map(self._section, sections), spacing=9), share)
-        body = QScrollArea(widgetResizable=True)
-        body.setWidget(container(column(self._guideline_section(), halves, spacing=9)))
+        self.help.setMinimumHeight(2 * self.help.fontMetrics().height())  # A longer text must not move the options.
+        main = self._main_section()
+        self.fold_button = button(Message("Show all rules"), lambda: self.set_unfolded(self.others.isHidden()), "link")
+        self.folded_summary = ElidedLabel("small")
+        halves = [
+            column(*map(self._section, sections), None, spacing=9) for sections in (_LEFT_SECTIONS, _RIGHT_SECTIONS)
+        ]
+        self.others = container(row(*halves, spacing=11))
+        self.others.hide()
+        folding = row(self.fold_button, self.folded_summary, grows=self.folded_summary)
+        self._body = body = QScrollArea(widgetResizable=True)
+        body.setWidget(container(column(main, folding, self.others, None, spacing=6)))
         body.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         set_accessible_name(body, Message("Scoring rules"))
         foot = row(self.help, button(Message("Close"), self.reject), spacing=16, grows=self.help)
         self.setLayout(column(self.named, body, foot, margins=DIALOG_MARGINS, spacing=10, grows=body))
-        wanted = halves.sizeHint().width() + _SCROLL_BAR + 2 * DIALOG_MARGINS[0]
-        self.resize(max(self.width(), min(wanted, self.screen().availableGeometry().width())), self.height())
+        binding.changed.connect(self._name_folded_options)
+        self._name_folded_options()
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._show_help_for_focus)
+
+    def go_to(self, key: str) -> None:
+        """Put the focus on an option, unfolding it if necessary."""
+        if key not in _MAIN_OPTIONS:
+            self.set_unfolded(True)
+        self.fields[key].setFocus()
+        QTimer.singleShot(0, self, lambda: self._body.ensureWidgetVisible(self.fields[key]))
+
+    def set_unfolded(self, is_unfolded: bool) -> None:
+        """Show or hide the other options, and resize the dialog within the screen."""
+        self.others.setVisible(is_unfolded)
+        self.fold_button.setText(tr("Show the main rules only") if is_unfolded else tr("Show all rules"))
+        room = self.screen().availableGeometry().adjusted(0, _TITLE_BAR, 0, 0)
+        size = QSize(*(_UNFOLDED_SIZE if is_unfolded else _FOLDED_SIZE))
+        if is_unfolded:
+            size.setWidth(max(size.width(), self.others.sizeHint().width() + _SCROLL_BAR + 2 * DIALOG_MARGINS[0]))
+        place = QRect(QPoint(), size.boundedTo(room.size()))
+        place.moveCenter(room.center())
+        self.setGeometry(place)
+        scroll_bar = self._body.verticalScrollBar()
+        if is_unfolded and place.height() < size.height():
+            QTimer.singleShot(0, self, lambda: scroll_bar.setValue(self.fold_button.y()))
+
+    def done(self, result: int) -> None:
+        commit_composition()
+        super().done(result)
+
+    def _name_folded_options(self) -> None:
+        """Name the folded options that change a result. A guideline's details go with the guideline."""
+        names = [
+            str(option.label)
+            for option in OPTIONS.values()
+            if option.key not in _MAIN_OPTIONS and option.section != "guideline" and option.is_set(self._binding.rules)
+        ]
+        self.folded_summary.setText(
+            tr("Also in force: {rules}", rules=first_few(names, _NAMED_OPTIONS)) if names else ""
+        )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Enter and isinstance(watched, OptionField):
@@ -199,16 +247,29 @@ class RulesDialog(Dialog):
             if focused and field.isAncestorOf(focused):
                 self.help.setText(str(field.option.help))
 
+    def _main_section(self) -> Card:
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(14)
+        grid.setVerticalSpacing(6)
+        grid.setColumnStretch(1, 1)
+        for line, keys in enumerate(_MAIN_LINES):
+            *switch, field = (self._field(OPTIONS[key]) for key in keys)
+            is_limit = field.option.kind == "percent"
+            caption = Message("Pass mark") if is_limit else field.option.label
+            grid.addWidget(switch[0] if switch else label(caption, "muted"), line, 0)
+            grid.addLayout(row(field) if switch or is_limit else row(field, None), line, 1)
+        return Card(column(grid, margins=(14, 9, 12, 9)))
+
     def _section(self, key: Any) -> Card:
         grid = QGridLayout()
         grid.setHorizontalSpacing(12)
         grid.setVerticalSpacing(5)
         grid.setColumnStretch(1, 1)
-        options = [option for option in OPTIONS.values() if option.section == key]
-        for line, option in enumerate(_options_starting_a_line(options)):
+        options = [option for option in OPTIONS.values() if option.section == key and option.key not in _MAIN_OPTIONS]
+        for line, option in enumerate(option for option in options if not option.needs):
             field = self._field(option)
             beside = [self._field(other) for other in options if other.needs == option.key]
-            controls = row(field, *beside, spacing=10) if option.kind == "percent" else row(field, *beside, None)
+            controls = row(field, *beside, None)
             grid.setRowMinimumHeight(line, _LINE_HEIGHT)
             if field.has_own_label:
                 grid.addLayout(controls, line, 0, 1, 2)
@@ -217,36 +278,9 @@ class RulesDialog(Dialog):
                 grid.addLayout(controls, line, 1)
         return Card(column(label(SECTIONS[key], "heading"), grid, None, margins=(14, 9, 12, 9), spacing=5))
 
-    def _guideline_section(self) -> Card:
-        """Return the choice of a guideline, with its details folded away."""
-        choice, *details = (option for option in OPTIONS.values() if option.section == "guideline")
-        grid = QGridLayout()
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(5)
-        for number, option in enumerate(details):
-            field = self._field(option)
-            caption = [] if field.has_own_label else [label(option.label, "muted")]
-            grid.addLayout(row(*caption, field, None, spacing=12), *divmod(number, _DETAIL_COLUMNS))
-        self.guideline_details = container(grid)
-        self.guideline_details.hide()
-        self.details_button = button(Message("Show details"), self._toggle_details, "link")
-        heading = row(label(choice.label, "heading"), self._field(choice), self.details_button, None, spacing=12)
-        return Card(column(heading, self.guideline_details, margins=(14, 9, 12, 9), spacing=7))
-
-    def _toggle_details(self) -> None:
-        is_shown = self.guideline_details.isHidden()
-        self.guideline_details.setVisible(is_shown)
-        self.details_button.setText(tr("Hide details") if is_shown else tr("Show details"))
-
     def _field(self, option: Option) -> OptionField:
         field = self.fields[option.key] = make_option_field(self._binding, option)
         if isinstance(field, ListField):
             field.kept = self._kept
         field.installEventFilter(self)
         return field
-
-
-def _options_starting_a_line(options: Sequence[Option]) -> list[Option]:
-    """Return the options that start a line. A dependent option sits beside its switch, and both limits share one."""
-    limits = [option for option in options if option.kind == "percent"]
-    return [option for option in options if not option.needs and option not in limits[1:]]

@@ -104,7 +104,7 @@ class AboutDialog(SectionedTextDialog):
 
 
 _COLUMNS = 3
-_LINE_HEIGHT = 1.15
+_LINE_HEIGHT = 1.1
 ShortcutLines = list[tuple[str, str]]
 
 

@@ -14,11 +14,12 @@ from cpcer_desktop.gui.pair.pair_tab import PairTab
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.rules.rules_bar import RulesBar
 from cpcer_desktop.gui.shell.menus import Menus, WindowCommands
+from cpcer_desktop.gui.shell.recent_files import RecentFilesRow
 from cpcer_desktop.gui.shell.workspace import FileOpener, Workspace
 from cpcer_desktop.gui.sound.recording_analyzer import RecordingAnalyzer
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets.banner import Banner, Problem
-from cpcer_desktop.gui.widgets.box_layouts import column, container, is_short_window, row
+from cpcer_desktop.gui.widgets.box_layouts import column, container, is_short_window, row, set_visible
 from cpcer_desktop.gui.widgets.captions import restyle
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, StatusLabel, button
 from cpcer_desktop.gui.widgets.dialogs import APPLICATION_NAME, local_paths
@@ -143,23 +144,24 @@ class MainWindow(QMainWindow):
         self.workspace = workspace = Workspace(self, services)
         self.opener = FileOpener(self, services, workspace)
         self.rules_bar = RulesBar(services, workspace.rules, lambda: workspace.keeper.switched_off_lists)
-        self.menus = Menus(self.menuBar())
+        self.menus = Menus(self)
         self.commands = WindowCommands(self, services, workspace, self.opener, self.menus)
         self.example = button(Message("Load example"), workspace.load_example)
         self.export = button(Message("Export"), role="menu")
         self.export.setMenu(self.menus.menus["export"])
         self.banner = Banner((0, 0, 0, 8))
+        self.recent_files = RecentFilesRow(preferences, self.opener.open_work_file)
         top = row(
             workspace.tabs,
-            4,
             self.pair.view.switch,
             None,
             self.rules_bar,
             self.example,
             self.export,
             margins=(0, 2, 0, 6),
+            spacing=4,
         )
-        parts = top, self.banner, workspace.pages, self.footer
+        parts = top, self.banner, workspace.pages, self.recent_files, self.footer
         self.setCentralWidget(container(column(*parts, margins=(_MARGIN, 0, _MARGIN, 0), grows=workspace.pages)))
         problems = [preferences.load_problem, None if has_hangul_font() else _NO_HANGUL_FONT]
         self._startup_problems = [Problem(problem) for problem in problems if problem]
@@ -227,11 +229,17 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         current, keeper = self.workspace.tab, self.workspace.keeper
-        self.pair.view.switch.setVisible(current is self.pair)
         is_empty = current.is_empty()
-        self.rules_bar.basic.setVisible(current.shows_basic_rules())
-        self.example.setVisible(is_empty)
-        self.export.setVisible(not is_empty)
+        set_visible(
+            {
+                self.pair.view.switch: current is self.pair and (self.pair.view.is_reviewing or not is_empty),
+                self.rules_bar.basic: current.shows_basic_rules(),
+                self.example: is_empty,
+                self.export: not is_empty,
+            }
+        )
+        self.recent_files.show_files(is_empty)
+        self.menus.update_items()
         self.banner.show_problems([*keeper.problems(), *self._startup_problems])
         self.footer.show_state(keeper.storage_text, str(current.hints()), current.project.rules)
         name = keeper.path and wording.printable(keeper.path.name)

@@ -2,65 +2,67 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import get_args
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMenuBar
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from cpcer_desktop.gui.files.report_export import ReportExporter, ReportMetadataDialog, import_verdicts_from_table
-from cpcer_desktop.gui.preferences import TEXT_SIZES, THEMES
+from cpcer_desktop.gui.preferences import TEXT_SIZES
 from cpcer_desktop.gui.shell.workspace import TAB_TITLES, FileOpener, Workspace
 from cpcer_desktop.gui.tab import Services, Tab
-from cpcer_desktop.gui.widgets.actions import MENU_TITLES, Command, MenuName, add_choices, add_commands, add_menu
-from cpcer_desktop.gui.widgets.captions import Text, set_translated
+from cpcer_desktop.gui.widgets.actions import MENU_TITLES, Command, CommandMenu, MenuName, add_commands
+from cpcer_desktop.gui.widgets.captions import Text
 from cpcer_desktop.gui.widgets.table_view import SORT_KEY
-from cpcer_desktop.i18n import LANGUAGES, Message, current_language, tr
+from cpcer_desktop.i18n import Message, tr
 
 _MENU_BAR_TITLES: dict[MenuName, Message] = {
     "file": Message("&File"),
     "edit": Message("&Edit"),
     "view": Message("&View"),
     "review": Message("&Review"),
-    "sound": Message("&Listen"),
     "help": Message("&Help"),
 }
+_FIRST_SECTION, _TAB_SECTION, _LAST_SECTION = range(3)
 
 
 class Menus:
-    """The menu bar. Each menu has the window's commands, followed by those of the current tab."""
+    """The menu bar. Each menu has the window's commands, around those of the current tab.
 
-    def __init__(self, bar: QMenuBar) -> None:
-        self.menus: dict[MenuName, QMenu] = {name: add_menu(bar, title) for name, title in _MENU_BAR_TITLES.items()}
-        export = self.menus["export"] = QMenu(bar)
-        more = self.menus["more_exports"] = QMenu(export)
-        set_translated(export, export.setTitle, MENU_TITLES["export"])
-        set_translated(more, more.setTitle, MENU_TITLES["more_exports"])
+    Sound commands get only their keys here, because the player has its own buttons and menu.
+    """
+
+    def __init__(self, window: QMainWindow) -> None:
+        self._window, bar = window, window.menuBar()
+        titles = {name: title for name, title in (MENU_TITLES | _MENU_BAR_TITLES).items() if name != "sound"}
+        self.menus: dict[MenuName, CommandMenu] = {
+            name: CommandMenu(bar, title, window) for name, title in titles.items()
+        }
+        for name in _MENU_BAR_TITLES:
+            bar.addMenu(self.menus[name])
         self._commands: dict[Tab | None, list[Command]] = {}
         self._tab_actions: dict[Tab, list[QAction]] = {}
-        self._after_tabs: dict[MenuName, QAction] = {}
 
-    def reserve_place_for_tabs(self) -> None:
-        """Mark the current end of each menu as the place for tabs' commands, however late a tab is built."""
-        self._after_tabs = {name: menu.addSeparator() for name, menu in self.menus.items()}
-
-    def add(self, commands: Sequence[Command], tab: Tab | None = None) -> None:
+    def add(self, commands: Sequence[Command], section: int, tab: Tab | None = None) -> None:
         self._commands.setdefault(tab, []).extend(commands)
-        for name in get_args(MenuName):
+        actions = add_commands(self._window, [command for command in commands if command.menu == "sound"])
+        for name, menu in self.menus.items():
             if menu_commands := [command for command in commands if command.menu == name]:
                 # The three main exports are one group, although the tab gives two of them.
                 first = menu_commands[0]._replace(starts_group=name != "export")
-                actions = add_commands(self.menus[name], [first, *menu_commands[1:]])
-                if tab:
-                    self.menus[name].insertActions(self._after_tabs[name], actions)
-                    self._tab_actions.setdefault(tab, []).extend(actions)
+                actions += menu.add([first, *menu_commands[1:]], section)
+        if tab:
+            self._tab_actions.setdefault(tab, []).extend(actions)
 
     def show_for(self, tab: Tab) -> None:
         """Show only this tab's commands. Hidden actions have no shortcuts, so tabs may use the same keys."""
         for owner, actions in self._tab_actions.items():
             for action in actions:
                 action.setVisible(owner is tab)
-        for menu in self.menus.values():
-            menu.menuAction().setVisible(any(item.isVisible() and not item.isSeparator() for item in menu.actions()))
+        self.update_items()
+
+    def update_items(self) -> None:
+        for name in _MENU_BAR_TITLES:
+            self.menus[name].menuAction().setVisible(self.menus[name].update_items())
 
     def sections(self, tabs: Mapping[Tab, Text]) -> Mapping[Text, list[Command]]:
         """Group the commands for the shortcut list: the first tab's by menu, then each other tab's extra commands."""
@@ -90,65 +92,66 @@ class WindowCommands:
                 *self._view_commands(),
                 *self._help_commands(),
                 *exporter.commands(),
-            ]
+            ],
+            _FIRST_SECTION,
         )
-        menus.reserve_place_for_tabs()
-        menus.menus["export"].addMenu(menus.menus["more_exports"])
-        menus.menus["file"].addMenu(menus.menus["export"])
-        menus.add([Command("file", Message("Quit"), window.close, ("Ctrl+Q",)), *self._review_commands()])
-        self._add_appearance_menus()
+        menus.menus["export"].add_submenu(menus.menus["more_exports"], _LAST_SECTION)
+        menus.menus["file"].add_submenu(menus.menus["export"], _LAST_SECTION, self._has_input)
+        quit_command = Command("file", Message("Quit"), window.close, ("Ctrl+Q",))
+        menus.add([quit_command, *self._review_commands()], _LAST_SECTION)
         self._add_tab(workspace.tab)
         workspace.built.connect(self._add_tab)
 
     def _add_tab(self, tab: Tab) -> None:
-        self._menus.add(tab.commands(), tab)
+        self._menus.add(tab.commands(), _TAB_SECTION, tab)
         self._menus.show_for(self._workspace.tab)
 
     def _file_commands(self, opener: FileOpener) -> list[Command]:
-        workspace = self._workspace
+        workspace, saving = self._workspace, partial(Command, "file", is_listed=self._has_input)
         return [
             Command("file", Message("New work"), workspace.start_new_project, ("Ctrl+N",)),
             Command("file", Message("Open a work file…"), opener.choose_work_file, ("Ctrl+Alt+O",)),
-            Command("file", Message("Save"), lambda: workspace.keeper.save(), ("Ctrl+S",)),
-            Command("file", Message("Save the work as…"), lambda: workspace.keeper.save_as(), ("Ctrl+Shift+S",)),
-            Command("file", Message("Load example"), workspace.load_example),
+            saving(Message("Save"), lambda: workspace.keeper.save(), ("Ctrl+S",)),
+            saving(Message("Save the work as…"), lambda: workspace.keeper.save_as(), ("Ctrl+Shift+S",)),
+            Command("file", Message("Load example"), workspace.load_example, is_listed=lambda: not self._has_input()),
         ]
 
     def _edit_commands(self) -> list[Command]:
         return [
             Command("edit", Message("Undo"), partial(self._undo_or_redo, "undo"), ("Ctrl+Z",)),
             Command("edit", Message("Redo"), partial(self._undo_or_redo, "redo"), ("Ctrl+Y", "Ctrl+Shift+Z")),
-            Command("edit", Message("Cut"), partial(_call_on_focused_widget, "cut"), ("Ctrl+X",), starts_group=True),
-            Command("edit", Message("Copy"), partial(_call_on_focused_widget, "copy"), ("Ctrl+C",)),
-            Command("edit", Message("Paste"), partial(_call_on_focused_widget, "paste"), ("Ctrl+V",)),
-            Command("edit", Message("Copy the result as text"), self._copy_result, ("Ctrl+Shift+C",)),
+            Command("edit", Message("Cut"), partial(_call_on_focused_widget, "cut"), ("Ctrl+X",)).unlisted(),
+            Command("edit", Message("Copy"), partial(_call_on_focused_widget, "copy"), ("Ctrl+C",)).unlisted(),
+            Command("edit", Message("Paste"), partial(_call_on_focused_widget, "paste"), ("Ctrl+V",)).unlisted(),
             Command(
                 "edit",
-                Message("Scoring rules…"),
-                partial(self._services.edit_rules, ""),
-                ("Ctrl+,",),
-                starts_group=True,
+                Message("Copy the result as text"),
+                self._copy_result,
+                ("Ctrl+Shift+C",),
+                is_listed=self._has_input,
             ),
+            Command("edit", Message("Scoring rules…"), partial(self._services.edit_rules, ""), ("Ctrl+,",)).unlisted(),
         ]
 
     def _view_commands(self) -> list[Command]:
-        tabs = [
-            Command("view", title, partial(self._workspace.tabs.setCurrentIndex, number), (f"Ctrl+{number + 1}",))
-            for number, title in enumerate(TAB_TITLES)
-        ]
-        return [
-            *tabs,
-            Command(
-                "view",
-                Message("Larger text"),
-                partial(self._change_text_size, 1),
-                ("Ctrl++", "Ctrl+="),
-                starts_group=True,
+        def edit_appearance() -> None:
+            from cpcer_desktop.gui.shell.appearance_dialog import AppearanceDialog
+
+            AppearanceDialog(self._window, self._services.preferences).open()
+
+        keys = [
+            *(
+                Command("view", title, partial(self._workspace.tabs.setCurrentIndex, number), (f"Ctrl+{number + 1}",))
+                for number, title in enumerate(TAB_TITLES)
             ),
+            Command("view", Message("Larger text"), partial(self._change_text_size, 1), ("Ctrl++", "Ctrl+=")),
             Command("view", Message("Smaller text"), partial(self._change_text_size, -1), ("Ctrl+-",)),
             Command("view", Message("Normal text size"), partial(self._change_text_size, 0), ("Ctrl+0",)),
             Command("view", Message("Sort a table by the current column"), keys=(SORT_KEY,)),
         ]
+        # The title is in both languages, so that someone who reads only one can find the way back.
+        appearance = Command("view", Message("Text size, theme, 언어 / Language…"), edit_appearance)
+        return [appearance, *map(Command.unlisted, keys)]
 
     def _review_commands(self) -> list[Command]:
         def import_verdicts() -> None:
@@ -157,9 +160,10 @@ class WindowCommands:
         def edit_metadata() -> None:
             ReportMetadataDialog(self._window, self._workspace.tab.project).open()
 
+        command = partial(Command, "review", is_listed=self._has_input)
         return [
-            Command("review", Message("Read verdicts from a table…"), import_verdicts, is_enabled=self._has_input),
-            Command("review", Message("Reviewer and comment…"), edit_metadata),
+            command(Message("Read verdicts from a table…"), import_verdicts, is_enabled=self._has_input),
+            command(Message("Reviewer and comment…"), edit_metadata),
         ]
 
     def _help_commands(self) -> list[Command]:
@@ -184,15 +188,6 @@ class WindowCommands:
             Command("help", Message("Keyboard shortcuts"), show_keys, ("Ctrl+/",)),
             Command("help", Message("About cpcer-desktop"), show_about),
         ]
-
-    def _add_appearance_menus(self) -> None:
-        preferences, menu = self._services.preferences, self._menus.menus["view"]
-        menu.addSeparator()
-        themes = add_menu(menu, Message("Theme"))
-        add_choices(themes, THEMES, lambda: preferences.value.theme, lambda theme: preferences.change(theme=theme))
-        # The title is in both languages, so that someone who reads only one can find the way back.
-        languages = add_menu(menu, "언어 / Language")
-        add_choices(languages, LANGUAGES, current_language, lambda language: preferences.change(language=language))
 
     def _has_input(self) -> bool:
         return not self._workspace.tab.is_empty()

@@ -207,7 +207,9 @@ class PlaybackController(QObject):
         self._is_newly_reached = False
         self._word_times: WordTimes | None = None
         self._last_request: tuple[PairDetails, object] | None = None
+        bar.add_to_menu([bar.sync_point_command()])
         add_action(bar.menu, Message("Time offset…"), self.choose_offset)
+        add_action(bar.menu, Message("Folder of recordings…"), self.recording.choose_folder)
         add_action(bar.menu, CHOOSE_MODEL, partial(choose_model, parent, services.preferences))
         bar.set_options(services.preferences.value.layout.get(_PLAYER_PREFERENCE_KEY, ""))
         bar.options_changed.connect(self._save_options)
@@ -263,7 +265,7 @@ class PlaybackController(QObject):
             self.bar.play_from(0)
         elif point and self.recording.has_clips:
             self._services.show_status(
-                tr("This sentence’s recording was not found. Name its folder in the “Listen” menu.")
+                tr("This sentence’s recording was not found. Name its folder in the “File” menu.")
             )
         elif point and self._word_times:
             self.bar.play_from(self._word_times.time_at(point))

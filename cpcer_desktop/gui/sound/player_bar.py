@@ -1,5 +1,6 @@
 """The player bar at the foot of the review. All times are seconds from the start of the recording."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -111,7 +112,7 @@ class PlayerBar(Card):
         add_choices(
             self.pcm_rate_menu, rates, lambda: str(player.pcm_rate), lambda key: self.pcm_rate_chosen.emit(int(key))
         )
-        add_commands(self.menu, self._menu_commands())
+        self.add_to_menu(self._menu_commands())
         self.banner = Banner((0, 0, 0, 6))
         words = column(None, self.time, self.name, None, spacing=2)
         controls = self.sync_button, self.channel, self.speed, self.loop, more
@@ -206,29 +207,41 @@ class PlayerBar(Card):
 
     def commands(self) -> list[Command]:
         """Return the playback commands. They use function keys, which work while typing and which foot pedals send."""
-        command = partial(Command, "sound", is_enabled=lambda: self.player.can_play and self.isVisible())
+        command = partial(Command, "sound", is_enabled=self._can_play)
         return [
-            command(Message("Play this error"), self.play_span, ("F4",), starts_group=True),
             command(Message("Play or pause"), self.toggle, ("F9",)),
-            command(Message("Play on from here"), lambda: self.play_from(self.position), ("Shift+F9",)),
-            command(Message("Back two seconds"), partial(self.skip, -SKIP_SECONDS), ("F6",)),
-            command(Message("Forward two seconds"), partial(self.skip, SKIP_SECONDS), ("F7",)),
+            *self._moving_commands(),
             command(Message("Slower"), partial(self._step_speed, -1), ("Shift+F6",), starts_group=True),
             command(Message("Faster"), partial(self._step_speed, 1), ("Shift+F7",)),
             command(Message("Loop"), self._switch_loop, ("F11",), is_checked=lambda: self.player.settings.loops),
-            self._arrival_command(),
-            command(
-                Message("Mark the error or line as being here"),
-                self._request_sync_point,
-                ("F12", "Ctrl+M"),
-                starts_group=True,
-            ),
+            self.sync_point_command(),
         ]
+
+    def sync_point_command(self) -> Command:
+        text = Message("Mark the error or line as being here")
+        return Command("sound", text, self._request_sync_point, ("F12", "Ctrl+M"), self._can_play, starts_group=True)
+
+    def add_to_menu(self, commands: Iterable[Command]) -> None:
+        """Add commands to the player's menu. It only shows their keys, which the window handles."""
+        for action in add_commands(self.menu, commands):
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Pause when the bar is hidden, because its keys could not stop playback from another tab."""
         if not event.spontaneous():
             self.pause()
+
+    def _can_play(self) -> bool:
+        return self.player.can_play and self.isVisible()
+
+    def _moving_commands(self) -> list[Command]:
+        command = partial(Command, "sound", is_enabled=self._can_play)
+        return [
+            command(Message("Play this error"), self.play_span, ("F4",)),
+            command(Message("Play on from here"), lambda: self.play_from(self.position), ("Shift+F9",)),
+            command(Message("Back two seconds"), partial(self.skip, -SKIP_SECONDS), ("F6",)),
+            command(Message("Forward two seconds"), partial(self.skip, SKIP_SECONDS), ("F7",)),
+        ]
 
     def _arrival_command(self) -> Command:
         return Command(
@@ -240,6 +253,7 @@ class PlayerBar(Card):
 
     def _menu_commands(self) -> list[Command]:
         return [
+            *self._moving_commands(),
             self._arrival_command(),
             Command("sound", Message("Choose another recording…"), self.choose, starts_group=True),
             Command("sound", Message("Close the recording"), lambda: self.chosen.emit(None)),

@@ -12,7 +12,6 @@ from cpcer_desktop.gui.widgets.captions import set_accessible_name
 from cpcer_desktop.gui.widgets.theme import colours, with_opacity
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.reports.wording import clock_text
-from cpcer_desktop.scoring.alignment import SUBSTITUTION
 
 _SHOWN_SECONDS = 16.0
 _BAR_PITCH = 4
@@ -80,7 +79,7 @@ class Waveform(QWidget):
             self._paint_bars(painter, height, marked)
             if self._player.can_play:
                 playhead = QRectF(self.x_of(self._player.position) - 1, 0, 2, height)
-                painter.fillRect(playhead, QColor(colours().accent))
+                painter.fillRect(playhead, QColor(colours().text))
             if self._has_track:
                 self._paint_track(painter)
 
@@ -108,7 +107,7 @@ class Waveform(QWidget):
     def _paint_span(self, painter: QPainter, height: int) -> QRectF:
         if not (span := self._player.span):
             return QRectF()
-        ink, fill = colours().highlights[SUBSTITUTION]
+        ink, fill = colours().tone("accent")
         left, right = (min(max(self.x_of(time), -20), self.width() + 20) for time in (span.start, span.end))
         box = QRectF(left - 3, 1, right - left + 6, height - 2)
         painter.setPen(QPen(QColor(ink), 1, Qt.PenStyle.DashLine) if span.is_estimate else QPen(Qt.PenStyle.NoPen))
@@ -121,7 +120,7 @@ class Waveform(QWidget):
         left, right = map(self._levels, self._player.peaks)
         left, right = {"both": (left, right), "left": (left, left), "right": (right, right)}[self._player.channel]
         scale = (height / 2 - 4) / max(*left, *right, _QUIETEST_FULL_HEIGHT) ** 2
-        plain, ink = QColor(colours().faint), QColor(colours().highlights[SUBSTITUTION][0])
+        plain, ink = QColor(colours().faint), QColor(colours().accent)
         for number, (up, down) in enumerate(zip(left, right, strict=True)):
             x, above, below = number * _BAR_PITCH, max(up**2 * scale, 0.75), max(down**2 * scale, 0.75)
             colour = ink if marked.left() < x + 1 < marked.right() else plain

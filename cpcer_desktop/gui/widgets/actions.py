@@ -18,7 +18,7 @@ MENU_TITLES: dict[MenuName, Message] = {
     "edit": Message("Edit"),
     "view": Message("View"),
     "review": Message("Review"),
-    "sound": Message("Listen"),
+    "sound": Message("Player"),
     "help": Message("Help"),
 }
 
@@ -27,6 +27,7 @@ class Command(NamedTuple):
     """A command, from which its menu item, its shortcuts and its line in the shortcut list are all made.
 
     Without `run` it only appears in the shortcut list, for keys that a widget handles itself; `keys` is then free text.
+    `is_listed` says whether a `CommandMenu` shows it now. Its keys work either way.
     """
 
     menu: MenuName
@@ -37,6 +38,11 @@ class Command(NamedTuple):
     is_checked: Callable[[], object] | None = None
     starts_group: bool = False
     current_text: Callable[[], Text] | None = None
+    is_listed: Callable[[], object] = lambda: True
+
+    def unlisted(self) -> "Command":
+        """Return the command without a menu item, for one that has a button or a key that everyone knows."""
+        return self._replace(is_listed=lambda: False)
 
 
 def escape_mnemonics(text: str) -> str:
@@ -106,3 +112,51 @@ def add_commands(owner: QWidget, commands: Iterable[Command]) -> list[QAction]:
         if command.run:
             actions.append(add_command(owner, command))
     return actions
+
+
+class _MenuEntry(NamedTuple):
+    section: int
+    action: QAction
+    is_listed: Callable[[], object]
+
+
+class CommandMenu(QMenu):
+    """A menu that lists only the commands that apply now.
+
+    The window holds their keys, which therefore work while a command is not listed. Items are ordered by section.
+    """
+
+    def __init__(self, parent: QWidget, title: Text, window: QWidget) -> None:
+        super().__init__(parent)
+        set_translated(self, self.setTitle, title)
+        self._window = window
+        self._entries: list[_MenuEntry] = []
+        self.aboutToShow.connect(self.update_items)
+
+    def add(self, commands: Iterable[Command], section: int = 0) -> list[QAction]:
+        """Add commands, and return their actions with any separators."""
+        actions = []
+        for command in commands:
+            for action in add_commands(self, [command]):
+                self._entries.append(_MenuEntry(section, action, command.is_listed))
+                actions.append(action)
+        self._window.addActions([action for action in actions if action.shortcuts()])
+        return actions
+
+    def add_submenu(
+        self, menu: "CommandMenu", section: int = 0, is_listed: Callable[[], object] = lambda: True
+    ) -> None:
+        self._entries.append(_MenuEntry(section, self.addMenu(menu), lambda: is_listed() and menu.update_items()))
+
+    def update_items(self) -> bool:
+        """List the commands that apply now, and return whether there are any."""
+        listed = [
+            entry.action
+            for entry in sorted(self._entries, key=lambda entry: entry.section)
+            if entry.action.isVisible() and (entry.action.isSeparator() or entry.is_listed())
+        ]
+        if listed != self.actions():
+            for action in self.actions():
+                self.removeAction(action)
+            self.addActions(listed)
+        return not all(action.isSeparator() for action in listed)

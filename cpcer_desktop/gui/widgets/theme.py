@@ -31,7 +31,12 @@ _KOREAN_FAMILIES = (
 
 @dataclass(frozen=True)
 class Colours:
-    """The colours of one theme. `highlights` has the text and background colour of each kind of alignment cell."""
+    """The colours of one theme. `highlights` has the text and background colour of each kind of alignment cell.
+
+    Each hue has one meaning. Red is wrong or missing, orange substituted, cyan inserted and purple a wrong speaker.
+    Green is right or not counted, yellow needs attention, and blue is current or can be clicked. Speakers have greyish
+    tones, so that no name looks like a judgement. The reports' style sheets use the light colours.
+    """
 
     window: str
     card: str
@@ -80,19 +85,19 @@ LIGHT = Colours(
     accent_fill="#e5edfd",
     accent_solid="#2554d4",
     hover="#f1f4fa",
-    warning="#7d5400",
-    warning_fill="#fff6dc",
+    warning="#6f5c00",
+    warning_fill="#fff8cf",
     error="#b91c1c",
     error_fill="#fde8e7",
     good="#14713a",
     good_fill="#dcf5e4",
-    speakers=("#0e766e", "#8435c4", "#b4530a", "#1d62c9", "#be185d", "#4d7c0f", "#0e7490", "#7c5a3a"),
+    speakers=("#3f5570", "#80593f", "#62662f", "#80566a", "#3d3d3d", "#52696b"),
     highlights={
-        SUBSTITUTION: ("#845800", "#ffeebb"),
+        SUBSTITUTION: ("#9c4500", "#ffe2bd"),
         DELETION: ("#b91c1c", "#fedfdd"),
-        INSERTION: ("#14713a", "#d6f4df"),
+        INSERTION: ("#00677f", "#cdf1f9"),
         WRONG_SPEAKER: ("#6b27b0", "#eee2fb"),
-        FORGIVEN: ("#1d62c9", "#e8f1fd"),
+        FORGIVEN: ("#14713a", "#dcf5e4"),
     },
 )
 DARK = Colours(
@@ -107,19 +112,19 @@ DARK = Colours(
     accent_fill="#25335a",
     accent_solid="#3b68e0",
     hover="#272c38",
-    warning="#f3cd72",
-    warning_fill="#3a3118",
+    warning="#ebdb6e",
+    warning_fill="#383416",
     error="#ff9c96",
     error_fill="#452325",
     good="#7fdba0",
     good_fill="#1b412b",
-    speakers=("#4fd1c1", "#cb9cf8", "#f7ab62", "#82b4ff", "#f98fbe", "#a9d863", "#62cdec", "#d3b38f"),
+    speakers=("#a3b8d1", "#d1ae94", "#b9bd8c", "#cda7b9", "#dcdcdc", "#9ab5b6"),
     highlights={
-        SUBSTITUTION: ("#f8d574", "#4a3c14"),
+        SUBSTITUTION: ("#ffb866", "#523211"),
         DELETION: ("#ff9c96", "#522528"),
-        INSERTION: ("#7fdba0", "#1b412b"),
+        INSERTION: ("#6fdcf2", "#12404b"),
         WRONG_SPEAKER: ("#d5b0fb", "#3b2a59"),
-        FORGIVEN: ("#8fbcff", "#1f3252"),
+        FORGIVEN: ("#7fdba0", "#1b412b"),
     },
 )
 
