@@ -134,7 +134,7 @@ _NUMBER_FORMATS = {
     "p_value": "0.0000",
     "time": "[h]:mm:ss",
 }
-_TONE_COLOURS = {"good": "#14713A", "warning": "#7D5400", "error": "#B42318"}
+_TONE_COLOURS = {"good": "#14713A", "warning": "#6F5C00", "error": "#B42318"}
 _HEADER_FILL = "#E6EDFB"
 _SECONDS_PER_DAY = 86_400
 _MEASURED_ROWS, _MAX_COLUMN_WIDTH, _WIDTH_PER_WEIGHT = 200, 50, 14

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPlainTextEdit, QScrollArea
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QPlainTextEdit, QScrollArea
 
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.rules.list_option_dialog import ListOptionDialog
@@ -90,6 +90,7 @@ def test_the_rules_open_with_five_things_and_name_the_folded_ones_in_force(windo
     shown = [key for key, field in dialog.fields.items() if field.isVisible()]
     assert shown == ["unit", "normalization", "drop_fillers", "fillers", "threshold", "guideline"]
     assert (dialog.width() <= 910, dialog.height() <= 440, dialog.folded_summary.text()) == (True, True, "")
+    QApplication.processEvents()
     assert dialog.findChild(QScrollArea).verticalScrollBar().maximum() == 0
     press(dialog, "Show all rules")
     press(dialog, "Ignore spacing")

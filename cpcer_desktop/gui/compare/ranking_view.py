@@ -151,6 +151,7 @@ class RankingView(QWidget):
         titles |= {self.tables[key]: title for key, (title, _) in _TABLES.items()} | {pairing: Message("Files")}
         self.pages = QStackedWidget()
         self.tabs = tab_bar_for_pages(Message("Lists"), self.pages, titles)
+        self.tabs.setUsesScrollButtons(True)  # Beside the pairing tools, they may not fit a small screen.
         self._tools = {self.disagreements: self.disagreements.tools, pairing: pairing_tools}
         self._tools |= dict.fromkeys((self.tables["recordings"], self.tables["groups"]), group)
         for table in self.tables.values():

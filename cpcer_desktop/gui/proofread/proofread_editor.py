@@ -11,6 +11,7 @@ from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
+    QFont,
     QInputMethodEvent,
     QKeyEvent,
     QKeySequence,
@@ -353,6 +354,7 @@ class ProofreadEditor(TrackedText):
             inserted = QTextCharFormat()
             inserted.setForeground(QColor(colours().good))
             inserted.setFontUnderline(True)
+            inserted.setFontWeight(QFont.Weight.Bold)
             self.setCurrentCharFormat(inserted)
         self.typing.emit()
         super().inputMethodEvent(event)

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
+    QFont,
     QFontMetrics,
     QPainter,
     QPaintEvent,
@@ -244,6 +245,7 @@ class TrackedText(QPlainTextEdit):
         struck.setFontStrikeOut(True)
         inserted.setForeground(QColor(colours().good))
         inserted.setFontUnderline(True)
+        inserted.setFontWeight(QFont.Weight.Bold)
         cursor, end = QTextCursor(self.document().findBlockByNumber(first)), self.document().findBlockByNumber(last)
         cursor.beginEditBlock()
         cursor.setPosition(end.position() + end.length() - 1, QTextCursor.MoveMode.KeepAnchor)

@@ -215,6 +215,8 @@ class SuggestionBar(QWidget):
         self.message = label(wrap=True)
         self.take = button("", lambda: self.taken.emit(False))
         self.take_all = button("", lambda: self.taken.emit(True))
+        for take_button in (self.take, self.take_all):
+            take_button.hide()  # They have no text until a finding is shown.
         self.take.setToolTip("Ctrl+T")
         self.take_all.setToolTip("Ctrl+Shift+T")
         self.setLayout(row(self.message, self.take, self.take_all, margins=(13, 8, 13, 0), grows=self.message))

@@ -16,7 +16,7 @@ from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.options import OPTIONS
 
 _BASIC_OPTIONS = "unit", "normalization", "drop_fillers"
-_GAP = 6
+_GAP = 4
 
 
 class RulesBar(QWidget):
@@ -42,9 +42,9 @@ class RulesBar(QWidget):
         self.filler_link = button(Message("List…"), lambda: open_list_editor(self, binding, fillers), "link")
         set_accessible_name(self.filler_link, fillers.label, fillers.help)
         *others, switch = items
-        self.basic = container(row(*others, row(switch, self.filler_link, spacing=0)))
+        self.basic = container(row(*others, row(switch, self.filler_link, spacing=0), spacing=_GAP))
         self.more = button(Message("Rules…"), self.open_rules_dialog)
-        self.setLayout(row(None, self.basic, self.more))
+        self.setLayout(row(None, self.basic, self.more, spacing=_GAP))
         binding.changed.connect(self._show)
         self._show()
 
