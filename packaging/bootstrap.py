@@ -2,7 +2,7 @@
 
 Commands:
   run [REF [HYP]]           open the app
-  test [ARGUMENTS]          run the tests; the arguments go to pytest
+  test [ARGUMENTS]          run all the tests on every core, or run pytest with these arguments
   test-windows [ARGUMENTS]  the same with the Windows Python, on Linux, through Wine
   check                     run ruff, mypy and import-linter
   build                     build and try the bundle for this platform, in dist/
@@ -44,8 +44,11 @@ def run_tests(arguments: list[str]) -> int:
         VENV.ensure(environment.ORACLES)
     else:
         say("Some tests skip without other scorers, PulseAudio, ffmpeg, strace or Noto. Set CI=true to install them.")
-    in_parallel = ["--numprocesses=logical", "--dist=worksteal"]
-    return subprocess.call([VENV.python, "-m", "pytest", *in_parallel, *arguments], cwd=ROOT)
+    # Sound drops out on a busy machine, so the tests that record it run alone, after the rest.
+    in_parallel, alone = ["--numprocesses=logical", "--dist=worksteal", "-m", "not real_time"], ["-m", "real_time"]
+    runs = [arguments] if arguments else [in_parallel, [*alone, "tests/audio"]]
+    statuses = [subprocess.call([VENV.python, "-m", "pytest", *run], cwd=ROOT) for run in runs]
+    return next(filter(None, statuses), 0)
 
 
 def check() -> None:

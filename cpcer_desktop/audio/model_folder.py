@@ -24,7 +24,8 @@ _CONVERTED_FILES = ("model.bin", "config.json", "tokenizer.json")
 _TENSOR_TYPES = {"F32": "<f4", "F16": "<f2"}
 _CPU_SECONDS_PER_PARAMETER = 4e-8  # whisper-base takes about three seconds for a chunk.
 _NO_RUNTIME = Message(
-    'The speech model cannot run without its runtime. Add it in the program\'s source folder with: pip install ".[speech]"'
+    "The speech model cannot run without its runtime. "
+    'Add it in the program\'s source folder with: pip install ".[speech]"'
 )
 _NO_MODEL = Message(
     "No speech model is installed, so only the pauses were checked. "

@@ -91,7 +91,7 @@ def _last_words(
     chances[-1] = 1
     last_words = [len(lengths)]
     for low, size, sources, shares in reversed(steps[1:]):
-        chances = np.bincount(sources.ravel(), (chances[:, None] * shares).ravel(), size)
+        chances = np.asarray(np.bincount(sources.ravel(), (chances[:, None] * shares).ravel(), size), float)
         cumulative = np.cumsum(chances)
         last_words.append(min(low + int(np.searchsorted(cumulative, cumulative[-1] / 2)), last_words[-1]))
     return last_words[::-1]

@@ -26,6 +26,13 @@ class _Arguments(argparse.Namespace):
         return None
 
 
+class _LiteralHelpFormatter(argparse.HelpFormatter):
+    """Shows each flag's help as it is written, where argparse would take a percent sign for a placeholder."""
+
+    def _get_help_string(self, action: argparse.Action) -> str:
+        return (action.help or "").replace("%", "%%")
+
+
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     """Parse the command line and set the language. Exit with a usage message if the arguments are invalid."""
     translate_argparse()
@@ -81,7 +88,14 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         ("show", "FILE.cpcer", tr("show the results in a work file"), _declare_show_flags),
     ):
         usage = f"%(prog)s {operands} [{tr('options')}]"
-        command = commands.add_parser(name, usage=usage, help=summary, description=summary, allow_abbrev=False)
+        command = commands.add_parser(
+            name,
+            usage=usage,
+            help=summary,
+            description=summary,
+            allow_abbrev=False,
+            formatter_class=_LiteralHelpFormatter,
+        )
         if name in argv:  # Declaring every command's flags takes longer than scoring a pair.
             declare(command)
 

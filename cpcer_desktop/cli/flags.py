@@ -83,7 +83,7 @@ def add_rule_flags(command: argparse.ArgumentParser, keys: Sequence[str], has_si
         options = [option for key in keys if (option := OPTIONS[key]).section == section and option.has_flag]
         add = command.add_argument_group(str(title)).add_argument
         for option in options:
-            add(option.flag, help=str(option.help).replace("%", "%%"), **_argparse_keywords(option, has_sides))
+            add(option.flag, help=str(option.help), **_argparse_keywords(option, has_sides))
             if option.kind == "switch":
                 negation = flag_name(f"no_{option.key}")
                 add(negation, dest=option.key, action="store_const", const=False, help=argparse.SUPPRESS)

@@ -25,6 +25,13 @@ def needs():
     return check
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "sink" in getattr(item, "fixturenames", ()):
+            item.add_marker("real_time")
+
+
 @pytest.fixture(autouse=True)
 def no_device(monkeypatch, tmp_path):
     """Tests must not sound through the desktop's own server."""

@@ -68,7 +68,7 @@ def test_a_recording_cannot_be_saved_over(bar, call):
 def test_errors_play_on_arrival_only_when_asked_and_not_when_their_times_are_refreshed(bar, line):
     bar.show_span(10, 11)
     assert line.orders == []
-    bar.menu.actions()[0].trigger()
+    next(action for action in bar.menu.actions() if action.text() == "Play each error as it is reached").trigger()
     bar.show_span(20, 21)
     bar.show_span(20.5, 21, reached=False)
     assert line.orders == [PlayRequest(20 - LEAD_IN_SECONDS, 21 + LEAD_OUT_SECONDS)]

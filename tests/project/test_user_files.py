@@ -52,6 +52,7 @@ EVERY_RULE = Rules(
     as_accuracy=True,
     judge="plain",
     decide_by="estimate",
+    list_unscored=True,
     fail_on=frozenset({"numbers", "names"}),
     terms=("새봄 은행", "+플러스"),
     layouts=("[{speaker}] {time}\\n{text}",),
