@@ -2,7 +2,7 @@
 
 Commands:
   run [REF [HYP]]           open the app
-  test [ARGUMENTS]          run all the tests on every core, or run pytest with these arguments
+  test [ARGUMENTS]          run the tests on every core; the arguments go to pytest
   test-windows [ARGUMENTS]  the same with the Windows Python, on Linux, through Wine
   check                     run ruff, mypy and import-linter
   build                     build and try the bundle for this platform, in dist/
@@ -25,6 +25,7 @@ import wine_suite
 from project import ROOT, StepError, say
 
 VENV = environment.Environment(ROOT / ".venv")
+_NO_TESTS_SELECTED = 5
 
 
 def open_app(arguments: list[str]) -> int:
@@ -46,9 +47,9 @@ def run_tests(arguments: list[str]) -> int:
         say("Some tests skip without other scorers, PulseAudio, ffmpeg, strace or Noto. Set CI=true to install them.")
     # Sound drops out on a busy machine, so the tests that record it run alone, after the rest.
     in_parallel, alone = ["--numprocesses=logical", "--dist=worksteal", "-m", "not real_time"], ["-m", "real_time"]
-    runs = [arguments] if arguments else [in_parallel, [*alone, "tests/audio"]]
-    statuses = [subprocess.call([VENV.python, "-m", "pytest", *run], cwd=ROOT) for run in runs]
-    return next(filter(None, statuses), 0)
+    runs = [[*in_parallel, *arguments], [*alone, *(arguments or ["tests/audio"])]]
+    statuses = {subprocess.call([VENV.python, "-m", "pytest", *run], cwd=ROOT) for run in runs}
+    return max(statuses - {_NO_TESTS_SELECTED}, default=_NO_TESTS_SELECTED)
 
 
 def check() -> None:
