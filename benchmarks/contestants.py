@@ -24,7 +24,9 @@ def _joined(turns: Turns) -> tuple[str, dict[str, str]]:
     parts: dict[str, list[str]] = {}
     for speaker, speech in turns:
         parts.setdefault(speaker, []).append(speech)
-    return "".join(speech for _, speech in turns), {speaker: "".join(own) for speaker, own in parts.items()}
+    return "".join(speech for _, speech in turns), {
+        speaker: "".join(speaker_parts) for speaker, speaker_parts in parts.items()
+    }
 
 
 def ours(reference: str, hypothesis: str) -> Work:
@@ -54,7 +56,8 @@ def meeteval_alone(reference: str, hypothesis: str) -> Work:
 
     def work() -> list[int]:
         sides = (
-            {name: " ".join(own) for name, own in _joined(_turns(text))[1].items()} for text in (reference, hypothesis)
+            {name: " ".join(speaker_turns) for name, speaker_turns in _joined(_turns(text))[1].items()}
+            for text in (reference, hypothesis)
         )
         return [cp_word_error_rate(*sides).errors]
 
@@ -68,7 +71,10 @@ def _rapidfuzz_scorer() -> Callable[[Turns, Turns], list[int]]:
     def errors(reference: Turns, hypothesis: Turns) -> list[int]:
         (ref_text, ref_speakers), (hyp_text, hyp_speakers) = _joined(reference), _joined(hypothesis)
         size = max(len(ref_speakers), len(hyp_speakers))
-        refs, hyps = ([*own.values(), *[""] * (size - len(own))] for own in (ref_speakers, hyp_speakers))
+        refs, hyps = (
+            [*speakers_of_side.values(), *[""] * (size - len(speakers_of_side))]
+            for speakers_of_side in (ref_speakers, hyp_speakers)
+        )
         rows, columns = linear_sum_assignment([[Levenshtein.distance(ref, hyp) for hyp in hyps] for ref in refs])
         cp = sum(len(Levenshtein.editops(refs[row], hyps[column])) for row, column in zip(rows, columns, strict=True))
         return [len(Levenshtein.editops(ref_text, hyp_text)), cp]
@@ -134,7 +140,9 @@ def meeteval_timed(reference: str, hypothesis: str) -> Work:
     from meeteval.wer.wer.time_constrained import tcp_word_error_rate
 
     def segments(text: str) -> SegLST:
-        return SegLST([own | {"words": " ".join(own["words"].replace(" ", ""))} for own in json.loads(text)])
+        return SegLST(
+            [segment | {"words": " ".join(segment["words"].replace(" ", ""))} for segment in json.loads(text)]
+        )
 
     return lambda: [tcp_word_error_rate(segments(reference), segments(hypothesis), collar=_COLLAR).errors]
 

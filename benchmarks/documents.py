@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.office_builder import write_docx, write_hwp, write_hwpml, write_hwpx
+from benchmarks.pdf_builder import paged, write_pdf
 from benchmarks.text_readers import NAMES, SPEECH, print_growth, seconds
 from cpcer_desktop.formats import read_file
-from tests.formats.builders import write_docx, write_hwp, write_hwpml, write_hwpx
-from tests.formats.pdf_builder import paged, write_pdf
 
 TURNS = 400
 WRITERS = {

@@ -25,7 +25,9 @@ def delivery(folder: Path) -> None:
 def sentences(folder: Path) -> None:
     header(*VERSUS)
     columns = _LANGUAGE.sentences(_SENTENCES, engines=3)
-    files = [write(folder / f"{name}.txt", as_id_list(own)) for name, own in zip(("ref", "hyp"), columns, strict=False)]
+    files = [
+        write(folder / f"{name}.txt", as_id_list(column)) for name, column in zip(("ref", "hyp"), columns, strict=False)
+    ]
     ours = whole_cpcer("score", *files, "--by-utterance")
     versus(f"{_SENTENCES:,} sentences by id; a jiwer script", ours, whole_script("jiwer_by_id", files), 3)
     with (folder / "set.csv").open("w", encoding="utf-8", newline="") as file:
@@ -47,8 +49,8 @@ def broken(folder: Path) -> None:
         "A repetition of 66,000 in the middle": heard[:third] + loop + heard[third:],
         "That repetition in place of the middle third": heard[:third] + loop + heard[2 * third :],
     }
-    files = [write_pair(folder, str(number), (reference, own)) for number, own in enumerate(cases.values())]
-    runs = best_of(3, *(whole_cpcer("score", *own) for own in files))
+    files = [write_pair(folder, str(number), (reference, case)) for number, case in enumerate(cases.values())]
+    runs = best_of(3, *(whole_cpcer("score", *file) for file in files))
     for name, run in zip(cases, runs, strict=True):
         line(name, seconds(run.cpu), f"{run.cpu / runs[0].cpu:.1f}×")
 
@@ -63,11 +65,11 @@ def excerpts(folder: Path) -> None:
         "All 200,000": [slice(None)],
     }.items():
         sample = write(folder / "sample.txt", "(중략)\n".join(as_text(reference[part]) for part in parts))
-        said, own = ([turn for part in parts for turn in side[part]] for side in (reference, heard))
+        said, side_turns = ([turn for part in parts for turn in side[part]] for side in (reference, heard))
         cut, alone = best_of(
             3,
             whole_cpcer("score", sample, write(folder / "whole.txt", as_text(heard)), "--excerpt"),
-            whole_cpcer("score", *write_pair(folder, "own", (said, own))),
+            whole_cpcer("score", *write_pair(folder, "own", (said, side_turns))),
         )
         # The cut may spare an insertion at either end of a stretch.
         if not 0 <= alone.errors[0] - cut.errors[0] <= 2 * len(parts):

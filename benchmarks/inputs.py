@@ -60,7 +60,7 @@ class Language:
         """The reference's, and then each engine's."""
         rng = random.Random(4)
         words = (rng.choices(self._words, cum_weights=self._word_weights, k=rng.randint(3, 11)) for _ in range(count))
-        said = [("화자1", " ".join(own)) for own in words]
+        said = [("화자1", " ".join(word)) for word in words]
         return [[text for _, text in side] for side in (said, *(self.mishear(rng, said, 1) for _ in range(engines)))]
 
     def hard_cases(self, characters: int) -> dict[str, tuple[Turns, Turns]]:
@@ -113,7 +113,10 @@ def write(path: Path, text: str) -> Path:
 
 
 def write_pair(folder: Path, name: str, pair: tuple[Turns, Turns]) -> list[Path]:
-    return [write(folder / f"{name}.{side}.txt", as_text(own)) for side, own in zip(("ref", "hyp"), pair, strict=True)]
+    return [
+        write(folder / f"{name}.{side}.txt", as_text(side_turns))
+        for side, side_turns in zip(("ref", "hyp"), pair, strict=True)
+    ]
 
 
 def times(turns: Turns) -> list[tuple[float, float]]:

@@ -28,7 +28,8 @@ def _called_clear(recordings: int, qualities: list[float]) -> str:
     for _ in range(_TRIALS):
         lengths, rates = _recordings(generator, recordings, 0.1)
         engines = [
-            EngineCounts(_errors(generator, lengths, [rate * own for rate in rates]), lengths) for own in qualities
+            EngineCounts(_errors(generator, lengths, [rate * quality for rate in rates]), lengths)
+            for quality in qualities
         ]
         clear += min(holm_correction([permutation_p_value(a, b) for a, b in combinations(engines, 2)])) < SIGNIFICANCE
     return f"{clear / _TRIALS:.1%}"
@@ -39,4 +40,4 @@ def significance(folder: Path) -> None:
         "Recordings", "Two equal engines: called clear", "Three equal: any called clear", "A fifth more errors: found"
     )
     for recordings in 6, 10, 20:
-        line(recordings, *(_called_clear(recordings, own) for own in ([1.0] * 2, [1.0] * 3, [1.0, 1.2])))
+        line(recordings, *(_called_clear(recordings, qualities) for qualities in ([1.0] * 2, [1.0] * 3, [1.0, 1.2])))

@@ -11,10 +11,10 @@ import psutil
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.null_sink import NullSink, null_sink
+from benchmarks.pitch_recordings import PERIOD, RIGHT_LEAD, encode, sweep, times_in, write_variable_mp3, write_wav
 from cpcer_desktop.audio.player import LEAD_IN_SECONDS
 from cpcer_desktop.gui.sound.player_bar import PlayerBar
-from tests.audio.null_sink import NullSink, null_sink
-from tests.audio.pitch import PERIOD, RIGHT_LEAD, encode, sweep, times_in, write_variable_mp3, write_wav
 
 _HOURS = 3
 _REPEATS = _HOURS * 3600 // PERIOD

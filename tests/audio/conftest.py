@@ -5,11 +5,11 @@ import sys
 import pytest
 from PySide6.QtWidgets import QDialog, QPlainTextEdit
 
+from benchmarks.null_sink import PROGRAMS, null_sink
+from benchmarks.pitch_recordings import RIGHT_LEAD, sweep, write_wav
 from cpcer_desktop.gui.sound.player_bar import PlayerBar
 from cpcer_desktop.gui.widgets.actions import add_commands
 from cpcer_desktop.gui.widgets.box_layouts import column
-from tests.audio.null_sink import PROGRAMS, null_sink
-from tests.audio.pitch import RIGHT_LEAD, sweep, write_wav
 
 
 @pytest.fixture(scope="session")

@@ -9,10 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cpcer_desktop.audio.decoders import Decoder, can_seek_accurately
-from cpcer_desktop.audio.protocol import PEAKS_PER_SECOND
-from cpcer_desktop.gui.pair.pair_tab import example_recording
-from tests.audio.pitch import (
+from benchmarks.pitch_recordings import (
     CLIP_SECONDS,
     CLIPS,
     ENCODINGS,
@@ -23,6 +20,9 @@ from tests.audio.pitch import (
     write_variable_mp3,
     write_wav,
 )
+from cpcer_desktop.audio.decoders import Decoder, can_seek_accurately
+from cpcer_desktop.audio.protocol import PEAKS_PER_SECOND
+from cpcer_desktop.gui.pair.pair_tab import example_recording
 
 
 def read(path, first):

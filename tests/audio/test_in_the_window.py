@@ -7,9 +7,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.pitch_recordings import sweep, times_in, write_wav
 from cpcer_desktop.audio.player import LEAD_IN_SECONDS
 from cpcer_desktop.project.storage.work_file import write_project
-from tests.audio.pitch import sweep, times_in, write_wav
 from tests.gui.conftest import application, user, window  # noqa: F401
 
 

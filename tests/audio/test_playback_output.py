@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.null_sink import PROGRAMS, null_sink
+from benchmarks.pitch_recordings import PERIOD, RIGHT_LEAD, sweep, times_in, write_variable_mp3, write_wav
 from cpcer_desktop.audio.player import LEAD_IN_SECONDS, LEAD_OUT_SECONDS, REWIND_SECONDS
-from tests.audio.null_sink import PROGRAMS, null_sink
-from tests.audio.pitch import PERIOD, RIGHT_LEAD, sweep, times_in, write_variable_mp3, write_wav
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks.pitch_recordings import CLIPS, ENCODINGS, IRREGULAR_SECONDS, RATE, place_of, sweep, write_wav
 from cpcer_desktop.audio import recording as recording_module
 from cpcer_desktop.audio.recording import read_recording, recording_duration
 from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.tasks.workers import run_in_workers
-from tests.audio.pitch import CLIPS, ENCODINGS, IRREGULAR_SECONDS, RATE, place_of, sweep, write_wav
 from tests.audio.test_signal import decibels_above_noise, tone
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from benchmarks.pitch_recordings import sweep, times_in
 from cpcer_desktop.audio.player import SPEEDS
 from cpcer_desktop.audio.protocol import OutputSettings
 from cpcer_desktop.audio.samples import SAMPLE_RATE, STEP_SECONDS, SampleStore, TimeStretcher
-from tests.audio.pitch import sweep, times_in
 
 
 def tone(hertz, seconds, rate=SAMPLE_RATE):

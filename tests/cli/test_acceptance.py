@@ -51,7 +51,7 @@ def test_an_accuracy_is_the_same_limit_as_its_threshold(cpcer, folders):
 def test_a_file_that_was_never_delivered_fails_its_transcriber(cpcer, folders, tmp_path, grouping, missing):
     write_files(tmp_path, {f"ref/{missing}.txt": RIGHT, "ref/other/f_3.txt": RIGHT})
     groups = cpcer(*folders, "--json", "--threshold", "50", "--group-by", grouping).data["groups"]
-    assert [(own["pairs"], own["reasons"]) for own in groups] == [(2, []), (3, ["unpaired"]), (1, ["unpaired"])]
+    assert [(group["pairs"], group["reasons"]) for group in groups] == [(2, []), (3, ["unpaired"]), (1, ["unpaired"])]
 
 
 def test_a_file_takes_no_verdicts_of_its_namesake(cpcer, tmp_path):
@@ -260,7 +260,9 @@ def test_swapped_names_fail_a_file_also_when_speakers_are_matched_by_name(cpcer,
     batch = "batch", tmp_path / "ref", tmp_path / "hyp", *options
     (pair,) = cpcer(*batch, "--list-errors").data["pairs"]
     assert pair["reasons"] == ["names"]
-    write_files(tmp_path, {"v.csv": "id,verdict\n" + "".join(f"{own['id']},reference\n" for own in pair["error_list"])})
+    write_files(
+        tmp_path, {"v.csv": "id,verdict\n" + "".join(f"{error['id']},reference\n" for error in pair["error_list"])}
+    )
     assert cpcer(*batch, "--verdicts", tmp_path / "v.csv").data["pairs"][0]["reasons"] == []
 
 

@@ -29,7 +29,7 @@ def breaks(old, new, path=""):
     elif key == "frequent_errors":
         yield from [f"{path} lost keys"] * any(not new or item.keys() - new[0].keys() for item in old)
     elif key == "notices":
-        yield from (f"{path} lost {item}" for item in old if all(any(breaks(item, own)) for own in new))
+        yield from (f"{path} lost {item}" for item in old if all(any(breaks(item, candidate)) for candidate in new))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for number, couple in enumerate(zip(old, new, strict=True)):
             yield from breaks(*couple, f"{path}[{number}]")

@@ -155,7 +155,7 @@ def test_show_says_when_a_source_has_changed_and_scores_what_was_saved(cpcer, tm
     cpcer("score", tmp_path / "r.txt", tmp_path / "h.txt", "--save", tmp_path / "work.cpcer")
     write_files(tmp_path, {"h.txt": REF})
     run = cpcer("show", tmp_path / "work.cpcer", "--json")
-    assert (run.data["cp"]["errors"], [own["code"] for own in run.data["notices"]]) == (5, ["source_changed"])
+    assert (run.data["cp"]["errors"], [notice["code"] for notice in run.data["notices"]]) == (5, ["source_changed"])
 
 
 def test_corrected_transcripts_change_only_what_was_judged(cpcer, tmp_path, ids):

@@ -7,12 +7,12 @@ from contextlib import suppress
 
 import pytest
 
+from benchmarks.office_builder import write_docx, write_hwp, write_hwpml, write_hwpx, write_xlsx
+from benchmarks.pdf_builder import paged, write_pdf
 from cpcer_desktop.formats import FORMAT_NAMES, load_source, locate
 from cpcer_desktop.formats.template_inference import propose_template, template_from_selections
 from cpcer_desktop.scoring.problems import InputError
-from tests.formats.builders import write_docx, write_hwp, write_hwpml, write_hwpx, write_xlsx
 from tests.formats.helpers import INDEX, SAMPLES, TURNS, read, rows
-from tests.formats.pdf_builder import paged, write_pdf
 from tests.formats.text_samples import TEXT_SAMPLES
 from tests.formats.xml_samples import XML_SAMPLES
 

@@ -11,9 +11,7 @@ from Crypto.Cipher import AES
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from cpcer_desktop.formats import load_source
-from cpcer_desktop.formats.office import hwp
-from tests.formats.builders import (
+from benchmarks.office_builder import (
     hwp_inline,
     hwp_with_controls,
     hwpx_section,
@@ -24,6 +22,8 @@ from tests.formats.builders import (
     write_xlsx,
     write_zip,
 )
+from cpcer_desktop.formats import load_source
+from cpcer_desktop.formats.office import hwp
 from tests.formats.helpers import TURNS, notices, read, refusal, rows, turns
 
 TYPED = rows("[00:{start:02}] {name}: {text}").splitlines()

@@ -7,9 +7,7 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from cpcer_desktop.formats import file_loader, load_source, locate
-from cpcer_desktop.formats.office import containers
-from tests.formats.builders import (
+from benchmarks.office_builder import (
     hwp_aside,
     hwp_memo,
     hwpx_block,
@@ -22,6 +20,8 @@ from tests.formats.builders import (
     write_xlsx,
     write_zip,
 )
+from cpcer_desktop.formats import file_loader, load_source, locate
+from cpcer_desktop.formats.office import containers
 from tests.formats.helpers import TURNS, counts, notices, read, refusal, rows, turns
 
 every_writer = pytest.mark.parametrize("write", [write_docx, write_hwp, write_hwpx, write_hwpml])

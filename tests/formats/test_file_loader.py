@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from benchmarks.office_builder import write_docx, write_hwpx, write_xlsx
 from cpcer_desktop.formats import ReadOptions, Source, encode_like_source, load_source, size_limit
 from cpcer_desktop.formats.user_files import read_rows
 from cpcer_desktop.scoring.problems import InputError
-from tests.formats.builders import write_docx, write_hwpx, write_xlsx
 from tests.formats.helpers import notices, refusal, turns
 
 LINES = "갑: \uf9e1 선생님\xa0오셨어요\r\n을: 네\xa0맞아요\n갑: 끝\r\n"

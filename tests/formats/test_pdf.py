@@ -7,10 +7,10 @@ from itertools import chain, zip_longest
 
 import pytest
 
+from benchmarks.pdf_builder import HEIGHT, LEFT, PICTURE, PITCH, TOP, column, draw, paged, width, wrapped, write_pdf
 from cpcer_desktop import Settings, score
 from cpcer_desktop.formats import load_source
 from tests.formats.helpers import TURNS, counts, notices, read, refusal, rows, turns
-from tests.formats.pdf_builder import HEIGHT, LEFT, PICTURE, PITCH, TOP, column, draw, paged, width, wrapped, write_pdf
 
 SENTENCES = (
     "지난달에 제출한 예산안을 다시 검토해 주시기 바랍니다.",

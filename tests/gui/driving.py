@@ -10,7 +10,7 @@ LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
 def press(parent, text):
-    (button,) = (own for own in parent.findChildren(QAbstractButton) if own.text() == text and own.isVisible())
+    (button,) = (child for child in parent.findChildren(QAbstractButton) if child.text() == text and child.isVisible())
     assert button.isEnabled()
     QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
 
@@ -61,7 +61,8 @@ def pick(button, start):
 def cells(table, *columns):
     model = table.model()
     columns = [
-        model.column_index(own) if isinstance(own, str) else own for own in columns or range(model.columnCount())
+        model.column_index(column_index) if isinstance(column_index, str) else column_index
+        for column_index in columns or range(model.columnCount())
     ]
     assert -1 not in columns
     return [[model.index(row, column).data() for column in columns] for row in range(model.rowCount())]

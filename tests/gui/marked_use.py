@@ -37,7 +37,7 @@ def answer_chooser(path):
 
 def use(folder):
     sys.excepthook = fail  # in place of the window's dialog, which would wait for a person
-    window = next(own for own in QApplication.topLevelWidgets() if isinstance(own, MainWindow))
+    window = next(widget for widget in QApplication.topLevelWidgets() if isinstance(widget, MainWindow))
     for pane, file in zip(window.pair.panes.values(), sorted(folder.iterdir()), strict=True):
         answer_chooser(file)
         pane.file.choose()
@@ -47,7 +47,7 @@ def use(folder):
     window.opener.open_many({"ref": [folder]})
     wait(lambda: window.delivery.project.pairs and not window.delivery.is_busy)
     answer_chooser(folder / "report.xlsx")
-    next(own for own in window.export.menu().actions() if "XLSX" in own.text()).trigger()
+    next(action for action in window.export.menu().actions() if "XLSX" in action.text()).trigger()
     wait((folder / "report.xlsx").exists)
     wait(lambda: not QApplication.activeModalWidget())
     window.pair.project.history.undo()  # or closing would ask about the terms

@@ -103,7 +103,7 @@ def test_the_managers_page_is_one_a4_page_with_the_reviewer(window, tab, user, t
     (page,) = document
     text = "".join(page.get_textpage().get_text_range().split())
     assert [round(side) for side in page.get_size()] == [595, 842]
-    assert [own for own in ("Fail.", "Reviewer<b>7</b>", "재납품을요청합니다") if own not in text] == []
+    assert [phrase for phrase in ("Fail.", "Reviewer<b>7</b>", "재납품을요청합니다") if phrase not in text] == []
     document.close()
 
 
@@ -159,7 +159,7 @@ def test_a_stored_excerpt_counts_once_it_is_checked(window, settled, until, user
     user.answers = [None, 0]
     for samples in (2, 0):
         tab.sources["ref"].clear.trigger()
-        assert sum(not own.ref.is_blank for own in tab.project.pairs) == samples
+        assert sum(not pair.ref.is_blank for pair in tab.project.pairs) == samples
     assert (tab.project.excerpt_draw, tab.project.rules.settings.excerpt, len(tab.project.pairs)) == (None, False, 2)
     trigger(window, "Undo")
     assert settled(tab).summary.progress.text() == "Samples checked 1 / 2"
@@ -200,7 +200,9 @@ def test_parts_of_names_that_make_no_groups_are_not_offered(window, settled, tmp
     window.opener.open_many({"hyp": [write_files(tmp_path / "hyp", {f"{name}.txt": TRUE for name in names})]})
     menu = settled(window.delivery).group.menu()
     menu.aboutToShow.emit()
-    assert [own.text() for own in menu.actions() if "part" in own.text()] == ["By part 3 of the name: kim, lee"]
+    assert [action.text() for action in menu.actions() if "part" in action.text()] == [
+        "By part 3 of the name: kim, lee"
+    ]
 
 
 def test_the_selected_row_stays_in_view_when_the_table_gets_shorter(window, tab, until):

@@ -157,7 +157,7 @@ def test_without_speakers_nothing_speaks_of_the_cp_rate(window, settled, tmp_pat
     tab = settled(window.compare)
     tables = tab.result.tables["ranking"], tab.files.table
     titles = [column.title for table in tables for column in table.rows.columns]
-    texts = [*titles, *tab.result_lines(), *(own.text() for own in tab.findChildren(QLabel))]
+    texts = [*titles, *tab.result_lines(), *(child.text() for child in tab.findChildren(QLabel))]
     assert (titles.count("CER"), [text for text in texts if "cpCER" in text]) == (2, [])
 
 

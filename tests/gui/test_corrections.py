@@ -86,7 +86,7 @@ def test_correcting_begins_from_the_input_page_and_follows_the_language(window, 
     hit(Qt.Key.Key_F2)
     assert (review.correction_form.isVisible(), review.correction_form.words["hyp"].text()) == (True, "예상입니다")
     window.preferences.change(language="ko")
-    assert [own.text() for own in review.correction_form.names.values()] == ["정답", "인식 결과"]
+    assert [field.text() for field in review.correction_form.names.values()] == ["정답", "인식 결과"]
 
 
 def as_json(text):
@@ -189,8 +189,8 @@ def test_two_transcribers_are_settled_into_one_transcript(window, begin, review,
     begin()
     trigger(window.pair.panes["ref"], "Name the two sides…")
     dialog = dialog_of(window, SideNamesDialog)
-    for own, name in zip(dialog.names.values(), ("전사자 A", "전사자 B"), strict=True):
-        own.setText(name)
+    for each_name, name in zip(dialog.names.values(), ("전사자 A", "전사자 B"), strict=True):
+        each_name.setText(name)
     press(dialog, "Apply")
     assert [column.title for column in review.errors.table.rows.columns[2:4]] == ["전사자 A", "전사자 B"]
     assert review.verdicts.buttons["reference"].text() == "2  전사자 B is right"
@@ -243,4 +243,4 @@ def test_settling_the_last_difference_points_to_the_final_transcript(window, beg
     begin()
     window.pair.project.set_metadata(reference_name="갑", hypothesis_name="을")
     type_keys("121")
-    assert any("“Final transcript of both”" in own.text() for own in window.findChildren(QLabel))
+    assert any("“Final transcript of both”" in child.text() for child in window.findChildren(QLabel))

@@ -165,7 +165,7 @@ def test_a_folder_with_both_sides_pairs_as_on_the_command_line(window, settled, 
 def test_a_folder_that_could_be_either_side_is_asked_about(window, settled, user, tmp_path):
     user.answers = [1]
     drop(window, write_files(tmp_path / "week 3", {"a.txt": HYP}))
-    assert [own.name for own in settled(window.delivery).project.pairing.hypotheses] == ["a"]
+    assert [hypothesis.name for hypothesis in settled(window.delivery).project.pairing.hypotheses] == ["a"]
     assert window.delivery.summary.next.text() == "Check a sample…"
 
 
@@ -247,7 +247,7 @@ def test_an_unsaved_edit_follows_its_file_to_a_new_partner(window, tab, settled,
         settled(tab)
 
     def shown(work):
-        return {own.name: (own.ref.edited, own.hyp.edited) for own in work.pairs if own.is_edited}
+        return {pair.name: (pair.ref.edited, pair.hyp.edited) for pair in work.pairs if pair.is_edited}
 
     work = tab.project
     work.cache_sources(load_sources(work.unloaded_files()))

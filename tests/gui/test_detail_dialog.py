@@ -95,6 +95,6 @@ def test_a_sample_counts_once_it_is_done(show, tmp_path):
     press(dialog, "Done (Ctrl+Enter)")
     assert (scored(delivery).total.plain.errors, dialog.name.text()) == (1, "b")
     dialog.settle()
-    assert "Open a recording…" in [own.text() for own in dialog.view.banner.findChildren(QPushButton)]
+    assert "Open a recording…" in [child.text() for child in dialog.view.banner.findChildren(QPushButton)]
     press(dialog, "Done (Ctrl+Enter)")
     assert dialog.message.text().startswith("Every sample of these files is done")

@@ -43,7 +43,10 @@ def test_matched_speakers_share_a_colour(window, figures):
     figures()
     blocks = [pane.editor.document().firstBlock() for pane in window.pair.panes.values()]
     labels = [block.layout().formats()[-2] for block in blocks]
-    assert [block.text()[own.start : own.start + own.length] for block, own in zip(blocks, labels, strict=True)] == [
+    assert [
+        block.text()[block_label.start : block_label.start + block_label.length]
+        for block, block_label in zip(blocks, labels, strict=True)
+    ] == [
         "화자1",
         "speaker_1",
     ]
@@ -178,4 +181,4 @@ def test_in_a_low_window_five_lines_are_typed_above_two_utterances(small_laptop,
     editor, result = small_laptop.pair.panes["hyp"].editor, small_laptop.pair.result
     line = editor.blockBoundingRect(editor.firstVisibleBlock()).height()
     until(lambda: editor.viewport().height() >= 5 * line and len(list(result.alignment.view.visible_rows())) >= 2)
-    assert "Wrong chars 5 / 45" in [own.text() for own in result.cards.findChildren(QLabel) if own.isVisible()]
+    assert "Wrong chars 5 / 45" in [child.text() for child in result.cards.findChildren(QLabel) if child.isVisible()]

@@ -5,8 +5,8 @@ import codecs
 import pytest
 from PySide6.QtCore import Qt
 
+from benchmarks import office_builder
 from cpcer_desktop.gui.files.read_options_dialog import ReadOptionsDialog
-from tests.formats import builders
 from tests.gui.driving import choose, compose, dialog_of, drop, paste, press, trigger
 from tests.gui.reviewing import CONTROL, hit, open_files
 from tests.helpers import HYP, HYP_FILE, REF, write_files
@@ -121,7 +121,7 @@ def test_the_save_key_saves_every_edited_pane(window, figures, user, tmp_path):
 
 
 def test_a_document_is_never_overwritten_with_text(edit, pane, figures, user, tmp_path):
-    builders.write_docx(document := tmp_path / "h.docx", HYP.splitlines())
+    office_builder.write_docx(document := tmp_path / "h.docx", HYP.splitlines())
     before = document.read_bytes()
     edit(None, "h.docx")
     assert figures()[1] == "4.44%"

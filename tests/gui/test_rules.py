@@ -175,8 +175,8 @@ def test_settings_that_cannot_be_read_are_reported_and_left_alone(application, t
     path.write_text(content)
     store = PreferenceStore(path)
     assert (store.value, str(path) in str(store.load_problem)) == (Preferences(), True)
-    for own in (store, earlier):
-        own.change(theme="dark")
+    for each_store in (store, earlier):
+        each_store.change(theme="dark")
     assert path.read_text() == content
 
 

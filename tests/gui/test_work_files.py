@@ -21,7 +21,7 @@ SAVE, DISCARD, CANCEL = 0, 1, None
 
 
 def verdicts(path):
-    return [own.verdict for pair in read_project(path).pairs for own in pair.decisions.values()]
+    return [decision.verdict for pair in read_project(path).pairs for decision in pair.decisions.values()]
 
 
 def complaint(window):

@@ -10,7 +10,10 @@ def pair_of(reference, hypothesis, rules=None):
     """Each side is a text or a path."""
     pair = Pair(rules)
     pair.start_over(
-        *(PairSide(source=Source(own)) if isinstance(own, str) else PairSide(own) for own in (reference, hypothesis))
+        *(
+            PairSide(source=Source(side_text)) if isinstance(side_text, str) else PairSide(side_text)
+            for side_text in (reference, hypothesis)
+        )
     )
     pair.history.clear()
     return pair

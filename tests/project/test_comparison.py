@@ -10,7 +10,11 @@ def comparison_of(folder, errors_by_engine):
     """Each recording has 20 characters; `None` is a missing result."""
     files = {f"r/{n}.txt": "가" * 20 for n in range(len(next(iter(errors_by_engine.values()))))}
     for name, errors in errors_by_engine.items():
-        files |= {f"{name}/{n}.txt": "나" * own + "가" * (20 - own) for n, own in enumerate(errors) if own is not None}
+        files |= {
+            f"{name}/{n}.txt": "나" * engine_errors + "가" * (20 - engine_errors)
+            for n, engine_errors in enumerate(errors)
+            if engine_errors is not None
+        }
     write_files(folder, files)
     comparison = Comparison()
     for name in errors_by_engine:
@@ -29,7 +33,10 @@ def test_removing_an_engine_can_be_undone_with_its_results(tmp_path):
     comparison.remove_engines("a")
     assert list(comparison.totals()) == ["b"]
     comparison.history.undo()
-    assert {name: own.total.cp.errors for name, own in comparison.totals().items()} == {"a": 1, "b": 2}
+    assert {name: engine_totals.total.cp.errors for name, engine_totals in comparison.totals().items()} == {
+        "a": 1,
+        "b": 2,
+    }
 
 
 def test_a_small_steady_lead_is_clear_because_the_test_is_paired(tmp_path):

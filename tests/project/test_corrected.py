@@ -17,7 +17,7 @@ def test_each_version_has_its_own_corrections_and_keeps_its_encoding(tmp_path):
     pair.set_verdict([error["예산입니다"]], "wrong")
     pair.set_verdict([error["확정되었습니다"]], "reference")
     reference, hypothesis, final = (
-        corrected_file([inspect_job(pair.job())], own).data for own in ("ref", "hyp", "final")
+        corrected_file([inspect_job(pair.job())], version).data for version in ("ref", "hyp", "final")
     )
     assert hypothesis == HYP.replace("예상", "예산").replace("\n", "\r\n").encode("cp949")
     assert reference == final == REF.replace("되었", "됐").encode()

@@ -33,7 +33,7 @@ def test_the_total_sums_counts_and_a_bad_file_fails_alone(tmp_path):
     assert (totals.total.cp.errors, totals.total.cp.length, totals.is_complete) == (5, 50, False)
     assert totals.mean_cp == pytest.approx(5 / 45 / 2)
     assert (sum(tallies.histogram(totals).bins), tallies.histogram(totals).bins[11]) == (2, 1)
-    assert [(own.change, own.files) for own in tallies.frequent_errors(totals, 1)] == [
+    assert [(frequent.change, frequent.files) for frequent in tallies.frequent_errors(totals, 1)] == [
         (("예산입니다", "예상입니다"), ((0, 1),))
     ]
     work.set_rules(Rules(threshold=Fraction(20)))

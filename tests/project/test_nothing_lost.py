@@ -94,7 +94,9 @@ def test_an_earlier_round_that_changed_before_it_was_held_is_scored_again(folder
 def test_a_pairing_list_brings_its_own_reading_to_files_that_were_open(folder):
     delivery = delivery_of(folder)
     before = counts(scored(delivery).total)
-    as_prose = tuple(replace(own, options=ReadOptions(format="prose")) for own in delivery.pairing.hypotheses)
+    as_prose = tuple(
+        replace(hypothesis, options=ReadOptions(format="prose")) for hypothesis in delivery.pairing.hypotheses
+    )
     delivery.set_pairing(Pairing(delivery.pairing.references, as_prose, revision=1))
     assert {result.formats[1] for result in scored(delivery).inspected} == {"prose"}
     assert delivery.pairing.hypotheses[0].options.format == "prose"
@@ -226,7 +228,9 @@ def test_rows_of_a_list_that_read_the_same_files_differently_stay_apart(tmp_path
     delivery.set_pairing(read_pair_list(tmp_path / "list.csv"))
     write_project(delivery, tmp_path / "w.cpcer")
     for work in (delivery, read_project(tmp_path / "w.cpcer")):
-        results = [(own.job.name, own.summary.metrics.cp.errors) for own in scored(work).file_results]
+        results = [
+            (file_result.job.name, file_result.summary.metrics.cp.errors) for file_result in scored(work).file_results
+        ]
         assert results == [("갑", 0), ("을", 1)]
         assert [work.pair_of(match) for match in work.pairing.matches] == work.pairs
 

@@ -62,7 +62,11 @@ def test_a_verdict_is_kept_aside_while_its_error_is_gone(pair):
 def test_a_verdict_survives_an_edit_elsewhere(pair, side, old, new):
     pair.set_verdict([ids(pair)["예산입니다"]], "accept")
     pair.edit(side, pair.side(side).text.replace(old, new))
-    (judged,) = [own for words, own in ids(pair).items() if pair.decision(own).verdict and "예산입니다" in words]
+    (judged,) = [
+        finding_id
+        for words, finding_id in ids(pair).items()
+        if pair.decision(finding_id).verdict and "예산입니다" in words
+    ]
     assert pair.progress.unmatched == 0
     pair.set_verdict([judged], None)
     assert pair.decisions == {}

@@ -97,8 +97,8 @@ def test_a_bare_name_that_competes_pairs_only_folder_by_folder(tmp_path):
     pairing = pairing_of(
         tmp_path, ["a.txt", "b.txt", "을/c.txt"], ["갑/a.txt", "을/a_v2.txt", "병/a.txt", "을/c.txt", "갑/c.txt"]
     )
-    assert [own.name for own in pairing.matches if own.reference and own.hypothesis] == ["을/c"]
-    assert [(own.name, own.basis, own.is_expected) for own in replace(pairing, per_folder=True).matches] == [
+    assert [match.name for match in pairing.matches if match.reference and match.hypothesis] == ["을/c"]
+    assert [(match.name, match.basis, match.is_expected) for match in replace(pairing, per_folder=True).matches] == [
         ("b", "alone", False),
         ("갑/a", "guess", True),
         ("갑/c", "alone", False),

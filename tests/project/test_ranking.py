@@ -14,12 +14,16 @@ def ranking(tmp_path, **engines):
     """Each engine is its errors in each sentence; the reference has as many as the first."""
 
     def listed(errors):
-        return "".join(f"utt_{n:03} {'하' * own}{SENTENCE[own:]}\n" for n, own in enumerate(errors))
+        return "".join(
+            f"utt_{n:03} {'하' * engine_errors}{SENTENCE[engine_errors:]}\n" for n, engine_errors in enumerate(errors)
+        )
 
     reference = tmp_path / "ref.txt"
     reference.write_text(listed([0] * len(next(iter(engines.values())))), encoding="utf-8")
     rules = Rules(Settings(by_utterance=True))
-    return rank_engines({name: scored(pair_of(reference, listed(own), rules)) for name, own in engines.items()})
+    return rank_engines(
+        {name: scored(pair_of(reference, listed(engine_errors), rules)) for name, engine_errors in engines.items()}
+    )
 
 
 def test_sentences_are_what_is_resampled(tmp_path):
@@ -34,8 +38,8 @@ def test_more_engines_need_more_evidence(tmp_path):
     two = {"a": [0] * 6, "b": [1] * 6}
     assert ranking(tmp_path, **two).differences[0].is_clear
     differences = ranking(tmp_path, **two, c=[2] * 6).differences
-    assert [own.p_value for own in differences] == pytest.approx([3 * 2 / 64] * 3)
-    assert not any(own.is_clear for own in differences)
+    assert [difference.p_value for difference in differences] == pytest.approx([3 * 2 / 64] * 3)
+    assert not any(difference.is_clear for difference in differences)
 
 
 def test_the_largest_disagreements_come_first_with_sentences_that_one_engine_added(tmp_path):
@@ -45,4 +49,4 @@ def test_the_largest_disagreements_come_first_with_sentences_that_one_engine_add
         Disagreement(ResamplingUnit(0, "utt_000"), 10, 3, 0),
         Disagreement(ResamplingUnit(0, "utt_002"), 10, 0, 2),
     ]
-    assert [own.unit.sentence for own in result.disagreements("b", "a", 1)] == ["utt_003"]
+    assert [disagreement.unit.sentence for disagreement in result.disagreements("b", "a", 1)] == ["utt_003"]

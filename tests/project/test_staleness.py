@@ -17,10 +17,17 @@ from tests.project.helpers import collect, delivery_of, ids, scored
 
 
 def state(work):
-    def side(own):
-        return own.path, own.text, own.text_as_read, own.options, own.is_locked, own.is_unchecked
+    def side(side_pair):
+        return (
+            side_pair.path,
+            side_pair.text,
+            side_pair.text_as_read,
+            side_pair.options,
+            side_pair.is_locked,
+            side_pair.is_unchecked,
+        )
 
-    pairs = [(own.match, [*map(side, own.all_sides)], dict(own.decisions), own.listening) for own in work.pairs]
+    pairs = [(pair.match, [*map(side, pair.all_sides)], dict(pair.decisions), pair.listening) for pair in work.pairs]
     return work.rules, work.about, work.grouping, work.sample, pairs
 
 
@@ -35,7 +42,8 @@ def changes(work, folder, rng):
     pair, side = rng.choice(work.pairs), rng.choice(["ref", "hyp"])
     return [
         lambda: (
-            pair.job().can_score and pair.set_verdict(rng.sample(own := [*ids(pair).values()], len(own) // 2), "accept")
+            pair.job().can_score
+            and pair.set_verdict(rng.sample(finding_ids := [*ids(pair).values()], len(finding_ids) // 2), "accept")
         ),
         lambda: pair.set_note("e1", str(rng.random())),
         lambda: pair.side(side).is_locked or pair.edit(side, f"{pair.side(side).text} 또"),

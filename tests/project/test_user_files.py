@@ -75,7 +75,7 @@ def saved(request, tmp_path):
         rows = (
             [[title], [], *rows]
             if way == "title"
-            else [own for row in rows for own in (row, [])]
+            else [cells for row in rows for cells in (row, [])]
             if way == "empty rows"
             else rows
         )

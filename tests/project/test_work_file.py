@@ -106,7 +106,7 @@ def test_a_delivery_is_scored_again_and_reports_the_same(tmp_path):
     assert (len(again.pending), again.totals().summaries) == (2, [])
     score_project(again)
     assert [(p.name, p.match, p.progress) for p in again.pairs] == [(p.name, p.match, p.progress) for p in work.pairs]
-    before, after = (totals_in_detail(own.totals(), DetailLevel.ERRORS) for own in (work, again))
+    before, after = (totals_in_detail(each_work.totals(), DetailLevel.ERRORS) for each_work in (work, again))
     assert after.summaries == before.summaries
     assert [group[:5] for group in after.groups] == [group[:5] for group in before.groups]
 

@@ -65,7 +65,7 @@ def test_the_page_lists_the_files_that_go_back_and_says_if_it_cannot_list_all(tm
 def test_the_page_names_what_was_scored(tmp_path):
     write_files(tmp_path, dict.fromkeys(["ref/a.txt", "ref/b.txt", "hyp/갑/a.txt", "hyp/을/b_v2.txt"], "가나다"))
     totals, pair = scored(delivery_of(tmp_path)), scored(pair_of(tmp_path / "ref/a.txt", tmp_path / "hyp/을/b_v2.txt"))
-    assert [totals_page(own, "").facts[0].text for own in (totals, pair)] == [
+    assert [totals_page(subject, "").facts[0].text for subject in (totals, pair)] == [
         "Reference: folder “ref” · Hypothesis: folder “hyp”",
         "Reference: a.txt · Hypothesis: b_v2.txt",
     ]

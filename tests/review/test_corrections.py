@@ -17,9 +17,13 @@ def applied(result, side, made):
     lines = []
     for utterance in utterances:
         text = utterance.text
-        for own in reversed([own for own in made if own.utterance is utterance]):
-            words = text[own.start : own.end] if own.text is None else own.text
-            text = text[: own.start] + (f"<{own.speaker}>{words}</>" if own.speaker else words) + text[own.end :]
+        for correction in reversed([correction for correction in made if correction.utterance is utterance]):
+            words = text[correction.start : correction.end] if correction.text is None else correction.text
+            text = (
+                text[: correction.start]
+                + (f"<{correction.speaker}>{words}</>" if correction.speaker else words)
+                + text[correction.end :]
+            )
         lines.append(text)
     return "\n".join(lines)
 
@@ -70,10 +74,12 @@ def test_each_corrected_transcript_has_only_its_own_errors_put_right():
     result = score(REF, HYP)
     errors = list_errors(result)
     verdicts = dict(zip([error.id for error in errors], ["wrong", "inaudible", "reference"], strict=True))
-    assert [own[1:6] for own in corrections_from_verdicts(result, errors, verdicts, "hyp")] == [
+    assert [correction[1:6] for correction in corrections_from_verdicts(result, errors, verdicts, "hyp")] == [
         (15, 16, None, "speaker_0", None)
     ]
-    assert [own.text for own in corrections_from_verdicts(result, errors, verdicts, "ref")] == ["확정됐습니다"]
+    assert [correction.text for correction in corrections_from_verdicts(result, errors, verdicts, "ref")] == [
+        "확정됐습니다"
+    ]
 
 
 def test_two_transcribers_are_settled_into_one_transcript():

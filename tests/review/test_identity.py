@@ -57,10 +57,10 @@ def test_an_error_is_followed_when_the_next_word_of_the_reference_is_corrected()
 def test_correcting_one_of_several_equal_errors_leaves_the_others_their_ids(separator, corrected, side):
     wordings = [f"고객님 그러면 {word} 잠시만 기다려 주세요" for word in ("알겠습니다", "알겠어요")]
     lines = [[wording] * 4 for wording in wordings]
-    before = ids(*("A: " + separator.join(own) for own in lines))
+    before = ids(*("A: " + separator.join(line) for line in lines))
     lines[side][corrected] = wordings[1 - side]
     assert len(set(before)) == 4
-    assert ids(*("A: " + separator.join(own) for own in lines)) == before[:corrected] + before[corrected + 1 :]
+    assert ids(*("A: " + separator.join(line) for line in lines)) == before[:corrected] + before[corrected + 1 :]
 
 
 def test_an_id_never_passes_to_an_equal_error_when_its_line_is_removed():

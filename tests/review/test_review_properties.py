@@ -36,7 +36,7 @@ WORDS = [
 ]
 MARKED = [*WORDS, "(3시)/(세 시)", "3개", "세 개", "b/", "어/", "에스케이", "SK"]
 BASIC = [{"unit": unit, "normalization": mode} for unit in ("char", "word") for mode in ("basic", "letters", "none")]
-EXACT = [*BASIC, *({**own, "drop_fillers": True} for own in BASIC)]
+EXACT = [*BASIC, *({**each_settings, "drop_fillers": True} for each_settings in BASIC)]
 PAIRS = 120
 
 
@@ -56,7 +56,7 @@ def random_pair(rng, words=WORDS, unspaced=False, ids=False):
         for word in said:
             chance = rng.random()
             new = [] if chance < 0.1 else rng.choices(words, k=rng.randint(1, 2)) if chance < 0.25 else [word]
-            heard[-1][1] += "".join(own + ("" if unspaced or rng.random() < 0.1 else " ") for own in new)
+            heard[-1][1] += "".join(candidate + ("" if unspaced or rng.random() < 0.1 else " ") for candidate in new)
             if not ids and rng.random() < 0.05:
                 heard.append([rng.choice("abc"), "", number])
     gap = "" if unspaced and rng.random() < 0.5 else " "

@@ -59,8 +59,12 @@ def test_real_sentences(real_data):
     with (real_data / "sentences" / "fleurs-ko.csv").open(encoding="utf-8") as file:
         _, reference, *engines = (column[1:] for column in zip(*csv.reader(file), strict=True))
     results = [score(listed(reference), listed(engine), BY_UTTERANCE) for engine in engines]
-    assert [(own.plain.errors, own.plain.length) for own in results] == [(114, 3591), (130, 3591), (149, 3591)]
-    assert not any(own.notices for own in results)
+    assert [(each_result.plain.errors, each_result.plain.length) for each_result in results] == [
+        (114, 3591),
+        (130, 3591),
+        (149, 3591),
+    ]
+    assert not any(each_result.notices for each_result in results)
 
 
 def test_a_missing_id_is_deleted_and_an_extra_one_inserted():

@@ -20,9 +20,9 @@ from tests.helpers import oracle, random_turns, transcript
 def tokens(turns, unit):
     joined, by_speaker = [], {}
     for speaker, text in turns:
-        own = text.split() if unit == "word" else list(text.replace(" ", ""))
-        joined += own
-        by_speaker.setdefault(speaker, []).extend(own)
+        tokens = text.split() if unit == "word" else list(text.replace(" ", ""))
+        joined += tokens
+        by_speaker.setdefault(speaker, []).extend(tokens)
     return joined, by_speaker
 
 
@@ -118,7 +118,9 @@ def test_500_recordings_agree_with_meeteval_and_jiwer():
         result = score(*map(transcript, sides), Settings(unit=unit))
         joined, by_speaker = zip(*(tokens(turns, unit) for turns in sides), strict=True)
         plain = jiwer.process_words(*map(" ".join, joined))
-        matched = cp.cp_word_error_rate(*({name: " ".join(own) for name, own in side.items()} for side in by_speaker))
+        matched = cp.cp_word_error_rate(
+            *({name: " ".join(speaker_texts) for name, speaker_texts in side.items()} for side in by_speaker)
+        )
         assert result.plain.errors == plain.substitutions + plain.deletions + plain.insertions
         assert result.plain.length == plain.hits + plain.substitutions + plain.deletions
         assert (result.cp.errors, result.cp.length) == (matched.errors, matched.length)

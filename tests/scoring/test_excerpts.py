@@ -59,15 +59,15 @@ def test_the_runs_cost_what_the_dynamic_program_says(monkeypatch, is_pruned):
         text = "".join(rng.choices(letters, k=rng.randrange(80)))
         starts = sorted(rng.randrange(len(text) + 1) for _ in range(rng.randint(1, 3)))
         misheard = ([c if rng.random() < 0.8 else rng.choice(["", "a", c + "b"]) for c in text[at:]] for at in starts)
-        stretches = ["".join(own[: rng.randrange(25)]) or "a" for own in misheard]
+        stretches = ["".join(segment_turns[: rng.randrange(25)]) or "a" for segment_turns in misheard]
         *needles, haystack = substring_search.encode_tokens(*stretches, text)
         wanted = [substring_search.SegmentQuery(needle, 0, len(text)) for needle in needles]
         found = substring_search.find_segments(wanted, haystack, lambda position, is_end: position % 3)
         edges = [edge for run in found for edge in run[:2]]
         assert edges == sorted(edges)
         costs = [
-            substring_search.Levenshtein.distance(own, text[run.start : run.end])
-            for own, run in zip(stretches, found, strict=True)
+            substring_search.Levenshtein.distance(segment_range, text[run.start : run.end])
+            for segment_range, run in zip(stretches, found, strict=True)
         ]
         assert costs == [run.cost for run in found]
         assert sum(costs) == least_cost(stretches, text)
@@ -105,7 +105,10 @@ def test_an_omission_line_starts_a_stretch_and_is_not_scored(mark, labels):
     lines = [mark, labels[0] + "지난달 요금이 너무", mark, labels[1] + "다른 문의 사항은", mark]
     result = score("\n".join(lines), CALL, EXCERPT)
     assert (result.plain.errors, result.plain.length) == (0, 15)
-    assert [(own.first_line, own.point) for own in result.excerpt.stretches] == [(2, (0, 0)), (5, (8, 8))]
+    assert [(segment_range.first_line, segment_range.point) for segment_range in result.excerpt.stretches] == [
+        (2, (0, 0)),
+        (5, (8, 8)),
+    ]
 
 
 @pytest.mark.parametrize("between", ["A: 요금이 ... 해외", "A: 요금이\nB: …\nA: 해외"])
@@ -217,10 +220,13 @@ def test_reviewed_copies_are_not_cut_again():
 def test_long_samples_score_as_the_same_turns_do():
     reference, hypothesis = Language().meeting(60_000, 4)
     parts = [slice(100, 400), slice(900, 1200)]
-    result = score("(중략)\n".join(as_text(reference[own]) for own in parts), as_text(hypothesis), EXCERPT)
-    same = score(*("".join(as_text(side[own]) for own in parts) for side in (reference, hypothesis)))
+    result = score("(중략)\n".join(as_text(reference[part]) for part in parts), as_text(hypothesis), EXCERPT)
+    same = score(*("".join(as_text(side[part]) for part in parts) for side in (reference, hypothesis)))
     assert 0 <= same.plain.errors - result.plain.errors <= 2
-    assert [(own.first_line, own.last_line) for own in result.excerpt.stretches] == [(101, 400), (901, 1200)]
+    assert [(segment_range.first_line, segment_range.last_line) for segment_range in result.excerpt.stretches] == [
+        (101, 400),
+        (901, 1200),
+    ]
     assert not result.notices
 
 

@@ -85,7 +85,7 @@ def test_renaming_speakers_changes_nothing(settings):
     for _ in range(100):
         sides = random_turns(rng), random_turns(rng)
         renamed = [[(f"{9 - int(speaker[1:])}번", text) for speaker, text in turns] for turns in sides]
-        first, second = (score(*map(transcript, own), settings) for own in (sides, renamed))
+        first, second = (score(*map(transcript, each_sides), settings) for each_sides in (sides, renamed))
         assert (first.plain, [p.counts for p in first.speakers]) == (second.plain, [p.counts for p in second.speakers])
 
 
@@ -121,7 +121,7 @@ def test_a_scorer_that_remembers_answers_like_a_new_one():
     for _ in range(12):
         side, line = rng.randrange(2), rng.randrange(len(turns))
         sides[side][line] = rng.choice([sides[1 - side][line], (f"s{rng.randrange(3)}", "힣나"), ("s0", "")])
-        warm, cold = (own.score(*map(transcript, sides), Settings()) for own in (scorer, Scorer()))
+        warm, cold = (each_scorer.score(*map(transcript, sides), Settings()) for each_scorer in (scorer, Scorer()))
         assert warm == cold
         assert warm.alignments.joined.alignment == cold.alignments.joined.alignment
 

@@ -54,10 +54,10 @@ def test_never_raises_errors_and_forgives_all_where_the_letters_are_right(option
         sides = list(map(numbered, sides)) if settings.by_utterance else sides
         result, words = score(*sides, settings), score(*sides, replace(settings, ignore_spacing=False))
         letters = score(*sides, replace(settings, unit="char", normalization="basic"))
-        for own, strict, by_letter in zip(*((s.plain, s.cp) for s in (result, words, letters)), strict=True):
-            assert own.errors <= strict.errors
-            assert own.length == strict.length
-            assert (own.errors == 0) == (by_letter.errors == 0)
+        for counts, strict, by_letter in zip(*((s.plain, s.cp) for s in (result, words, letters)), strict=True):
+            assert counts.errors <= strict.errors
+            assert counts.length == strict.length
+            assert (counts.errors == 0) == (by_letter.errors == 0)
         for side in (result.alignments.hypothesis, result.alignments.for_speakers.hypothesis):
             for index, line in enumerate(side.lines):
                 written = [side.utterances[index].text[a:b].replace(" ", "") for a, b in side.token_spans(index)]

@@ -22,7 +22,7 @@ def scipy_p(a, b, resamples):
     errors, lengths = np.array([*a.errors, *b.errors]), np.array([*a.lengths, *b.lengths])
 
     def difference(*sides, axis):
-        first, second = (errors[own.astype(int)].sum(axis) / lengths[own.astype(int)].sum(axis) for own in sides)
+        first, second = (errors[side.astype(int)].sum(axis) / lengths[side.astype(int)].sum(axis) for side in sides)
         return np.round(first - second, 13)
 
     rows = np.arange(len(errors)).reshape(2, -1)

@@ -132,8 +132,8 @@ def test_forgiven_notation_never_raises_the_errors(options, written, said, marku
     reference = Transcript((Utterance(f"{written} 가나다라마바사", "A", 0, 7 + len(written)),))
     heard = Utterance(said, "x", 0, len(written)), Utterance("가나다라마바사", "x", len(written), 7 + len(written))
     strict, forgiving = (
-        score(reference, Transcript(heard), Settings(timed=True, collar=0, markup=markup, **own))
-        for own in ({}, options)
+        score(reference, Transcript(heard), Settings(timed=True, collar=0, markup=markup, **each_options))
+        for each_options in ({}, options)
     )
     assert forgiving.cp.errors == 0
     assert 0 < forgiving.tcp.errors <= strict.tcp.errors == 7

@@ -1,4 +1,4 @@
-"""Recordings whose pitch tells their time. `python -m tests.audio.pitch` makes tests/data/sound again, with ffmpeg."""
+"""Recordings whose pitch tells their time. Run as a module, it makes tests/data/sound again, with ffmpeg."""
 
 import subprocess
 import tempfile
@@ -11,7 +11,7 @@ RATE = 16_000
 PERIOD = 25
 RIGHT_LEAD = 12
 """The right channel of a call runs this many seconds ahead of the left."""
-CLIPS = Path(__file__).parents[1] / "data" / "sound"
+CLIPS = Path(__file__).parents[1] / "tests" / "data" / "sound"
 CLIP_SECONDS = 4
 ENCODINGS = {
     "mu-law.wav": "-ar 8000 -c:a pcm_mulaw",

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
-from tests.audio.pitch import RATE
+from benchmarks.pitch_recordings import RATE
 
 PROGRAMS = ("pulseaudio", "pactl", "parec", "ffmpeg")
 _FRAME_BYTES = 4
