@@ -54,6 +54,7 @@ class Metric:
     details: Callable[[ScoreSummary, Settings], tuple[str, ...]]
     parts: tuple[MetricPart, ...] = ()
     needs_times: bool = False
+    compares_speakers: bool = False
     hint: Message
     meaning: Message
 
@@ -155,6 +156,7 @@ METRICS = {
         _error_rate_metric(
             "cp",
             "cp",
+            compares_speakers=True,
             hint=Message("Errors with speakers matched"),
             meaning=Message(
                 "The share of the reference that is wrong, missing or added, where speech given to the wrong speaker "
@@ -177,6 +179,7 @@ METRICS = {
             kind="points",
             data=float,
             details=_cost_details,
+            compares_speakers=True,
             hint=Message("What wrong speakers add"),
             meaning=Message("How much the error rate rises because speech was given to the wrong speaker."),
         ),
@@ -185,6 +188,7 @@ METRICS = {
             "tcp",
             is_on=attrgetter("settings.timed"),
             needs_times=True,
+            compares_speakers=True,
             hint=Message("Errors with speakers and times matched"),
             meaning=Message("The error rate when speech must also be near its right time. Lower is better."),
         ),
@@ -202,6 +206,7 @@ METRICS = {
                 MetricPart("total", Message("Reference speech"), "seconds"),
             ),
             needs_times=True,
+            compares_speakers=True,
             hint=Message("Time with the wrong speaker"),
             meaning=Message("The share of speaking time that is missed, added or given to the wrong speaker."),
         ),
@@ -336,7 +341,8 @@ class Figure(NamedTuple):
     """A headline number, as shown on a card in the window and at the top of a report.
 
     `side_note` stands beside the value, and `details` below it, the most important first. `reviewed` is the value after
-    the verdicts, and `scope` says what share of the text an excerpt covers.
+    the verdicts, and `scope` says what share of the text an excerpt covers. A figure `is_misleading` if it
+    compares speakers although only one side has any.
     """
 
     title: str
@@ -346,6 +352,7 @@ class Figure(NamedTuple):
     key: str = ""
     reviewed: str = ""
     scope: str = ""
+    is_misleading: bool = False
 
 
 def headline_figures(results: ScoreSummary | None, rules: Rules) -> list[Figure]:
@@ -378,6 +385,7 @@ def _figure(metric: Metric, results: ScoreSummary, rules: Rules) -> Figure:
         key=metric.key,
         reviewed=value(REVIEWED),
         scope=tr("Share scored: {share}", share=wording.percent(coverage.share)) if coverage else "",
+        is_misleading=results.has_one_sided_speakers and metric.compares_speakers,
     )
 
 

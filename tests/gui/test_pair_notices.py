@@ -73,7 +73,14 @@ def test_a_missing_passage_is_one_click_away(window, figures, meeting):
 
 def test_the_plain_rate_leads_when_one_side_has_no_speakers(window, figures):
     paste(window, "A: 가나\nB: 다라", "가나 다라")
-    assert (figures()[0], window.pair.result.cards.figures[0].title) == ("0.00%", "CER")
+    assert figures()[:2] == ["100.00%", "0.00%"]
+    cp, plain, cost = window.pair.result.cards.cards
+    assert (plain.title.text(), plain.value.property("leading")) == ("CER", True)
+    assert window.pair.result.cards.figures[0].title == "CER"
+    for card in (cp, cost):
+        assert card.value.font().pixelSize() < plain.value.font().pixelSize() / 2
+        assert not card.value.font().bold()
+        assert card.hint.text() == "Says little: one side has no speakers"
     assert any("speakers" in str(problem.text) for problem in window.pair.panes["hyp"].banner.problems)
 
 

@@ -103,9 +103,7 @@ def test_real_calls(window, figures, real_data, call):
         window.pair.project.set_rules(OPTIONS["unit"].with_value(window.pair.project.rules, unit))
         figures()
         shown = [figure.details[0] for figure in window.pair.result.cards.figures[:2]]
-        assert [text.rsplit(" ", 1)[0] for text in shown] == [
-            "Errors {:,} / {:,}".format(*expected[key]) for key in ("cp", "plain")
-        ]
+        assert shown == ["Wrong {}s {:,} / {:,}".format(unit, *expected[key]) for key in ("cp", "plain")]
 
 
 def test_a_test_set_has_a_row_for_each_sentence_and_totals_by_a_column(window, figures, tmp_path):

@@ -39,7 +39,8 @@ class FigureCard(Card):
         self._slim_title.setText(figure.title)
         self.value.setText(figure.value)
         metric = METRICS[figure.key]
-        self.hint.setText(str(metric.hint))
+        self.hint.setText(self._hint_text())
+        set_style_flag(self.value, "misleading", figure.is_misleading)
         self.setAccessibleDescription(str(metric.meaning))
         self.aside.setText(" · ".join(filter(None, (figure.scope, figure.side_note))))
         self.setAccessibleName(figure_line(figure))
@@ -47,6 +48,11 @@ class FigureCard(Card):
         for value_label in (self.value, self.reviewed):
             set_style_flag(value_label, "stale", is_stale)
         self._fit_text()
+
+    def _hint_text(self) -> str:
+        if self._figure.is_misleading:
+            return tr("Says little: one side has no speakers")
+        return str(METRICS[self._figure.key].hint)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_text()
@@ -69,7 +75,7 @@ class FigureCard(Card):
         if self.is_slim:
             room -= self._slim_title.sizeHint().width()
             if self._figure.key:
-                self.hint.setText(" · ".join(filter(None, (self.aside.text(), str(METRICS[self._figure.key].hint)))))
+                self.hint.setText(" · ".join(filter(None, (self.aside.text(), self._hint_text()))))
         self._lines.setContentsMargins(*(_SLIM_MARGINS if self.is_slim else _MARGINS))
         set_style_flag(self.value, "compact", is_compact or room < _ROOMY_WIDTH)
         reviewed = self._figure.reviewed and f"→ {tr('Reviewed {metric}', metric=self._figure.reviewed)}"
