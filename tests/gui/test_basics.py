@@ -154,6 +154,9 @@ def test_the_transcript_gets_the_space_on_a_small_screen(each_font, window, figu
     figures()
     editor = window.pair.panes["ref"].editor
     until(lambda: editor.viewport().height() >= 6 * editor.fontMetrics().lineSpacing())
+    normalization = window.rules_bar.fields["normalization"]
+    assert normalization.isVisible() or language == "en"
+    assert normalization.isHidden() or normalization.width() >= normalization.sizeHint().width()
     window.pair.result.show_errors.click()
     until(lambda: len(list(window.pair.result.alignment.view.visible_rows())) >= 3)
     paste(window, REF, HYP + " ")

@@ -107,6 +107,7 @@ def test_the_key_sheet_has_every_declared_key_on_one_page(each_font, window, lan
     window.preferences.change(language=language)
     commands = [own for tab in window.workspace.keepers for own in tab.commands() if own.keys]
     assert [own for own in commands if str(own.text).rstrip("…") not in sheet.page.toPlainText()] == []
+    assert {"Ctrl+Enter", "Ctrl+Shift+Enter"} <= {*sheet.page.toPlainText().split()}
     sheet.resize(1040, 554)
     QApplication.processEvents()
     assert sheet.page.verticalScrollBar().maximum() == 0

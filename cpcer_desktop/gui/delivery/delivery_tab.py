@@ -120,6 +120,7 @@ class DeliveryTab(BatchTab):
             Command("file", Message("Open pairing list…"), self._open_pairing_list),
             command("edit", Message("Find…"), self._find, ("Ctrl+F",)),
             *self.files.row_keys,
+            *self.sample_view.listed_keys(),
             Command(
                 "view",
                 Message("Fold the totals away"),

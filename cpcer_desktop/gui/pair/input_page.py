@@ -75,7 +75,7 @@ class InputPane(DropCard):
         self.proofread_link = button(Message("No reference? Proofread by ear"), self.proofreading_wanted.emit, "link")
         self.save_button = button(Message("Save"), self.file.save)
         self._clear = button(Message("Clear"), self.file.clear)
-        self._file_buttons = container(row(button(Message("Open…"), self.file.choose), self._clear))
+        self._file_buttons = container(row(button(Message("Open…"), self.file.choose), self._clear, spacing=3))
         self.fold_button, self.more = button("", self.fold_wanted.emit, "bare"), button("⋯", role="bare")
         self.swap_button = button("⇄", self._swap_sides, "bare")
         set_accessible_name(
@@ -88,7 +88,7 @@ class InputPane(DropCard):
         add_commands(menu, self.editing.commands(partial(self.begin_finding, replaces=True), self.file))
         self._set_accessible_names()
         tools = self.no_speakers, 6, self.save_button, self._file_buttons, self.more, self.fold_button, self.swap_button
-        bar = row(self.title, 4, self.name, *tools, margins=BAR_MARGINS, grows=self.name)
+        bar = row(self.title, 4, self.name, *tools, margins=BAR_MARGINS, spacing=3, grows=self.name)
         self._text = container(column(divider(), self.editor, self.find_bar, grows=self.editor))
         links = self.proofread_link, self.reading_link
         self.status.setMinimumHeight(_FOOT_HEIGHT)  # The panes' feet are level, with or without a link.

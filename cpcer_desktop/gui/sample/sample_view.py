@@ -81,13 +81,18 @@ class SampleView(QWidget):
         player.options_changed.connect(self._save_player_options)
         player.set_options(self._services.preferences.value.layout.get(_PLAYER_PREFERENCE_KEY, ""))
         # The keys are the screen's own, so that they add nothing to the menus of the tab.
-        commands = [
-            Command("review", Message("Confirm and go on"), self.confirm.click, ("Ctrl+Return", "Ctrl+Enter")),
-            Command("review", Message("Previous"), self.previous.click, ("Ctrl+Shift+Return",)),
-            *player.commands(),
-        ]
-        for action in add_commands(self, commands):
+        for action in add_commands(self, [*self._commands(), *player.commands()]):
             action.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
+
+    def _commands(self) -> list[Command]:
+        return [
+            Command("review", Message("Confirm the segment"), self.confirm.click, ("Ctrl+Return", "Ctrl+Enter")),
+            Command("review", Message("Previous segment"), self.previous.click, ("Ctrl+Shift+Return",)),
+        ]
+
+    def listed_keys(self) -> list[Command]:
+        """Return the screen's keys for the shortcut list. The screen handles them itself."""
+        return [command._replace(run=None, keys=command.keys[:1]) for command in self._commands()]
 
     def set_delivery(self, delivery: Delivery) -> None:
         self._stop_listening()

@@ -103,7 +103,7 @@ class AboutDialog(SectionedTextDialog):
         self.titles.setCurrentRow(0)
 
 
-_COLUMNS = 3
+_COLUMN_PERCENTS = 29, 37, 34  # The middle column has the longest names.
 _LINE_HEIGHT = 1.1
 ShortcutLines = list[tuple[str, str]]
 
@@ -113,7 +113,7 @@ def shortcut_lines(commands: Iterable[Command]) -> ShortcutLines:
 
     def key(command: Command) -> str:
         native = QKeySequence(command.keys[0]).toString(QKeySequence.SequenceFormat.NativeText)
-        return native.replace("Return", "Enter") if command.run else " ".join(command.keys)
+        return (native if command.run else " ".join(command.keys)).replace("Return", "Enter")
 
     return list(dict.fromkeys((str(command.text).rstrip("…"), key(command)) for command in commands if command.keys))
 
@@ -142,12 +142,12 @@ class ShortcutsDialog(Dialog):
                     for text, keys in shortcuts
                 ]
         cells = []
-        for columns_left in range(_COLUMNS, 0, -1):
-            count = -(-len(lines) // columns_left)
+        for number, percent in enumerate(_COLUMN_PERCENTS):
+            count = -(-len(lines) // (len(_COLUMN_PERCENTS) - number))
             count -= "<b>" in lines[count - 1]  # A heading stays with its first line.
             column_lines, lines = "".join(lines[:count]), lines[count:]
             table = f'<table width="100%" cellpadding="1">{column_lines}</table>'
-            cells.append(f'<td width="33%" style="padding: 0 8px">{table}</td>')
+            cells.append(f'<td width="{percent}%" style="padding: 0 8px">{table}</td>')
         # Korean fonts differ by a quarter in their own line height.
         line_height = round(_LINE_HEIGHT * self.page.fontInfo().pixelSize())
         self.page.document().setDefaultStyleSheet(f"td {{ line-height: {line_height}px; -qt-line-height-type: fixed }}")
