@@ -55,8 +55,14 @@ class ProofreadText:
     @cached_property
     def score(self) -> Score:
         """The ordinary score of the delivered text against the corrected one, in the order of the editor."""
-        reference, hypothesis = (_without_ids(transcript) for transcript in (self.transcript, self.delivered))
-        return self._scorer.score(reference, hypothesis, self._settings)
+        return self._scorer.score(self._as_reference(self.transcript), _without_ids(self.delivered), self._settings)
+
+    def _as_reference(self, corrected: Transcript) -> Transcript:
+        """Return corrected text as it is scored. A delivery that names no speaker cannot have named a wrong one."""
+        if corrected.speakers and not self.delivered.speakers:
+            unnamed = tuple(utterance._replace(speaker=None) for utterance in corrected.utterances)
+            corrected = replace(corrected, utterances=unnamed)
+        return _without_ids(corrected)
 
     @cached_property
     def whole(self) -> Metrics:
@@ -80,7 +86,9 @@ class ProofreadText:
         corrected, delivered = heard_parts(timeline, spans) if spans else ([], [])
         if not corrected:
             return Metrics()
-        score = Scorer().score(Transcript(tuple(corrected)), Transcript(tuple(delivered)), self._settings)
+        score = Scorer().score(
+            self._as_reference(Transcript(tuple(corrected))), Transcript(tuple(delivered)), self._settings
+        )
         return Metrics(score.plain, score.cp)
 
     def listed_changes(self, timeline: Timeline) -> tuple[ListedChange, ...]:

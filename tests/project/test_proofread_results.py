@@ -1,5 +1,7 @@
 from fractions import Fraction
 
+import pytest
+
 from cpcer_desktop.formats import Source
 from cpcer_desktop.project.corrected_files import corrected_file
 from cpcer_desktop.project.inspection import Inspector
@@ -7,7 +9,8 @@ from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.pair_side import PairSide
 from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.scoring.counts import Counts
-from tests.review.test_draft import CALL, draft_of, retype
+from tests.review.test_draft import CALL, draft_of, find, retype
+from tests.review.test_proofreading import second_per_word
 
 
 def proofread(*corrections, text=CALL, threshold=10, **source):
@@ -88,3 +91,15 @@ def test_the_corrected_file_has_corrections_that_cost_no_edit():
 def test_a_document_is_saved_as_text_with_a_word_of_warning():
     file = corrected_file([Inspector().inspect(proofread(("35", "3.5"), container="hwp").job())], "hyp")
     assert (file.suffix, "plain text" in str(file.caveat)) == (".txt", True)
+
+
+@pytest.mark.parametrize(("label", "errors"), [("", 1), ("사회자: ", 9)])
+def test_a_speaker_is_wrong_only_in_a_delivery_that_names_speakers(label, errors):
+    text = f"{label}오늘 강연을 시작하겠읍니다 안녕하죠\n"
+    pair, draft = proofread(text=text), retype(draft_of(text), "읍", "습")
+    draft, position = draft.split(find(draft, "안녕"))
+    draft = draft.assign(position.line, "강사")
+    pair.set_corrections(draft.edits)
+    result = result_of(pair)
+    assert (result.proofread.whole.cp.errors, len(result.corrections)) == (errors, 2)
+    assert Inspector().inspect(pair.job()).text.heard(second_per_word(draft), [(0, 9)]).cp.errors == errors
