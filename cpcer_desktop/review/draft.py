@@ -152,7 +152,7 @@ class Draft:
         delivered_speaker = self.source(line).speaker
         if line.delivered and line.text.strip():
             whole, delivered = (0, len(line.text)), (line.start, line.end)
-            if line.speaker != delivered_speaker:
+            if line.speaker != delivered_speaker and not self._continues_speaker(index):
                 add("speaker", whole, delivered, delivered_speaker or "", line.speaker or "")
             elif self.opened_turn(line) and not line.opens_turn:
                 add("join", (0, 0), delivered, "", "")
@@ -166,6 +166,14 @@ class Draft:
     def _follows_same_speaker(self, index: int) -> bool:
         above = self.lines[index - 1]
         return above.speaker == self.lines[index].speaker and not self.is_added(above)
+
+    def _continues_speaker(self, index: int) -> bool:
+        """Tell whether a line goes on with the speech above it, so that one change of speaker covers both."""
+        if not 0 < index < len(self.lines):
+            return False
+        above, line = self.lines[index - 1 : index + 1]
+        is_same_speech = above.utterance == line.utterance and above.speaker == line.speaker
+        return is_same_speech and bool(above.delivered and above.text.strip() and line.delivered)
 
     def change_at(self, position: Position) -> Change | None:
         """Return the change of words that touches a position, or else the change to its line's speaker or break."""
@@ -278,9 +286,14 @@ class Draft:
                 return self._without(index)
             line = line._replace(text=line.delivered if text.split() == line.delivered.split() else text)
             return self._spliced(index, index + 1, [line])
-        line = line._replace(speaker=self.source(line).speaker, opens_turn=line.opens_turn or self.opened_turn(line))
-        draft = self._spliced(index, index + 1, [line])
-        return (draft._without_split(index + 1) if change.kind == "speaker" else draft)._without_split(index)
+        lines, end = [line._replace(opens_turn=line.opens_turn or self.opened_turn(line))], index + 1
+        if change.kind != "speaker":
+            return self._spliced(index, end, lines)._without_split(index)
+        while self._continues_speaker(end):
+            lines.append(self.lines[end])
+            end += 1
+        draft = self._spliced(index, end, [each._replace(speaker=self.source(line).speaker) for each in lines])
+        return draft._without_split(end)._without_split(index)
 
     def _without_split(self, index: int) -> "Draft":
         """Remove the turn break above a line, if the user made it and the same speaker goes on."""

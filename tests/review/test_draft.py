@@ -144,3 +144,15 @@ def test_any_edits_are_stored_scored_and_undone_exactly(text):
             seed
         )
         assert not draft.changes
+
+
+@pytest.mark.parametrize("label", ["", "사회자: "])
+def test_naming_the_speaker_of_many_paragraphs_is_one_correction(label):
+    draft = draft_of(label + " ".join(f"{number}번째 문장을 읽습니다." for number in range(200)))
+    draft, position = draft.split(find(draft, "20번째"))
+    draft = draft.assign(position.line, "강사")
+    assert listed(draft) == [(label[:3], "강사", "speaker")]
+    assert draft.revert(draft.changes[0]).edits == ()
+    draft, _ = draft.split(find(draft, "150번째"))
+    assert [change.kind for change in draft.changes] == ["speaker", "split"]
+    assert listed(draft.revert(draft.changes[1])) == [(label[:3], "강사", "speaker")]
