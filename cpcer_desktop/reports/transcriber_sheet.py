@@ -54,7 +54,9 @@ def _sheet(report: Report, with_text: bool, group: str | None) -> Sheet:
     title = tr("Things to correct")
     lines = [report.page.conclusion.text, *report.page.reasons]
     if (progress := totals.proofread) and progress.is_started and not totals.is_sampled:
-        lines.append(proofreading.progress_line(progress, totals.rules))
+        accuracy = proofreading.progress_line(progress, totals.rules)
+        if not any(accuracy in line for line in lines):
+            lines.append(accuracy)
     if failed := [result.job.name for result in totals.file_results if result.result == "fail" and not is_single]:
         lines.append(f"{tr('Failed files')}: {', '.join(failed)}")
     if totals.is_sampled:

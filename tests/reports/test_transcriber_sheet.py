@@ -178,3 +178,9 @@ def test_the_labels_of_earlier_releases_still_read(tmp_path, language):
     finally:
         set_language("en")
     assert verdicts == ["wrong", "reference", "accept", "inaudible", "hold"] * 2 + ["wrong"]
+
+
+def test_a_proofread_file_has_its_accuracy_once(tmp_path):
+    pair = proofread(("읍", "습"))
+    result_of(pair)
+    assert sum("Accuracy at most" in line for line in sheet_of(pair, tmp_path / "s.xlsx")[0]) == 1
