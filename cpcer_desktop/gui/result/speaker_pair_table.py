@@ -51,6 +51,7 @@ class SpeakerPairTable(NarrowTable):
         self._edits: dict[int, str] = {}
 
     def show_score(self, summary: ScoreSummary | None, settings: Settings) -> None:
+        self._edits = {}  # They are worded in the language that was in use.
         if summary is None:
             self.show_items([], [])
             return
