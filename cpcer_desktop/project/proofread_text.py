@@ -86,9 +86,8 @@ class ProofreadText:
         corrected, delivered = heard_parts(timeline, spans) if spans else ([], [])
         if not corrected:
             return Metrics()
-        score = Scorer().score(
-            self._as_reference(Transcript(tuple(corrected))), Transcript(tuple(delivered)), self._settings
-        )
+        reference = self._as_reference(Transcript(tuple(corrected)))
+        score = Scorer().score(reference, Transcript(tuple(delivered)), self._settings)
         return Metrics(score.plain, score.cp)
 
     def listed_changes(self, timeline: Timeline) -> tuple[ListedChange, ...]:

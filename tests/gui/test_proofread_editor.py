@@ -2,11 +2,12 @@ import random
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QInputMethodEvent
+from PySide6.QtGui import QContextMenuEvent, QInputMethodEvent
 from PySide6.QtWidgets import QApplication
 
 from cpcer_desktop.gui.proofread.proofread_editor import ProofreadEditor
 from cpcer_desktop.gui.proofread.tracked_text import Band, Highlight
+from cpcer_desktop.gui.widgets.theme import colours
 from cpcer_desktop.review.draft import Position
 from tests.review.test_draft import draft_of, find, listed, turns
 from tests.review.test_proofreading import second_per_word
@@ -138,3 +139,20 @@ def test_the_document_always_shows_the_draft(editor, qtbot):
         fresh.show_draft(editor.draft)
         assert shown(editor) == shown(fresh)
         editor.repaint()
+
+
+def test_the_context_menu_splits_a_turn(editor):
+    editor.select(find(editor.draft, "네 맞"))
+    point = editor.cursorRect().center()
+    editor.contextMenuEvent(QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, point, point))
+    menu = QApplication.activePopupWidget()
+    next(action for action in menu.actions() if action.text().endswith("\tEnter")).trigger()
+    menu.close()
+    assert turns(editor.draft)[2] == ("고객", "네 맞습니다")
+
+
+def test_the_place_of_missing_speech_within_a_line_is_marked(editor):
+    position = find(editor.draft, "네 맞")
+    editor.set_findings(editor.draft, [], [Band("gap", position, 8, 20)])
+    place, picture = editor.cursorRect(editor.cursor_at(position)), editor.viewport().grab().toImage()
+    assert picture.pixelColor(place.x() - 3, place.center().y()).name() == colours().error.lower()

@@ -138,3 +138,24 @@ def test_a_file_of_a_delivery_without_references_opens_for_proofreading(window, 
     assert [len(pair.proofreading.edits) for pair in tab.project.pairs] == [1, 0]
     assert tab.project.totals().proofread.whole.cp.errors == 1
     until(lambda: any("at most 99.4%" in row for row in cells(settled(tab).files.table)))
+
+
+def test_a_long_suggestion_does_not_widen_the_list(page):
+    lists, item = page.lists, page.lists.findings.rows.items[0]
+    narrowest = lists.minimumSizeHint().width()
+    long = item._replace(finding=item.finding._replace(suggestion="아주 긴 제안 " * 9))
+    lists.show_current(long, alike=1, is_dismissed=False)
+    QApplication.processEvents()
+    assert lists.minimumSizeHint().width() == narrowest
+    assert lists.take.text().startswith("→ 아주")
+    assert lists.take.width() >= lists.take.sizeHint().width()
+
+
+def test_the_label_of_a_rare_kind_of_finding_has_room(page):
+    table = page.lists.findings
+    item = table.rows.items[0]
+    common, rare = (item._replace(finding=item.finding._replace(kind=kind)) for kind in ("spelling", "missing_speech"))
+    page.lists.show_findings([rare] * 100, lambda _: False)
+    width = table.columnWidth(0)
+    page.lists.show_findings([common, rare, *[common] * 98], lambda _: False)
+    assert table.columnWidth(0) == width

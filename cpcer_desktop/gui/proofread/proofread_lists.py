@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from cpcer_desktop.gui.background.live_proofreading import PlacedFinding
@@ -32,7 +33,7 @@ TAKE_KEY, TAKE_ALL_KEY, DISMISS_KEY = "Ctrl+T", "Ctrl+Shift+T", "Ctrl+K"
 
 _TONES: dict[str, Tone] = {"error": "error", "warning": "warning", "hint": "muted"}
 _MARGINS = (11, 9, 11, 9)
-_MAX_BUTTON_WORDS = 14
+_MIN_TAKE_WIDTH = 70
 
 
 def _finding_text(finding: Finding) -> str:
@@ -73,9 +74,12 @@ class ProofreadLists(Card):
         )
         self.message = ElidedLabel("small")
         self.take = button("", partial(self.take_wanted.emit, False), "primary")
+        # Otherwise a long suggestion would widen the card, and move the transcript while it is being read.
+        self.take.setMinimumWidth(_MIN_TAKE_WIDTH)
+        self._suggestion = ""
         self.take_all = button("", partial(self.take_wanted.emit, True))
         self.dismiss = button("", self.dismiss_wanted.emit)
-        for widget, key in ((self.take, TAKE_KEY), (self.take_all, TAKE_ALL_KEY), (self.dismiss, DISMISS_KEY)):
+        for widget, key in ((self.take_all, TAKE_ALL_KEY), (self.dismiss, DISMISS_KEY)):
             widget.setToolTip(plain_tooltip(key))
         self.revert = button(Message("Undo"), lambda: self.revert_wanted.emit(self.current_change))
         self.category = combo(
@@ -116,9 +120,11 @@ class ProofreadLists(Card):
         def text_style(item: PlacedFinding) -> CellStyle:
             return CellStyle(is_struck=is_dismissed(item.finding.id), tooltip=str(item.finding.message or ""))
 
+        # The table measures only some rows, and would cut the label of a rare kind short.
+        labels = tuple({str(DETECTORS[item.finding.kind].label) for item in findings})
         columns = [
             Column("time", "", lambda item: item.seconds and item.seconds[0], "time", look=muted_style),
-            Column("kind", "", lambda item: str(DETECTORS[item.finding.kind].label), look=kind_style),
+            Column("kind", "", lambda item: str(DETECTORS[item.finding.kind].label), look=kind_style, choices=labels),
             Column("text", "", lambda item: _finding_text(item.finding), weight=1, look=text_style),
         ]
         self.findings.show_items(columns, findings)
@@ -136,11 +142,26 @@ class ProofreadLists(Card):
         self.take_all.setText(tr("All {count:,}", count=alike))
         self.dismiss.setEnabled(item is not None)
         self.dismiss.setText(tr("Check again") if is_dismissed else tr("No problem"))
-        if item and (words := item.finding.suggested_speaker or (item.finding.suggestion or "").strip()):
-            words = words if len(words) <= _MAX_BUTTON_WORDS else f"{words[:_MAX_BUTTON_WORDS]}…"
-            self.take.setText(escape_mnemonics(tr("Change to “{words}”", words=printable(words))))
-        else:
-            self.take.setText(tr("Remove it"))
+        words = item and (item.finding.suggested_speaker or item.finding.suggestion)
+        self._suggestion = printable((words or "").strip())
+        self._label_take()
+
+    def _label_take(self) -> None:
+        """Word the suggestion's button to fit the card. The verb gives way before the suggested words do."""
+        text = tr("Change to “{words}”", words=self._suggestion) if self._suggestion else tr("Remove it")
+        self.take.setText(escape_mnemonics(text))
+        self.take.setToolTip(plain_tooltip(f"{text} ({TAKE_KEY})"))
+        others = (widget for widget in (self.take_all, self.dismiss) if not widget.isHidden())
+        room = self.width() - 3 * _MARGINS[0] - sum(widget.sizeHint().width() + _MARGINS[0] for widget in others)
+        if self._suggestion and (excess := self.take.sizeHint().width() - room) > 0:
+            metrics = self.take.fontMetrics()
+            width = metrics.horizontalAdvance(text) - excess
+            short = metrics.elidedText(f"→ {self._suggestion}", Qt.TextElideMode.ElideRight, width)
+            self.take.setText(escape_mnemonics(short))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._label_take()
 
     def show_changes(self, changes: Sequence[Change], time_of: Callable[[Position], float | None]) -> None:
         columns = [
@@ -150,6 +171,7 @@ class ProofreadLists(Card):
                 "",
                 lambda change: str(CATEGORY_LABELS[change.category]),
                 look=lambda _: CellStyle("good", is_pill=True),
+                choices=tuple({str(CATEGORY_LABELS[change.category]) for change in changes}),
             ),
             Column("text", "", lambda change: " · ".join(filter(None, (change_text(change), change.note))), weight=1),
         ]

@@ -309,6 +309,7 @@ class TrackedText(QPlainTextEdit):
                 else:
                     self._paint_segment_tint(painter, content, origin.y(), height)
                     self._paint_fills(painter, block, origin, content)
+            self._paint_band_places(painter)
         super().paintEvent(event)
 
     def _paint_segment_tint(self, painter: QPainter, index: int, top: float, height: float) -> None:
@@ -327,6 +328,17 @@ class TrackedText(QPlainTextEdit):
             "▶ {start}–{end}  There is speech here, but no text", start=clock_text(band.start), end=clock_text(band.end)
         )
         painter.drawText(rect.adjusted(12, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+
+    def _paint_band_places(self, painter: QPainter) -> None:
+        """Mark where missing words belong within a line, since their band can only stand below the whole line."""
+        sight = {block.blockNumber() for block, _, _ in self._visible_blocks()}
+        for band in self._contents:
+            if isinstance(band, Band) and self._block_numbers[band.position.line] in sight:
+                index, offset = band.position
+                if 0 < offset < len(self.draft.lines[index].text):
+                    offset = self.draft.lines[index].text.rfind(" ", 0, offset + 1) + 1
+                    place = self.cursorRect(self.cursor_at(Position(index, offset)))
+                    painter.fillRect(place.x() - 4, place.y(), 3, place.height(), QColor(colours().error))
 
     def _paint_fills(self, painter: QPainter, block: QTextBlock, origin: QPointF, index: int) -> None:
         palette, row = colours(), self._rows[block.blockNumber()]
