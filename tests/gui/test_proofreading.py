@@ -1,14 +1,16 @@
 """Proofreading in the window, without a recording."""
 
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
+from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.project.rules import Rules
 from tests.gui.driving import cells, click_cell, compose, dialog_of, drop, paste, press, trigger
 from tests.gui.test_proofread_editor import select
@@ -159,3 +161,18 @@ def test_the_label_of_a_rare_kind_of_finding_has_room(page):
     width = table.columnWidth(0)
     page.lists.show_findings([common, rare, *[common] * 98], lambda _: False)
     assert table.columnWidth(0) == width
+
+
+def test_resumed_work_is_exported_beside_its_work_file(window, page, until, user, tmp_path, monkeypatch):
+    retype(page, "읍", "습")
+    user.paths = [tmp_path / "상담.cpcer"]
+    trigger(window, "Save the work as…")
+    trigger(window, "New work")
+    dialogs.start_choosers_in(tmp_path / "elsewhere")
+    press(window, "상담")
+    caught_up(window.pair.view, until)
+    offered = []
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *arguments: (offered.append(arguments[2]) or "", ""))
+    trigger(window, "Corrected transcript…")
+    until(lambda: offered)
+    assert Path(offered[0]).parent == tmp_path

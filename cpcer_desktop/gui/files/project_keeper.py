@@ -402,6 +402,7 @@ class ProjectKeeper(QObject):
         if file:
             file.on_change = self._announce_file_change
             self._services.preferences.remember_work_file(file.path)
+            dialogs.start_choosers_in(file.path.absolute().parent)
 
     def _on_step(self, step: Step) -> None:
         user_changes = [change for change in step if change.field not in _AUTOMATIC_FIELDS and change.key != "source"]

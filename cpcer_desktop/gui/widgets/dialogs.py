@@ -124,6 +124,13 @@ def _translate_chooser() -> None:
             listing.hideColumn(_FILE_TYPE_COLUMN)
 
 
+def start_choosers_in(folder: Path) -> None:
+    """Have the next file chooser open in a folder."""
+    application = QApplication.instance()
+    assert application
+    application.setProperty("folder", str(folder))
+
+
 def _run_chooser(chooser: Callable[[Path], Sequence[str]]) -> list[Path]:
     """Run a file chooser in the folder where the last one ended. That folder is never written to disk."""
     application = QApplication.instance()
@@ -131,7 +138,7 @@ def _run_chooser(chooser: Callable[[Path], Sequence[str]]) -> list[Path]:
     QTimer.singleShot(0, _translate_chooser)
     paths = [Path(name) for name in chooser(Path(application.property("folder") or Path.home())) if name]
     if paths:
-        application.setProperty("folder", str(paths[0].parent))
+        start_choosers_in(paths[0].parent)
     # Qt records the folders that its choosers visit. `start` prevents that where settings are files.
     settings = QSettings(QSettings.Scope.UserScope, "QtProject")
     for key in ("FileDialog/history", "FileDialog/lastVisited"):
