@@ -42,6 +42,21 @@ def test_a_changed_category_reaches_the_sheet(window, begin, review, user, until
     assert read(tmp_path / "s.xlsx")[1][0]["Category"] == "Added"
 
 
+def test_a_number_that_costs_no_edit_reaches_the_sheet_from_its_notice(window, begin, review, user, until, tmp_path):
+    begin("금리는 3.5% 입니다", "금리는 35% 입니다")
+    press(review.banner, "Add to the error list")
+    until(lambda: listed(review, "hypothesis") == ["35%"])
+    review.errors.go_to(review.errors.all_errors[0])
+    review.judge("wrong")
+    user.paths.append(tmp_path / "s.xlsx")
+    trigger(window, "Sheet for the transcriber (XLSX)…")
+    until((tmp_path / "s.xlsx").exists)
+    (row,) = read(tmp_path / "s.xlsx")[1]
+    assert {"35%", "3.5%"} <= set(row.values())
+    press(review.banner, "Show them")
+    assert not window.pair.view.is_reviewing
+
+
 def test_two_named_versions_are_settled_down_to_their_signs(window, begin, review, figures, user, until, tmp_path):
     begin("금리는 3.5% 예산 할 수 있다 끝.", "금리는 35% 예상 할수 있다 끝?")
     before = figures()

@@ -4,6 +4,7 @@ Both the “One pair” tab and the detail dialog show it.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -94,7 +95,7 @@ class NoticeBoard:
     def _unscored_number_problems(self) -> list[tuple[None, Problem]]:
         """Return a notice about numbers that differ without costing an edit, such as 3.5% against 35%.
 
-        The error list includes those only when changed numbers fail a file.
+        Where the error list lacks them, the notice offers to add them, since only what is listed can get a verdict.
         """
         changed = self._session.details.breakdown.changed_numbers if self._session.details else []
         if not (hidden := [number for number in changed if number.scored_as_equal]):
@@ -105,14 +106,16 @@ class NoticeBoard:
             reference=hidden[0].reference,
             hypothesis=hidden[0].hypothesis,
         )
-        return [
-            (
-                None,
-                Problem(
-                    text, False, [Remedy(Message("Show them"), partial(self._actions.show_numbers, hidden[0].point))]
-                ),
-            )
-        ]
+        rules = self._session.pair.rules
+        if rules.list_unscored or rules.lists_every_number:
+            remedy = Remedy(Message("Show them"), partial(self._actions.show_numbers, hidden[0].point))
+        else:
+            remedy = Remedy(Message("Add to the error list"), self._list_unscored_differences)
+        return [(None, Problem(text, False, [remedy]))]
+
+    def _list_unscored_differences(self) -> None:
+        pair = self._session.pair
+        pair.amend_rules(replace(pair.shared.rules, list_unscored=True))
 
 
 _SLOW_MS, _LINES_PER_TURN = 700, 4
