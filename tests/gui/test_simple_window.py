@@ -4,11 +4,12 @@ import re
 from itertools import combinations
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QPlainTextEdit, QScrollArea
 
+from cpcer_desktop import Settings
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.rules.list_option_dialog import ListOptionDialog
 from cpcer_desktop.gui.rules.rules_dialog import RulesDialog
@@ -111,6 +112,31 @@ def test_the_filler_list_is_beside_its_checkbox(window):
     QTest.keyClick(words, Qt.Key.Key_End)
     QTest.keyClicks(words, ", uh ")
     assert (words.text(), window.pair.project.rules.settings.fillers) == ("um, uh ", ("um", "uh"))
+
+
+def test_an_edited_filler_list_takes_effect_at_once(window):
+    def apply(text):
+        press(window.rules_bar, "List…")
+        editor = dialog_of(window, ListOptionDialog)
+        editor.editor.insertPlainText(text)
+        press(editor, "Apply")
+        return window.pair.project.rules.settings.drop_fillers
+
+    assert (apply(""), apply("뭐랄까 ")) == (False, True)
+    window.pair.project.history.undo()
+    assert window.pair.project.rules.settings == Settings()
+
+
+def test_the_rules_in_the_footer_give_way_to_a_long_message(small_laptop, until):
+    footer = small_laptop.footer
+    message = "Saved."
+    footer.message.show_message(message)
+    assert footer.rules.isVisible()
+    while footer.rules.isVisible() and len(message) < 1000:
+        footer.message.show_message(message := message + " More.")
+    until(lambda: footer.message.width() >= footer.message.sizeHint().width())
+    footer.message.findChild(QTimer).start(0)
+    until(footer.rules.isVisible)
 
 
 def test_a_saved_work_file_is_offered_on_the_empty_screen(window, figures, user, tmp_path):

@@ -29,8 +29,13 @@ class RulesBinding(QObject):
         return self._get()
 
     def set(self, option: Option, value: Any) -> None:
-        """Set one option. Named rules are marked as changed, so that no report passes them off as the original."""
+        """Set one option, and turn on the switch without which its new value would have no effect.
+
+        Named rules are marked as changed, so that no report passes them off as the original.
+        """
         if (rules := option.with_value(self.rules, value)) != self.rules:
+            if option.needs and value:
+                rules = OPTIONS[option.needs].with_value(rules, True)
             self.put(rules.renamed_if_changed(self.rules))
 
     def adopt(self, rules: Rules) -> None:

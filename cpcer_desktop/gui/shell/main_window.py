@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from cpcer_desktop.gui.delivery.delivery_tab import DeliveryTab
 
 _COLLECT_EVERY_MS, _YOUNG_OBJECTS, _LARGE_RESULT_OBJECTS = 100, 5000, 20_000
+_FOOTER_GAP = 20
 
 
 class GarbageCollector(QObject):
@@ -76,9 +77,9 @@ class Footer(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.storage, self.message, self.rules = ElidedLabel("small"), StatusLabel(), ElidedLabel("small")
-        self.setLayout(
-            row(self.storage, self.message, self.rules, margins=(0, 4, 0, 4), spacing=20, grows=self.message)
-        )
+        self._labels = self.storage, self.message, self.rules
+        self.setLayout(row(*self._labels, margins=(0, 4, 0, 4), spacing=_FOOTER_GAP, grows=self.message))
+        self.message.changed.connect(self._make_room)
 
     def show_state(self, storage: str, hints: str, rules: Rules) -> None:
         self.storage.setText(wording.printable(storage))
@@ -86,6 +87,11 @@ class Footer(QWidget):
             wording.printable(" · ".join(filter(None, [rules.name, *wording.scoring_option_texts(rules)])))
         )
         self.message.show_hints(hints)
+
+    def _make_room(self, is_message: bool) -> None:
+        """Hide the rules for as long as they would cut a passing message short."""
+        needed = sum(part.sizeHint().width() + _FOOTER_GAP for part in self._labels) - _FOOTER_GAP
+        self.rules.setVisible(not is_message or needed <= self.width())
 
 
 def apply_appearance(preferences: PreferenceStore) -> None:

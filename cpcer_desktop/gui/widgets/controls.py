@@ -66,7 +66,12 @@ class ElidedLabel(QLabel):
 
 
 class StatusLabel(ElidedLabel):
-    """A label with keyboard hints, which a passing message replaces for a few seconds."""
+    """A label with keyboard hints, which a passing message replaces for a few seconds.
+
+    `changed` fires when the text is replaced, and carries whether it is now a message.
+    """
+
+    changed = Signal(bool)
 
     def __init__(self) -> None:
         super().__init__("small")
@@ -78,12 +83,14 @@ class StatusLabel(ElidedLabel):
         self.setText(printable(text))
         set_style_flag(self, "speaking", True)
         self._timer.start()
+        self.changed.emit(True)
 
     def show_hints(self, hints: str) -> None:
         self._hints = hints
         if not self._timer.isActive():
             self.setText(hints)
             set_style_flag(self, "speaking", False)
+            self.changed.emit(False)
 
 
 def button(text: Text, on_click: Callable[[], object] | None = None, role: str = "") -> QPushButton:
