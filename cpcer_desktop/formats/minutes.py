@@ -388,11 +388,12 @@ def misplaced_cover(lines: list[Line]) -> list[Line]:
     for start in range(opening, len(lines)):
         titles = lines[start : start + _TITLE_LINES]
         if _COVER_START.fullmatch(titles[0].text) and any(_COVER_TITLE.search(line.text) for line in titles):
-            return lines[start : max(_cover_ends(lines, start), default=start)]
+            return lines[start : max(_possible_cover_page_ends(lines, start), default=start)]
     return []
 
 
-def _cover_ends(lines: list[Line], start: int) -> Iterator[int]:
+def _possible_cover_page_ends(lines: list[Line], start: int) -> Iterator[int]:
+    """Yield the position after each line that looks like part of a cover page, until speech resumes."""
     for position in range(start, len(lines)):
         text = lines[position].text
         if CIRCLE.match(text) or text.endswith(("니다.", "까?", "요.")):

@@ -253,7 +253,7 @@ def sheet_report(
 
 
 def _sheet_options(path: Path, options: ReportOptions) -> ReportOptions:
-    """A sheet lists every error. JSON is for programs, which ask for the list if they want it."""
+    """Return the options with the error list turned on, except for JSON, whose readers ask for it if they want it."""
     return options if path.suffix.lower() == ".json" else options._replace(with_errors=True)
 
 

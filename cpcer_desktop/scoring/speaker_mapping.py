@@ -284,6 +284,7 @@ class _SpeakerStream:
         self.changes = {offset: speakers for offset, speakers in turns if speakers[0] != speakers[1]}
 
     def speaker_at(self, token: int) -> str | None:
+        """Return who spoke the token at this position of the joined text."""
         return self._speakers[bisect_right(self._offsets, token, 0, len(self._speakers)) - 1]
 
 
