@@ -67,6 +67,7 @@ def test_two_named_versions_are_settled_down_to_their_signs(window, begin, revie
     dialog.accept()
     until(lambda: len(review.errors.all_errors) == 4)
     assert (listed(review, "hypothesis"), figures()) == (["35%", "예상", "할수", "끝?"], before)
+    assert [review.verdicts.buttons[key].property("tone") for key in ("wrong", "reference")] == ["accent"] * 2
     review.errors.go_to(review.errors.all_errors[0])
     for verdict in ("reference", "wrong", "reference"):
         review.judge(verdict)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 from cpcer_desktop.gui.background.live_scoring import PairDetails
 from cpcer_desktop.gui.pair.session import PairSession
 from cpcer_desktop.gui.review.filter_bar import ErrorFilter, FilterBar, id_filter
-from cpcer_desktop.gui.review.verdict_bar import short_verdict_labels, shorten_name, verdict_labels_for
+from cpcer_desktop.gui.review.verdict_bar import short_verdict_labels, shorten_name, verdict_labels_for, verdict_tone
 from cpcer_desktop.gui.sound.playback_controller import PlaybackController
 from cpcer_desktop.gui.widgets.box_layouts import DIALOG_MARGINS, Card, column, row
 from cpcer_desktop.gui.widgets.captions import on_restyle
@@ -31,7 +31,7 @@ from cpcer_desktop.reports.table import MUTED_STYLE, CellStyle, Column
 from cpcer_desktop.review.aligned_text import WRONG_SPEAKER
 from cpcer_desktop.review.detectors import DETECTORS
 from cpcer_desktop.review.findings import Finding
-from cpcer_desktop.review.verdicts import VERDICTS, Decision, Verdict
+from cpcer_desktop.review.verdicts import Decision, Verdict
 from cpcer_desktop.scoring.alignment import Point
 from cpcer_desktop.scoring.result import SpeakerPair
 
@@ -114,7 +114,7 @@ class ErrorTable(NarrowTable):
         def verdict_look(error: Finding) -> CellStyle:
             given_verdict, note = verdicts.get(error.id), pair.decision(error.id).note
             return CellStyle(
-                VERDICTS[given_verdict].tone if given_verdict else "muted",
+                verdict_tone(given_verdict, pair.about) if given_verdict else "muted",
                 is_pill=bool(given_verdict),
                 tooltip=note or None,
             )

@@ -17,7 +17,7 @@ from cpcer_desktop.gui.pair.side_edits import apply_edited_texts
 from cpcer_desktop.gui.review.error_list import ErrorListCard
 from cpcer_desktop.gui.review.filter_bar import BAR_HEIGHT
 from cpcer_desktop.gui.review.score_line import ScoreLine
-from cpcer_desktop.gui.review.verdict_bar import VerdictBar, VerdictScope, shorten_name, verdict_labels_for
+from cpcer_desktop.gui.review.verdict_bar import VerdictBar, VerdictScope, shorten_name
 from cpcer_desktop.gui.sound.playback_controller import PlaybackController
 from cpcer_desktop.gui.sound.player_bar import SKIP_SECONDS
 from cpcer_desktop.gui.tab import Services
@@ -464,7 +464,7 @@ class ReviewPage(QWidget):
         self.correct_link.setVisible(error is not None and error.has_counterpart)
         self.suggestion.show_finding(error, len(self._alike_findings()))
         self.score_line.set_progress(len(self.errors.verdicts), len(self.errors.all_errors))
-        self.verdicts.set_verdict_names(verdict_labels_for(pair.about))
+        self.verdicts.set_side_names(pair.about)
         self.correction_form.set_side_names(pair.about)
         selected = self.errors.table.selected_errors
         self.verdicts.show_selection(len(selected))

@@ -1,6 +1,6 @@
 """The verdict buttons with their labels, the choice of how many errors a verdict covers, and the note."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container
 from functools import partial
 from typing import NamedTuple
 
@@ -9,12 +9,13 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.gui.widgets.box_layouts import column, row
-from cpcer_desktop.gui.widgets.captions import set_accessible_name, set_style_flag
+from cpcer_desktop.gui.widgets.captions import set_accessible_name, set_style_flag, set_tone
 from cpcer_desktop.gui.widgets.composition import commit_composition
 from cpcer_desktop.gui.widgets.controls import button, checkbox, combo, label, line_edit
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.rules import ReportMetadata
 from cpcer_desktop.reports import wording
+from cpcer_desktop.reports.table import Tone
 from cpcer_desktop.review.categories import CATEGORY_LABELS, Category
 from cpcer_desktop.review.verdicts import VERDICT_NAMES, VERDICTS, Verdict
 
@@ -32,6 +33,11 @@ def verdict_labels_for(metadata: ReportMetadata) -> dict[Verdict, Message]:
         names["wrong"] = Message("{side} is right", side=shorten_name(metadata.reference_name, _LONGEST_NAME))
         names["reference"] = Message("{side} is right", side=shorten_name(metadata.hypothesis_name, _LONGEST_NAME))
     return names if str(names["wrong"]) != str(names["reference"]) else dict(VERDICT_NAMES)
+
+
+def verdict_tone(verdict: Verdict, metadata: ReportMetadata) -> Tone:
+    """Return a verdict's tone. Choosing between two named sides is neither good nor bad, so both look alike."""
+    return "accent" if verdict in ("wrong", "reference") and has_named_sides(metadata) else VERDICTS[verdict].tone
 
 
 def short_verdict_labels(metadata: ReportMetadata) -> dict[Verdict, Message]:
@@ -79,7 +85,6 @@ class VerdictBar(QWidget):
         """Whether an input method is writing the note while another widget still has the focus."""
         self.buttons = {verdict: button("", partial(self.judged.emit, verdict), "verdict") for verdict in VERDICT_NAMES}
         for verdict, verdict_button in self.buttons.items():
-            verdict_button.setProperty("tone", VERDICTS[verdict].tone)
             set_accessible_name(verdict_button, VERDICTS[verdict].label, VERDICTS[verdict].help)
         self.in_file = checkbox("", lambda on: self.in_delivery.setChecked(False) if on else None)
         self.in_delivery = checkbox("", lambda on: self.in_file.setChecked(False) if on else None)
@@ -96,11 +101,14 @@ class VerdictBar(QWidget):
             self.category, self.note, self.selection, self.in_file, self.in_delivery, spacing=12, grows=self.note
         )
         self.setLayout(column(verdicts, noting, margins=(13, 10, 13, 11), spacing=8))
-        self.set_verdict_names(VERDICT_NAMES)
+        self.set_side_names(ReportMetadata())
         self.show_error(None, None, "", VerdictScope())
 
-    def set_verdict_names(self, names: Mapping[Verdict, Message]) -> None:
+    def set_side_names(self, metadata: ReportMetadata) -> None:
+        """Label and colour the buttons, which name the two sides if the user has named them."""
+        names = verdict_labels_for(metadata)
         for key, verdict_button in self.buttons.items():
+            set_tone(verdict_button, verdict_tone(key, metadata))
             verdict_button.setText(f"{VERDICTS[key].shortcut}  {names[key]}".replace("&", "&&"))
 
     def show_error(self, error_id: str | None, verdict: Verdict | None, note: str, scope: VerdictScope) -> None:
