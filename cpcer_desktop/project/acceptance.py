@@ -40,7 +40,7 @@ def decide_by_checks(rules: Rules, causes: Iterable[Cause], proofread: Proofread
     found = set(causes)
     if found and "waiting" not in found:
         return "fail"
-    needs_hearing = rules.threshold is not None or (proofread is not None and proofread.is_started)
+    needs_hearing = rules.threshold is not None
     return "undecided" if found or (needs_hearing and not (proofread and proofread.is_complete)) else "pass"
 
 

@@ -333,7 +333,9 @@ class Inspector:
             rounds = [_review_list(job, reference, transcript, Scorer()) for transcript in earlier]
             text = None
             if job.reference.is_blank:
-                text = ProofreadText(hypothesis, job.proofreading.edits, job.rules.settings, self.scorer)
+                text = ProofreadText(
+                    hypothesis, job.proofreading.edits, job.rules.settings, self.scorer, job.rules.masking_tags
+                )
                 hypothesis = text.transcript
             rounds.append(_review_list(job, reference, hypothesis, self.scorer, progress))
             if text and job.proofreading.edits:

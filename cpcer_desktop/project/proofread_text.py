@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.review.corrected_transcript import CorrectedTranscript
 from cpcer_desktop.review.draft import Change, Draft, Line
+from cpcer_desktop.review.masked_words import unmasked_draft, unmasked_text
 from cpcer_desktop.review.proofreading import TimedWord, Timeline, TimeSpan, heard_parts
 from cpcer_desktop.scoring.counts import Counts
 from cpcer_desktop.scoring.problems import Notice, first_few
@@ -28,12 +29,21 @@ class ListedChange(NamedTuple):
     seconds: float | None
     line: int
     context: str
+    is_masking: bool = False
 
 
 class ProofreadText:
     """A delivered transcript with its corrections. Each part is computed on first use."""
 
-    def __init__(self, delivered: Transcript, edits: Sequence[Line], settings: Settings, scorer: Scorer) -> None:
+    def __init__(
+        self,
+        delivered: Transcript,
+        edits: Sequence[Line],
+        settings: Settings,
+        scorer: Scorer,
+        masking_tags: Sequence[str] = (),
+    ) -> None:
+        self._masking_tags = masking_tags
         self.delivered, self._edits, self._scorer = delivered, edits, scorer
         # Both texts are one file with one set of times, so the options for matching two files do not apply.
         self._settings = replace(settings, excerpt=False, by_utterance=False, timed=False)
@@ -55,7 +65,9 @@ class ProofreadText:
     @cached_property
     def score(self) -> Score:
         """The ordinary score of the delivered text against the corrected one, in the order of the editor."""
-        return self._scorer.score(self._as_reference(self.transcript), _without_ids(self.delivered), self._settings)
+        draft = unmasked_draft(self.draft, self._masking_tags)
+        corrected = self.transcript if draft is self.draft else CorrectedTranscript(draft).transcript
+        return self._scorer.score(self._as_reference(corrected), _without_ids(self.delivered), self._settings)
 
     def _as_reference(self, corrected: Transcript) -> Transcript:
         """Return corrected text as it is scored. A delivery that names no speaker cannot have named a wrong one."""
@@ -86,6 +98,10 @@ class ProofreadText:
         corrected, delivered = heard_parts(timeline, spans) if spans else ([], [])
         if not corrected:
             return Metrics()
+        corrected = [
+            right._replace(text=unmasked_text(typed.text, right.text, self._masking_tags))
+            for right, typed in zip(corrected, delivered, strict=True)
+        ]
         reference = self._as_reference(Transcript(tuple(corrected)))
         score = Scorer().score(reference, Transcript(tuple(delivered)), self._settings)
         return Metrics(score.plain, score.cp)
@@ -98,7 +114,12 @@ class ProofreadText:
             seconds = timeline.time_at(draft, change.position)
             if seconds is None and (given := source.start if line.time is None else line.time) is not None:
                 seconds = given + timeline.clock_offset
-            listed.append(ListedChange(change, seconds, source.line_at(change.delivered_span[0]), line.text))
+            is_masking = change.kind == "text" and change.right != change.typed == unmasked_text(
+                change.typed, change.right, self._masking_tags
+            )
+            listed.append(
+                ListedChange(change, seconds, source.line_at(change.delivered_span[0]), line.text, is_masking)
+            )
         return tuple(listed)
 
     def notices(self) -> Iterator[Notice]:

@@ -63,6 +63,11 @@ class Rules:
         return self.settings, self.no_speakers, self.terms, self.layouts, *listed
 
     @property
+    def masking_tags(self) -> list[str]:
+        guideline = self.chosen_guideline
+        return [tag for _, tag in guideline.masks] if guideline else []
+
+    @property
     def chosen_guideline(self) -> Guideline | None:
         """Return the guideline if one is chosen. To fail files for one of its checks is to choose the general one."""
         if self.guideline.preset != "none":

@@ -78,7 +78,7 @@ def conclusion(totals: Totals) -> tuple[Statement, list[str]]:
         caution = f"{proofreading.progress_line(progress, totals.rules)}."
         if not totals.rules.is_within_limit(progress.whole):
             reasons.insert(0, tr("The errors found exceed the limit for the whole length."))
-        elif not progress.is_complete:
+        elif not progress.is_complete and totals.rules.threshold is not None:
             reasons.append(tr("Not all of it has been heard."))
         elif not reasons and totals.rules.threshold is not None:
             return Statement(tr("Pass. All of it was checked, and the errors are within the limit."), "good"), [caution]

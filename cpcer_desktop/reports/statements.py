@@ -77,7 +77,8 @@ def file_status(file_result: FileResult) -> Status:
     is_waiting = "waiting" in file_result.reasons or (file_result.is_pending and file_result.passed)
     if file_result.status == "checked" and is_waiting:
         return _status("waiting")
-    is_proofread = file_result.proofread is not None and file_result.proofread.is_started
+    progress, has_limit = file_result.proofread, file_result.job.rules.threshold is not None
+    is_proofread = progress is not None and (progress.is_started if has_limit else progress.is_complete)
     if file_result.status == "checked" and file_result.result != "fail" and not is_proofread:
         return checks_passed_status(file_result.result)
     if file_result.is_inspected:

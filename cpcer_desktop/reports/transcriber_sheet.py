@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.file_result import DetailLevel, FileResult
 from cpcer_desktop.project.inspection import Inspector
+from cpcer_desktop.project.proofread_text import ListedChange
 from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.project.verdict_table import COLUMN_NAMES
@@ -107,7 +108,7 @@ def _rows(totals: Totals) -> list[SheetRow]:
         if not (result.is_inspected or result.is_pending):
             problem = wording.problem_text(result.error, totals.about) if result.error else ""
             rows.append(SheetRow(name, None, None, None, "", problem or statements.file_status(result).text, None))
-        corrected = [_correction_row(name, item.change, item.seconds, item.line) for item in result.corrections]
+        corrected = [_listed_row(name, listed) for listed in result.corrections]
         of_file = [*corrected, *sampled.get(name, ()), *_edited_rows(result), *_finding_rows(result)]
         rows += sorted(of_file, key=lambda row: (row.line or 0, row.seconds or 0))
     return rows
@@ -122,6 +123,11 @@ def _sample_rows(totals: Totals) -> Iterator[SheetRow]:
         for segment in file.segments:
             for row in correction_rows(segment):
                 yield _correction_row(segment.name, row.change, row.start, row.line)
+
+
+def _listed_row(name: str, listed: ListedChange) -> SheetRow:
+    row = _correction_row(name, listed.change, listed.seconds, listed.line)
+    return row._replace(category=CHECKS["personal_data"].label) if listed.is_masking else row
 
 
 def _correction_row(name: str, change: Change, seconds: float | None, line: int | None) -> SheetRow:

@@ -13,6 +13,7 @@ from cpcer_desktop.i18n import Message
 from cpcer_desktop.review.analysis import Analysis, ErrorBreakdown
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.guideline import GUIDELINE_KINDS
+from cpcer_desktop.review.masked_words import MASKING_TAG
 from cpcer_desktop.review.personal_data import (
     NUMBER_PIECE,
     PersonalDataPart,
@@ -32,7 +33,7 @@ Text = TypeVar("Text", str, str | None)
 _NUMBER = regex(r"\d(?:[ .-]{0,2}\d)*")
 _LIKE_AN_ADDRESS = regex(r"[A-Za-z\d._-]{1,64}@+[A-Za-z\d.-]*")
 _SHARED_DIGITS = 4
-_MASKING_TAG = regex(r"&[a-z-]+\d?&|(?<!\w)@[가-힣]+")
+_MASKING_TAG = regex(MASKING_TAG)
 _MASK = regex(rf"[*○●xX]{{3}}|{_MASKING_TAG.pattern}")
 
 

@@ -22,6 +22,7 @@ from cpcer_desktop.review.analysis import Analysis
 from cpcer_desktop.review.corrected_transcript import CorrectedTranscript
 from cpcer_desktop.review.draft import Position
 from cpcer_desktop.review.identity import compare_rounds
+from cpcer_desktop.review.masked_words import unmasked_draft
 from cpcer_desktop.review.review_list import list_errors
 from cpcer_desktop.review.word_diff import moved_offset
 from cpcer_desktop.scoring.counts import Counts
@@ -48,7 +49,7 @@ def score_segment(segment: Segment, rules: Rules) -> SegmentScore:
 
 @lru_cache(maxsize=8192)
 def _score_segment(segment: Segment, rules: Rules) -> SegmentScore:
-    draft = segment.draft
+    draft = unmasked_draft(segment.draft, rules.masking_tags)
     corrected, delivered = CorrectedTranscript(draft).transcript.utterances, draft.transcript.utterances
     score = _score(corrected, delivered, rules)
     cp = score.plain
