@@ -11,7 +11,7 @@ from cpcer_desktop.project.totals import Grouping
 from cpcer_desktop.review.draft import Position
 from tests.audio.speech import silence, voice
 from tests.cli.test_sample import RIGHT, WRONG, delivery
-from tests.gui.driving import dialog_of, drop, press
+from tests.gui.driving import dialog_of, drop, press, trigger
 from tests.gui.test_hearing import model, write_sound  # noqa: F401
 from tests.helpers import write_files
 
@@ -157,3 +157,44 @@ def test_the_screen_fits_a_small_laptop_with_many_groups(window, start):
     view = start({f"{group}/a.txt": "네 알겠습니다" for group in "갑을병정무기"})
     view.player.show()
     assert (len(view.chart.rows), window.minimumSizeHint().height() <= 470) == (7, True)
+
+
+def test_a_small_window_shows_the_segment_and_the_row_of_the_group_being_heard(window, start, until):
+    text = "\n".join(f"{'갑을'[n % 2]}: {n}번 안건을 지금부터 말씀드립니다." for n in range(40))
+    view = start({f"{group}/a.txt": text for group in "갑을병정무기"})
+    view.player.show()
+    window.resize(910, 490)
+    last = view.chart.rows[-1]
+    last.action.click()
+    until(lambda: view.segment and last.plot.visibleRegion().boundingRect().height() == last.plot.height())
+    editor = view.editor
+    for _ in range(3):
+        until(lambda: view.segment)
+        first_shown, last_line = editor.firstVisibleBlock().blockNumber(), Position(editor.editable.stop - 1, 0)
+        fits = editor.cursorRect(editor.cursor_at(last_line)).bottom() <= editor.viewport().height()
+        assert first_shown == editor.editable.start or (fits and first_shown < editor.editable.start)
+        view.confirm.click()
+
+
+def test_a_second_round_goes_on_from_a_passed_group_to_the_next(window, start, until, settled, user, tmp_path):
+    returned = delivery(0.3, "을/", files=2)
+    view = start(delivery(0, "갑/", files=2) | returned, accuracy=80)
+    user.paths = [
+        write_files(tmp_path / "again", {name: text.replace(WRONG, RIGHT) for name, text in returned.items()})
+    ]
+    window.delivery.intake.choose_corrected_delivery()
+    until(lambda: view.totals and view.totals.parts and view.group == "갑")
+    hear_until(window, view, until, settled, lambda: view.totals.group_totals["갑"].result == "pass")
+    assert (view.group, "you can stop" in view.chart.advice.text()) == ("을", False)
+
+
+def test_unmasked_personal_data_is_not_exported_unasked(window, settled, user, tmp_path):
+    tab = window.delivery
+    window.workspace.show_tab(tab)
+    drop(
+        tab.sources["hyp"], write_files(tmp_path / "hyp", {"a.txt": "고객: 010-2345-6789 입니다", "b.txt": "고객: 네"})
+    )
+    assert str(settled(tab).hints()) == "Click a row to review it"
+    user.answers = [None]
+    trigger(window, "Corrected transcripts…")
+    assert "not masked yet, such as “a”: 1." in user.questions[0]

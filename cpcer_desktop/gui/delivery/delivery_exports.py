@@ -95,6 +95,8 @@ def export_corrected(parent: QWidget, services: Services, delivery: Delivery, ve
         question = tr("Errors that are unjudged or on hold: {count:,}. They stay as they are written.", count=undecided)
         if dialogs.ask(parent, question, tr("Export anyway")) is None:
             return
+    if version != "ref" and not _agrees_to_personal_data(parent, totals):
+        return
     for folder in dialogs.choose_folder(parent, tr("A folder for the corrected transcripts")):
         build_files, text = (
             partial(corrected_files, [result.job for result in totals.file_results], [version]),
@@ -105,3 +107,20 @@ def export_corrected(parent: QWidget, services: Services, delivery: Delivery, ve
             services.show_status(tr("There is no current result."))
         elif files and may_write() and WaitDialog(parent, text).run_in_thread(write):
             services.show_status(tr("Files saved in “{name}”: {count:,}", name=folder.name, count=len(files)))
+
+
+def _agrees_to_personal_data(parent: QWidget, totals: Totals) -> bool:
+    """Ask before personal data is saved unmasked. Reports mask it by themselves, so users expect that here too."""
+    names = [
+        result.job.name
+        for result in totals.file_results
+        if any(kind == "personal_data" for kind, _ in result.open_findings)
+    ]
+    if not names:
+        return True
+    question = tr(
+        "Files whose personal data is not masked yet, such as “{name}”: {count:,}. It is saved as it is written.",
+        name=names[0],
+        count=len(names),
+    )
+    return dialogs.ask(parent, question, tr("Export anyway")) is not None

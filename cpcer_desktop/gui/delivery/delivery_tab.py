@@ -141,11 +141,11 @@ class DeliveryTab(BatchTab):
     def hints(self) -> Text:
         if self._is_sample_shown:
             return Message("Each segment plays as it opens. Correct it to what you hear.   F4 Play again   F9 Pause")
-        return (
-            Message("Click a row to review it, or a file’s name to change the pairing")
-            if self.overview and self.overview.listing.totals.inspected
-            else ""
-        )
+        if not (self.overview and (totals := self.overview.listing.totals).inspected):
+            return ""
+        if totals.is_check:
+            return Message("Click a row to review it")
+        return Message("Click a row to review it, or a file’s name to change the pairing")
 
     def is_empty(self) -> bool:
         return not self.project.pairs

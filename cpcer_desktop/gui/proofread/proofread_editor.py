@@ -80,6 +80,8 @@ class ProofreadEditor(TrackedText):
         super().set_findings(draft, ())
         self.verticalScrollBar().setValue(0)
         self._place_cursor(Position(next(filter(self.is_editable, range(len(draft.lines))), 0), 0))
+        if editable:
+            self.scroll_to_segment()
 
     def set_findings(self, draft: Draft, highlights: Sequence[Highlight], bands: Sequence[Band] = ()) -> None:
         """Show findings, and keep the cursor and the selection on their words while bands come and go."""

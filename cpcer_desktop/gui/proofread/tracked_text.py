@@ -8,7 +8,7 @@ a format, so the document, and with it an input method's composition, is left al
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -135,7 +135,7 @@ class TrackedText(QPlainTextEdit):
             word = None
         if word != self._current_word:
             self._current_word = word
-            if follow and (span := self.played_word()):
+            if follow and (span := self.played_word()) and self.is_editable(span[0].line):
                 self.scroll_to(span[0])
             self.viewport().update()
 
@@ -148,6 +148,9 @@ class TrackedText(QPlainTextEdit):
         """Bring a position into the upper part of the view if it is near an edge or outside. The cursor stays."""
         if self._is_composing:
             return
+        if self.editable is not None:
+            self._scroll_just_to(position)
+            return
         cursor = self.cursor_at(position)
         height, rect = self.viewport().height(), self.cursorRect(cursor)
         if rect.top() < 0 or rect.bottom() > height - min(2 * rect.height(), height // 4):
@@ -157,6 +160,20 @@ class TrackedText(QPlainTextEdit):
             lines_above = height // 4 // (rect.height() + _ROW_GAP)
             number = block.firstLineNumber() + (line.lineNumber() if line.isValid() else 0)
             self.verticalScrollBar().setValue(number - lines_above)
+
+    def scroll_to_segment(self) -> None:
+        """Show as much of the editable lines as fits, from the first on. The lines around them get what is left."""
+        if indexes := list(filter(self.is_editable, range(len(self.draft.lines)))):
+            self._scroll_just_to(Position(indexes[-1], len(self.draft.lines[indexes[-1]].text)))
+            self._scroll_just_to(Position(indexes[0], 0))
+
+    def _scroll_just_to(self, position: Position) -> None:
+        """Scroll no further than it takes to show a position, so that the rest of a segment stays in sight."""
+        bar, cursor = self.verticalScrollBar(), self.cursor_at(position)
+        while bar.value() < bar.maximum() and self.cursorRect(cursor).bottom() > self.viewport().height():
+            bar.setValue(bar.value() + 1)
+        while bar.value() > 0 and self.cursorRect(cursor).top() < 0:
+            bar.setValue(bar.value() - 1)
 
     def is_editable(self, index: int) -> bool:
         return self.editable is None or self.draft.lines[index].utterance in self.editable
@@ -285,6 +302,13 @@ class TrackedText(QPlainTextEdit):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_gutter()
+        if self.editable and event.size().height() != event.oldSize().height():
+            QTimer.singleShot(0, self, self._keep_segment_in_sight)  # A resize may come while the text is rebuilt.
+
+    def _keep_segment_in_sight(self) -> None:
+        if self.editable and not self._is_composing:
+            self.scroll_to_segment()
+            self._scroll_just_to(self.position_at(self.textCursor().position()))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

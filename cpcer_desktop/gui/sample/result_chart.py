@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
 from cpcer_desktop.gui.widgets.box_layouts import Card, column, container, row
@@ -82,6 +82,20 @@ class _RowArea(QScrollArea):
     """Shows a few rows, or in a short window as many as leave room for the segment. The others are scrolled to."""
 
     row_count = 1
+    _heard_row: QWidget | None = None
+
+    def keep_in_sight(self, heard_row: QWidget) -> None:
+        if heard_row is not self._heard_row:
+            self._heard_row = heard_row
+            QTimer.singleShot(0, self, self._scroll_to_heard_row)  # A new row has no place until it is laid out.
+
+    def _scroll_to_heard_row(self) -> None:
+        if self._heard_row:
+            self.ensureWidgetVisible(self._heard_row, 0, _CAPTION_HEIGHT)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._scroll_to_heard_row()
 
     def sizeHint(self) -> QSize:
         return QSize(0, _CAPTION_HEIGHT + _ROW_HEIGHT * min(self.row_count, _MAX_ROWS_IN_SIGHT))
@@ -180,6 +194,8 @@ class ResultChart(Card):
             self.rows.append(ChartRow(self._grid, len(self.rows) + 1, self._on_click))
         for chart_row, (group, part) in zip(self.rows, parts.items(), strict=False):
             chart_row.show_totals(group, part, axis, group == heard_group)
+            if group == heard_group:
+                self._scroll.keep_in_sight(chart_row.plot)
         for widget in (widget for chart_row in self.rows[len(parts) :] for widget in chart_row.widgets):
             widget.hide()
         self._scroll.row_count = len(parts)

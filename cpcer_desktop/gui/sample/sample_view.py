@@ -114,9 +114,19 @@ class SampleView(QWidget):
             self.listen_to(self.group)
         now = self._heard_totals()
         if earlier and now and earlier.result == "undecided" != now.result and now.rules.decide_by != "estimate":
-            self.player.pause()  # The silence draws the eye to the result.
+            if self._has_group_left(totals):
+                self.listen_to(None)
+            else:
+                self.player.pause()  # The silence draws the eye to the result.
         self.chart.show_totals(totals, self.group)
         self.redraw.setVisible(bool(totals.outdated or totals.has_new_recordings))
+
+    def _has_group_left(self, totals: SampledTotals) -> bool:
+        """Tell whether every group must pass by itself, and the result still waits for one of them."""
+        groups = totals.group_totals.values()
+        return (
+            bool(totals.parts) and totals.result == "undecided" and any(part.result == "undecided" for part in groups)
+        )
 
     def _heard_totals(self) -> SampledTotals | None:
         return self.totals if self.totals is None or self.group is None else self.totals.group_totals.get(self.group)
