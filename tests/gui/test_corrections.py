@@ -193,6 +193,7 @@ def test_two_transcribers_are_settled_into_one_transcript(window, begin, review,
         each_name.setText(name)
     press(dialog, "Apply")
     assert [column.title for column in review.errors.table.rows.columns[2:4]] == ["전사자 A", "전사자 B"]
+    assert window.pair.result.breakdown.pairs.rows.columns[0].title == "전사자 A ↔ 전사자 B"
     assert review.verdicts.buttons["reference"].text() == "2  전사자 B is right"
     assert "F2 Type the words" in str(window.pair.hints())
     QTest.keyClicks(review.errors.table, "12")

@@ -60,7 +60,7 @@ def test_a_number_that_costs_no_edit_reaches_the_sheet_from_its_notice(window, b
 def test_two_named_versions_are_settled_down_to_their_signs(window, begin, review, figures, user, until, tmp_path):
     begin("금리는 3.5% 예산 할 수 있다 끝.", "금리는 35% 예상 할수 있다 끝?")
     before = figures()
-    trigger(window, "Name the two sides…")
+    trigger(window.menuBar(), "Settle two versions (name the sides)…")
     dialog = dialog_of(window, SideNamesDialog)
     for field, name in zip(dialog.names.values(), "갑을", strict=True):
         field.setText(name)

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from PySide6.QtCore import Qt, QTimer
@@ -39,10 +40,24 @@ def test_language_theme_and_size_change_without_losing_anything(window, figures)
     assert (figures(), editor.text(), window.pair.project.history.can_undo) == (EXAMPLE_FIGURES, REF, True)
     assert (colours(), editor.font().pixelSize() > size) == (DARK, True)
     assert window.pair.panes["ref"].status.text() == "TXT · 발화 4 · 화자 2 · 45글자 · 시간순"
-    texts = {own.text() for kind in (QLabel, QAbstractButton) for own in window.findChildren(kind)}
+    texts = {widget.text() for kind in (QLabel, QAbstractButton) for widget in window.findChildren(kind)}
     assert [
         text for text in texts if text.isascii() and text.replace(" ", "").isalpha() and text not in ("CER", "cpCER")
     ] == []
+
+
+def test_the_speaker_table_follows_the_language(window, figures):
+    def wording():
+        return [column.title for column in table.rows.columns] + [table.errors_text(row) for row in range(3)]
+
+    paste(window, REF, HYP)
+    figures()
+    table = window.pair.result.breakdown.pairs
+    assert wording()[0] == "Ref ↔ Hyp"
+    assert "산→상 Substitution 1" in " ".join(wording())
+    window.preferences.change(language="ko")
+    assert wording()[0] == "정답 ↔ 인식"
+    assert re.findall("[A-Za-z]+", " ".join(wording())) == []
 
 
 @pytest.mark.parametrize("language", ["ko", "en"])
@@ -69,13 +84,13 @@ def test_everything_that_takes_the_focus_has_a_name(window, figures):
         return widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text())
 
     reachable = [
-        own
-        for own in window.findChildren(QWidget)
-        if own.focusPolicy() & Qt.FocusPolicy.TabFocus and not own.focusProxy()
+        widget
+        for widget in window.findChildren(QWidget)
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
     ]
-    reachable = [own for own in reachable if own.window() is window and not own.isHidden()]
+    reachable = [widget for widget in reachable if widget.window() is window and not widget.isHidden()]
     assert len(reachable) > 40
-    assert [type(own).__name__ for own in reachable if not name(own)] == []
+    assert [type(widget).__name__ for widget in reachable if not name(widget)] == []
 
 
 def test_users_text_stays_text(window, figures):
@@ -85,7 +100,7 @@ def test_users_text_stays_text(window, figures):
     pairs = window.pair.result.breakdown.pairs
     assert cells(pairs, 0)[0] == ["<b>A</b> ↔ <b>A</b>"]
     assert "&lt;b&gt;A" in pairs.model().index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
-    assert {own.textFormat() for own in window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
+    assert {label.textFormat() for label in window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
 
 
 def test_the_menus_and_their_keys_are_the_current_tabs(window):
@@ -96,8 +111,8 @@ def test_the_menus_and_their_keys_are_the_current_tabs(window):
         ]
         keys = [key.toString() for action in actions for key in action.shortcuts()]
         assert len(keys) == len(set(keys))
-        assert {own.text() for own in actions} >= {str(own.text) for own in tab.commands() if own.run}
-        assert ("Check a sample…" in [own.text() for own in actions]) == (tab is window.delivery)
+        assert {action.text() for action in actions} >= {str(command.text) for command in tab.commands() if command.run}
+        assert ("Check a sample…" in [action.text() for action in actions]) == (tab is window.delivery)
 
 
 @pytest.mark.parametrize("language", ["ko", "en"])
@@ -105,8 +120,8 @@ def test_the_key_sheet_has_every_declared_key_on_one_page(each_font, window, lan
     trigger(window, "Keyboard shortcuts")
     sheet = dialog_of(window, ShortcutsDialog)
     window.preferences.change(language=language)
-    commands = [own for tab in window.workspace.keepers for own in tab.commands() if own.keys]
-    assert [own for own in commands if str(own.text).rstrip("…") not in sheet.page.toPlainText()] == []
+    commands = [command for tab in window.workspace.keepers for command in tab.commands() if command.keys]
+    assert [command for command in commands if str(command.text).rstrip("…") not in sheet.page.toPlainText()] == []
     assert {"Ctrl+Enter", "Ctrl+Shift+Enter"} <= {*sheet.page.toPlainText().split()}
     sheet.resize(1040, 554)
     QApplication.processEvents()
@@ -122,7 +137,7 @@ def test_qts_own_texts_follow_the_language(window):
         return [""] * chooser.exec()
 
     dialogs._run_chooser(open_and_cancel)
-    assert [own.text() for own in chooser.findChildren(QLabel) if own.text().isascii()] == []
+    assert [label.text() for label in chooser.findChildren(QLabel) if label.text().isascii()] == []
 
 
 def test_f1_opens_the_help(window):
@@ -156,9 +171,9 @@ def test_a_fault_is_shown_without_transcript_text(window, until):
 def test_no_control_is_cut_on_a_small_laptop_as_the_language_changes(small_laptop, figures, settled, until):
     def cut_controls():
         kinds = QAbstractButton, QComboBox, QTabBar, QLabel
-        shown = (own for kind in kinds for own in window.findChildren(kind) if own.isVisible())
-        whole = (own for own in shown if not isinstance(own, ElidedLabel) and not own.hasHeightForWidth())
-        return [own for own in whole if own.width() < min(own.sizeHint().width(), own.maximumWidth())]
+        shown = (widget for kind in kinds for widget in window.findChildren(kind) if widget.isVisible())
+        whole = (widget for widget in shown if not isinstance(widget, ElidedLabel) and not widget.hasHeightForWidth())
+        return [widget for widget in whole if widget.width() < min(widget.sizeHint().width(), widget.maximumWidth())]
 
     def switch_languages():
         for language in ("ko", "en"):

@@ -260,7 +260,7 @@ def _review_commands(view: PairView) -> list[Command]:
         finish if view.session.pair.match else finish._replace(run=None, keys=("Ctrl+Enter",)),
         Command(
             "review",
-            Message("Name the two sides…"),
+            Message("Settle two versions (name the sides)…"),
             view.input.panes["ref"].editing.name_sides,
             is_listed=has_two_sides,
         ),

@@ -35,7 +35,7 @@ class SideNamesDialog(Dialog):
     """Ask what to call the reference and the hypothesis in the window and in reports."""
 
     def __init__(self, parent: QWidget, project: Project) -> None:
-        super().__init__(parent, Message("Name the two sides"), (440, 130))
+        super().__init__(parent, Message("Name the two sides"), (440, 150))
         self._project = project
         self.names = {side: line_edit(SIDE_NAMES[side], lambda _: None) for side in SIDES}
         for name_edit, name in zip(
@@ -44,7 +44,12 @@ class SideNamesDialog(Dialog):
             name_edit.setMaxLength(_LONGEST_SIDE_NAME)
             name_edit.setText(name)
         explanation = label(
-            Message("For example “Typist A” and “Typist B”. Reports use these names too."), "muted", True
+            Message(
+                "Name both sides, such as “Typist A” and “Typist B”, then choose the right one at each difference "
+                "in Review. Reports use these names too."
+            ),
+            "muted",
+            True,
         )
         closing = self.button_row(confirm=Message("Apply"))
         self.setLayout(

@@ -92,7 +92,7 @@ class ResultArea(QWidget):
 
     def _refresh_all(self) -> None:
         self.alignment.view.set_side_names(self._session.pair.about)
-        self.breakdown.pairs.show_score(self._quick_score, self._session.scored_settings)
+        self.breakdown.pairs.show_score(self._quick_score, self._session.scored_settings, self._session.pair.about)
         self._show_lists()
         self._show()
 
@@ -108,7 +108,7 @@ class ResultArea(QWidget):
         session = self._session
         if session.quick_score is not self._quick_score:
             self._quick_score = session.quick_score
-            self.breakdown.pairs.show_score(self._quick_score, self._session.scored_settings)
+            self.breakdown.pairs.show_score(self._quick_score, self._session.scored_settings, self._session.pair.about)
         if session.details is not self._details:
             self._details = session.details
             self._show_lists()

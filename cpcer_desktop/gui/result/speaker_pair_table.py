@@ -11,10 +11,12 @@ from cpcer_desktop.gui.widgets.table_view import PADDING, NarrowTable
 from cpcer_desktop.gui.widgets.theme import colours, scaled
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.file_result import ScoreSummary
+from cpcer_desktop.project.rules import ReportMetadata
 from cpcer_desktop.reports import wording
 from cpcer_desktop.reports.table import CellStyle, Column
 from cpcer_desktop.review.aligned_text import FORGIVEN, AlignedText
 from cpcer_desktop.scoring.alignment import CORRECT
+from cpcer_desktop.scoring.problems import SIDES
 from cpcer_desktop.scoring.result import SpeakerPair
 from cpcer_desktop.scoring.settings import Settings
 
@@ -50,7 +52,7 @@ class SpeakerPairTable(NarrowTable):
         self._by_speaker: AlignedText | None = None
         self._edits: dict[int, str] = {}
 
-    def show_score(self, summary: ScoreSummary | None, settings: Settings) -> None:
+    def show_score(self, summary: ScoreSummary | None, settings: Settings, metadata: ReportMetadata) -> None:
         self._edits = {}  # They are worded in the language that was in use.
         if summary is None:
             self.show_items([], [])
@@ -63,10 +65,11 @@ class SpeakerPairTable(NarrowTable):
                 return CellStyle()
             return CellStyle(speaker=numbers[pair], is_bold=True, tooltip=wording.speaker_pair_text(pair))
 
+        sides = " ↔ ".join(map(metadata.side_name, SIDES))
         columns = [
             Column(
                 "pair",
-                tr("Ref ↔ Hyp"),
+                wording.printable(sides) if metadata.reference_name or metadata.hypothesis_name else tr("Ref ↔ Hyp"),
                 lambda pair: tr("Total") if pair is total else wording.speaker_pair_text(pair),
                 weight=1,
                 look=look,
