@@ -198,3 +198,28 @@ def test_unmasked_personal_data_is_not_exported_unasked(window, settled, user, t
     user.answers = [None]
     trigger(window, "Corrected transcripts…")
     assert "not masked yet, such as “a”: 1." in user.questions[0]
+
+
+def type_over(view, old, new):
+    offset = view.editor.draft.lines[0].text.index(old)
+    view.editor.select(Position(0, offset), Position(0, offset + len(old)))
+    view.editor.insert(new)
+
+
+def test_masking_in_a_segment_is_no_error(window, start, settled):
+    view = start({"a.txt": "고객: 번호는 010-2345-6789 입니다"})
+    type_over(view, "010-2345-6789", "***-****-****")
+    view.confirm.click()
+    counts = settled(window.delivery).overview.listing.totals.total.cp
+    assert (counts.errors, counts.length) == (0, 17)
+
+
+def test_an_error_that_has_grown_in_the_corrected_delivery_is_not_fixed(window, start, until, settled, user, tmp_path):
+    view = start({"a.txt": "고객: 주문한 물건이 왔어요 확인해 주세요"})
+    type_over(view, "왔어요", "아직 안 왔어요")
+    view.confirm.click()
+    settled(window.delivery)
+    user.paths = [write_files(tmp_path / "again", {"a.txt": "고객: 주문한 물건은 왔어요 확인해 주세요"})]
+    window.delivery.intake.choose_corrected_delivery()
+    until(lambda: view.totals and view.totals.revisions)
+    assert [(revision.fixed, revision.remaining) for revision in view.totals.revisions] == [(0, 1)]
