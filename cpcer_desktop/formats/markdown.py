@@ -21,6 +21,7 @@ from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 
 HEADING = Message("Heading")
+HTML_TAGS = Message("HTML tags")
 
 _SIGNATURE = regex(
     r"#{1,6} \S|(?:[-*>] |\W?[\d:.]{4,12}\W{1,3})?(\*\*|__)[^\s*_][^*\n]{0,80}?\1|.{0,60}?\[[\d:.]{4,12}\]\(http"
@@ -50,10 +51,13 @@ _HTML_TAG = regex(
 )
 _HTML_BOLD = regex(r"</?(?:b|strong)(?:\s[^<>]*+)?>", re.IGNORECASE)
 _HTML_HEADING = regex(r"<h([1-6])\b[^<>]*+>|</h[1-6]>", re.IGNORECASE)
+_ANY_HTML_TAG = regex(f"{_HTML_TAG.pattern}|{_HTML_BOLD.pattern}|{_HTML_HEADING.pattern}", re.IGNORECASE)
 _HTML_COMMENT = regex(r"<!--.*?(?:-->|$)")
 _TAGS_ROUND_TIME = regex(rf"<\w[^<>]*+>(?={CLOCK}</)|(?<=:\d\d)</\w++>|(?<=:\d\d[.,]\d{{3}})</\w++>")
 _TAGGED_TIME = regex(rf"<\w[^<>]*+>{CLOCK}</")
-_BRACKETED_TIME = regex(rf"\s?\[{CLOCK}(?:{RANGE_SEPARATOR}{CLOCK})?\]")
+_TIME_RANGE = rf"{CLOCK}(?:{RANGE_SEPARATOR}{CLOCK})?"
+_BRACKETED_TIME = regex(rf"\s?\[{_TIME_RANGE}\]|\s\({_TIME_RANGE}\)$")
+"""Parentheses count only at the end of a line, since elsewhere they may hold a spoken time, as in dual notation."""
 _SAMPLED_LINES = 60
 
 
@@ -127,6 +131,8 @@ def _without_html(context: ParseContext, lines: list[Line]) -> Iterator[Line]:
             context.omit([line.part(*match.span())], NOTE)
             is_in_comment = not match[0].endswith("-->")
         if "<" in line.text:
+            if tags := [tag[0] for tag in _ANY_HTML_TAG.finditer(_HTML_COMMENT.sub("", line.text))]:
+                context.omit([Line(line.number, 0, " ".join(tags))], HTML_TAGS)
             if _TAGGED_TIME.search(line.text):
                 line = line.sub(_TAGS_ROUND_TIME, lambda tag: "]" if tag[0][1] == "/" else "[")
             line = line.sub(_HTML_COMMENT, "").sub(

@@ -258,3 +258,19 @@ def test_characters_that_hangul_saved_as_references():
 def test_a_correction_is_written_where_the_word_stands(text):
     corrections = replacement_corrections(read(text), "둘", "두울")
     assert apply_corrections(Source(text), ReadOptions(), corrections) == text.replace("둘", "두울")
+
+
+def test_what_markdown_leaves_out_is_listed_and_not_called_scored():
+    document = read(
+        '<div align="center">\n\n**민수**: 하나<br>\n\n**지영**: <a href="https://example.org">둘</a> <!-- 메모 -->\n\n'
+        "**민수**: (10:30)/(열 시 반) 셋 (00:12)\n"
+    )
+    assert [turn.text for turn in document.transcript.utterances] == ["하나", "둘", "(10:30)/(열 시 반) 셋"]
+    assert [(item.line, item.text) for item in document.omitted] == [
+        (1, '<div align="center">'),
+        (3, "<br>"),
+        (5, "<!-- 메모 -->"),
+        (5, '<a href="https://example.org"> </a>'),
+        (7, "(00:12)"),
+    ]
+    assert not [notice for notice in document.transcript.notices if "what follows it" in str(notice.text)]

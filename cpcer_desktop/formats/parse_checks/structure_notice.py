@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from cpcer_desktop.formats.document import Document, all_utterances
+from cpcer_desktop.formats.markdown import HEADING
 from cpcer_desktop.formats.parse_checks.line_patterns import (
     PatternHit,
     SpeechSample,
@@ -135,7 +136,7 @@ def _check_extra_content(context: ParseContext, document: Document, utterances: 
     if line := first_translation(utterances[:_SMALL_SAMPLE_LINES]):
         message = Message("Most turns have a line in a second language, and both are scored. Delete the translation.")
         return Notice(UNREAD_STRUCTURE, message, line.number)
-    headings = document.omitted if document.format == "markdown" else ()
+    headings = [item for item in document.omitted if document.format == "markdown" and item.reason == HEADING]
     if document.format in _TYPED_OR_PRINTED_FORMATS and (
         line := closing_line(utterances) or closing_heading(headings, utterances)
     ):
