@@ -181,6 +181,11 @@ class FileResult:
         return "failed" if self.error else "unpaired"
 
     @property
+    def lacks_transcript(self) -> bool:
+        """Return whether this is a recording for which no transcript was delivered."""
+        return self.job.match is not None and self.job.match.untranscribed_recording is not None
+
+    @property
     def counted_as_empty(self) -> bool:
         return self.summary is not None and self.job.hypothesis.is_blank
 
@@ -200,6 +205,8 @@ class FileResult:
     def reasons(self) -> list[str]:
         """Return why the file fails: its `rate`, its faults and the kinds of its findings."""
         rules = self.job.rules
+        if self.lacks_transcript:
+            return ["no_transcript"]
         if self.proofread:
             rate = [] if rules.is_within_limit(self.proofread.whole) else ["rate"]
             return rate + sorted(self.proofread.faults & rules.fail_on) + self.failing_kinds + self._recording_reasons
@@ -217,6 +224,8 @@ class FileResult:
 
     @property
     def result(self) -> Result | None:
+        if self.lacks_transcript:
+            return "fail"
         if self.summary:
             return decide(self.job.rules, self.reasons, self.summary.metrics.coverage)
         return decide_by_checks(self.job.rules, self.reasons, self.proofread) if self.is_inspected else None

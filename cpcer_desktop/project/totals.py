@@ -197,9 +197,8 @@ class Totals:
     @cached_property
     def is_check(self) -> bool:
         """Return whether these files have no references, and so are only checked."""
-        jobs = [file_result.job for file_result in self.file_results]
-        return all(job.reference.is_blank for job in jobs) and any(
-            job.can_inspect or _lacks_transcript(job) for job in jobs
+        return all(file_result.job.reference.is_blank for file_result in self.file_results) and any(
+            file_result.job.can_inspect or file_result.lacks_transcript for file_result in self.file_results
         )
 
     @cached_property
@@ -324,13 +323,12 @@ class Totals:
         causes: Counter[Cause] = Counter()
         for file_result in self.file_results:
             causes.update(reason for reason in file_result.reasons if reason != "rate")
-            if (
+            if not file_result.lacks_transcript and (
                 file_result.is_pending
                 or file_result.status != ("checked" if self.is_check else "scored")
                 or file_result.counted_as_empty
             ):
-                cause = "no_transcript" if _lacks_transcript(file_result.job) else _CAUSES[file_result.status]
-                causes["waiting" if file_result.is_pending else cause] += 1
+                causes["waiting" if file_result.is_pending else _CAUSES[file_result.status]] += 1
         metrics = self.proofread.whole if self.proofread else self.final
         rate = [] if self.rules.is_within_limit(metrics) else [FailureReason("rate")]
         return rate + [FailureReason(cause, count) for cause, count in causes.items()]
@@ -383,19 +381,30 @@ class Totals:
         ):
             text = Message("Files that were scored against themselves, and so have no errors: {count:,}", count=count)
             notices.append(Notice("same_file", text))
+        if count := self._count_names_with_personal_data():
+            text = Message(
+                "Files with personal data in their names: {count:,}. Reports need the names to tell files apart and "
+                "do not mask them, so rename the files before you pass a report on.",
+                count=count,
+            )
+            notices.append(Notice("personal_data_in_name", text))
         for code, text in _SUMMED_NOTICES.items() if len(self.file_results) > 1 else ():
             if count := self.count_with_notice(code):
                 notices.append(Notice(code, Message(text.template, count=count)))
         return notices
 
+    def _count_names_with_personal_data(self) -> int:
+        if not (self.rules.chosen_guideline or self.is_check):
+            return 0
+        # This is imported late, since scoring without a guideline needs none of the checks.
+        from cpcer_desktop.review.personal_data import find_personal_data
+
+        return sum(bool(find_personal_data(file_result.job.name)) for file_result in self.file_results)
+
     def group_of(self, file_result: FileResult) -> str:
         """Return a file's group. A file never delivered counts to the group that its reference's name suggests."""
         assert self.grouping
-        if (
-            _lacks_transcript(file_result.job)
-            or not file_result.job.hypothesis.is_blank
-            or self.grouping.labels is not None
-        ):
+        if file_result.lacks_transcript or not file_result.job.hypothesis.is_blank or self.grouping.labels is not None:
             return self.grouping.group_name_of(file_result.job)
         expected = self.grouping.group_name_of(file_result.job, "ref")
         return expected if expected in self._delivering_groups else NO_LABEL
@@ -436,10 +445,6 @@ class Totals:
             result = decide(self.rules, causes.get(name, ()), self.total.coverage)
             size = total.utterances.count if total.utterances else 0
             yield GroupTotal(name, size, total, reviewed.get(name), result)
-
-
-def _lacks_transcript(job: ScoringJob) -> bool:
-    return job.match is not None and job.match.untranscribed_recording is not None
 
 
 def _by_label(labels: Mapping[str, str], sets: Iterable[SentenceScores | None]) -> dict[str, Metrics]:

@@ -116,9 +116,26 @@ def test_a_recording_without_a_transcript_is_a_missing_file_also_in_the_work_fil
         files = [(file["name"], file["recording"], file["status"]) for file in run.data["files"]]
         assert files == [("갑/1", "1.wav", "checked"), ("갑/2", None, "checked"), ("을/1", "1.wav", "unpaired")]
         assert (run.status, run.data["reasons"]) == (1, ["no_transcript"])
+        missing = run.data["files"][-1]
+        assert (missing["result"], missing["passed"], missing["reasons"]) == ("fail", False, ["no_transcript"])
+        assert "Recordings without a transcript: 1." in run.data["message"]
         assert [(group["name"], group["result"]) for group in run.data["groups"]] == [("갑", "pass"), ("을", "fail")]
         assert [notice["code"] for notice in run.data["notices"]] == ["no_recording"]
     assert cpcer("check", tmp_path / "in" / "갑" / "1.txt", *flags).status == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"),
+    [
+        ("김가람_010-9876-5432", ["personal_data_in_name"]),
+        ("통화 녹음 01098765432_250105_103000", ["personal_data_in_name"]),
+        ("20250105_103000_0001", []),
+    ],
+)
+def test_a_file_named_after_a_phone_number_is_pointed_out(cpcer, tmp_path, name, codes):
+    write_files(tmp_path, {f"in/{name}.txt": WHOLE})
+    data = cpcer("check", tmp_path / "in", *NO_MODEL, "--json").data
+    assert ([notice["code"] for notice in data["notices"]], data["files"][0]["name"]) == (codes, name)
 
 
 def test_a_transcript_does_not_take_its_namesakes_recording(cpcer, tmp_path):
