@@ -326,7 +326,7 @@ def _save_corrected(
     from cpcer_desktop.project.corrected_files import corrected_files, format_caveat, save_files
 
     jobs = [pair.job() for pair in project.pairs if pair.effective_result.is_inspected]
-    files = corrected_files(jobs, versions)
+    files = corrected_files(jobs, versions, None if isinstance(project, Pair) else cast("Delivery", project).sample)
     if caveat := format_caveat(jobs, versions, files):
         print_notices([str(caveat)])
     save_files(folder, files, force=force)

@@ -19,6 +19,8 @@ from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.batch_scoring import inspect_job
 from cpcer_desktop.project.file_result import FileResult
 from cpcer_desktop.project.inspection import Inspection
+from cpcer_desktop.project.sample.corrected_job import with_sample_corrections
+from cpcer_desktop.project.sample.draw import Sample
 from cpcer_desktop.project.scoring_job import ScoringJob, SideReader
 from cpcer_desktop.review import corrections as correcting
 from cpcer_desktop.review.typed_words import Revision
@@ -73,8 +75,12 @@ def _caveat(inspections: Sequence[Inspection], side: Side) -> Message | None:
     return None
 
 
-def corrected_files(jobs: Sequence[ScoringJob], versions: Sequence[CorrectedVersion]) -> dict[PurePosixPath, bytes]:
+def corrected_files(
+    jobs: Sequence[ScoringJob], versions: Sequence[CorrectedVersion], sample: Sample | None = None
+) -> dict[PurePosixPath, bytes]:
     """Return the corrected files by relative path, with a subfolder for each version if there are several."""
+    if sample:
+        jobs = [with_sample_corrections(job, sample) for job in jobs]
     if all(job.reference.is_blank for job in jobs):
         versions = ["hyp"]  # A proofread transcript has one corrected version, which is also the final one.
     groups: dict[tuple[CorrectedVersion, object], list[ScoringJob]] = {}

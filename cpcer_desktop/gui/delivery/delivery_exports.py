@@ -99,7 +99,7 @@ def export_corrected(parent: QWidget, services: Services, delivery: Delivery, ve
         return
     for folder in dialogs.choose_folder(parent, tr("A folder for the corrected transcripts")):
         build_files, text = (
-            partial(corrected_files, [result.job for result in totals.file_results], [version]),
+            partial(corrected_files, [result.job for result in totals.file_results], [version], delivery.sample),
             Message("Correcting…"),
         )
         files = WaitDialog(parent, text).run_in_process(services.task_runner, build_files)
