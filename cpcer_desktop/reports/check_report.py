@@ -14,6 +14,7 @@ from cpcer_desktop.reports.content import Fact, FirstPage, JsonData, ReportOptio
 from cpcer_desktop.reports.finding_tables import FindingRow, finding_rows
 from cpcer_desktop.reports.table import CellStyle, Column, Table, Tone, muted_style
 from cpcer_desktop.review.detectors import CHECKS
+from cpcer_desktop.review.differences import shortened
 from cpcer_desktop.review.findings import SEVERITY_NAMES, Severity
 from cpcer_desktop.review.proofreading import ProofreadProgress
 
@@ -181,6 +182,7 @@ def findings_table(totals: Totals, with_text: bool = True) -> Table:
 
     shared = {column.key: column for column in finding_tables.errors_table(totals).columns}
     texts = [
+        Column("flagged", tr("Flagged text"), lambda row: shortened(row.finding.hypothesis), weight=1),
         Column("text", tr("Context"), attrgetter("finding.excerpt"), weight=3),
         Column("suggestion", tr("Suggestion"), lambda row: row.finding.suggestion or row.finding.suggested_speaker),
     ]

@@ -102,6 +102,14 @@ def test_the_words_round_a_finding_hide_personal_data(cpcer, tmp_path):
     assert "6789" not in run.out + cpcer("check", tmp_path / "a.txt", "--json").out
 
 
+def test_the_list_shows_which_words_a_finding_is_about(cpcer, tmp_path):
+    write_files(tmp_path, {"a.txt": "고객: 내일 (3시)/(네 시)에 010-2345-6789로 전화 주세요"})
+    run = cpcer("check", tmp_path / "a.txt", "--guideline", "etri", "--report", tmp_path / "a.html")
+    cells = {cell.strip() for line in run.out.splitlines() for cell in line.split("   ")}
+    assert {"Flagged text", "(3시)/(네 시)"} <= cells
+    assert "6789" not in run.out + text_of(tmp_path / "a.html")
+
+
 def test_an_unreadable_file_fails_and_alone_checks_nothing(cpcer, folder):
     (folder / "broken.docx").write_bytes(b"PK\x03\x04 cut short")
     run = cpcer("check", folder, "--json")
