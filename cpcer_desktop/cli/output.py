@@ -81,8 +81,11 @@ def print_notices(lines: Iterable[str]) -> None:
     sys.stderr.writelines(f"{label}: {line}\n" for line in lines)
 
 
-def print_report_notices(report: Report) -> None:
-    """Print the notices of every file in a report, and of the project, on standard error."""
+def print_report_notices(report: Report, *, is_selection: bool = False) -> None:
+    """Print the notices of every file in a report, and of the project, on standard error.
+
+    Files are named if there are several, or if the report holds only a selection of them.
+    """
     subject = report.subject
     if isinstance(subject, Ranking):
         totals = subject.systems[0].totals
@@ -96,7 +99,7 @@ def print_report_notices(report: Report) -> None:
         totals, named = subject, [("", file_result) for file_result in subject.file_results]
     for engine, file_result in named:
         label = sides[-1].label if (sides := file_result.job.non_blank_sides) else file_result.job.name
-        name = wording.printable(f"{engine}{label}: ") if len(named) > 1 else ""
+        name = wording.printable(f"{engine}{label}: ") if len(named) > 1 or is_selection else ""
         print_notices(name + line for line in _notice_lines(file_result, totals.about))
     print_notices(map(text_with_flag_hint, totals.notices if totals is subject else totals.remarks))
 

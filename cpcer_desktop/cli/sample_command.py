@@ -63,7 +63,7 @@ def run_sample(arguments: Namespace) -> int:
     totals = _totals_of(delivery)
     _write_and_print(delivery, totals, arguments, None)
     unread = [item for item in totals.file_results if item.error or item.job.basis == "conflict"]
-    output.print_report_notices(delivery_report(replace(totals, file_results=unread, grouping=None)))
+    output.print_report_notices(delivery_report(replace(totals, file_results=unread, grouping=None)), is_selection=True)
     if not arguments.json:
         count, name = len(totals.sample.segment_by_id.keys() - before), wording.printable(str(arguments.save))
         print(tr("Segments drawn: {count:,}. Open “{name}” in the window to check them.", count=count, name=name))

@@ -224,3 +224,9 @@ def test_samples_of_the_last_release_open_whole_as_excerpts(cpcer, tmp_path):
     assert [error["note"] for error in judged["error_list"] if error["verdict"] == "accept"] == ["둘 다 맞음"]
     assert (unchecked["status"], data["acceptance"]["result"]) == ("unchecked", "undecided")
     assert "has no segments" in cpcer("sample", path, "--segments", "5").err
+
+
+def test_drawing_names_the_one_file_that_cannot_be_read(cpcer, tmp_path):
+    folder = write_files(tmp_path / "hyp", {"good.txt": transcript(1, 4), "broken.docx": b"PK\x03\x04\0\0 cut off"})
+    run = cpcer("sample", folder, "--save", tmp_path / "w.cpcer")
+    assert (run.status, "broken.docx: Unreadable" in run.err) == (1, True)
