@@ -138,7 +138,13 @@ def check_segment_lengths(transcript: Transcript, guideline: Guideline) -> Itera
 
 
 def _durations(utterances: Sequence[Utterance]) -> Iterable[float]:
-    next_starts = [*(utterance.start for utterance in utterances[1:]), None]
-    for utterance, next_start in zip(utterances, next_starts, strict=False):
-        end = next_start if utterance.end is None else utterance.end
-        yield 0.0 if utterance.start is None or end is None else round(end - utterance.start, 3)
+    """Yield each utterance's length, or 0 if it is unknown. A start that is out of order tells no length."""
+    starts = [None, *(utterance.start for utterance in utterances), None, None]
+    for index, utterance in enumerate(utterances):
+        previous, start, following, after_that = starts[index : index + 4]
+        end = utterance.end
+        if end is None and start is not None and following is not None:
+            starts_too_early = previous is not None and start < previous <= following
+            ends_too_late = after_that is not None and start <= after_that < following
+            end = None if starts_too_early or ends_too_late else following
+        yield 0.0 if start is None or end is None else round(end - start, 3)

@@ -256,5 +256,11 @@ def test_a_segment_may_be_too_long_in_seconds_or_characters():
     assert lines(content, longest_seconds=15, longest_characters=7) == []
 
 
+@pytest.mark.parametrize(("mistyped", "line"), [("05:24", 4), ("00:04", 3)])
+def test_a_mistyped_time_makes_no_segment_too_long(mistyped, line):
+    content = f"[00:20] 갑: 네\n[00:22] 을: 네\n[{mistyped}] 갑: 네\n[00:26] 을: 네\n[00:28] 갑: 네"
+    assert lines(content, longest_seconds=10) == [["time_order", line]]
+
+
 def test_a_phone_number_as_a_speakers_name_is_reported_once():
     assert lines("010-1234-5678: 네\n상담사: 예\n010-1234-5678: 네") == [["personal_data", 1]]
