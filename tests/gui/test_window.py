@@ -205,3 +205,21 @@ def test_the_rows_of_a_choice_do_not_overlap(window):
     QTimer.singleShot(0, look)
     assert ask_choice(window, "?", ["작업자", "분야"]) == "작업자"
     assert rects[0].bottom() < rects[1].top()
+
+
+@pytest.mark.parametrize("language", ["ko", "en"])
+def test_no_button_of_a_pane_is_cut_at_150_percent(each_font, window, figures, until, language):
+    window.preferences.change(language=language)
+    QApplication.processEvents()
+    window.resize(910, 470)
+    paste(window, REF, HYP)
+    figures()
+    for pane in window.pair.panes.values():
+        shown = [button for button in pane.findChildren(QAbstractButton) if button.isVisible()]
+        assert pane.no_speakers in shown
+        until(
+            lambda shown=shown: all(
+                button.width() >= min(button.sizeHint().width(), button.maximumWidth()) for button in shown
+            )
+        )
+    assert window.width() == 910

@@ -41,7 +41,7 @@ from cpcer_desktop.scoring.alignment import Point
 from cpcer_desktop.scoring.problems import SIDES, Side
 from cpcer_desktop.scoring.settings import Settings
 
-_LINES_BESIDE_A_NOTICE, _NARROWEST_CHECKBOX = 6, 40
+_LINES_BESIDE_A_NOTICE = 6
 _FOOT_HEIGHT = 24
 _PLACEHOLDERS = {
     "ref": Message("Type or paste the correct transcript, or drop a file here."),
@@ -70,7 +70,6 @@ class InputPane(DropCard):
         self.find_bar = FindBar(self.editor)
         self.title, self.name, self.status = label(role="heading"), ElidedLabel("small"), ElidedLabel("small")
         self.no_speakers = checkbox(Message("No speakers"), self.editing.ignore_speakers)
-        self.no_speakers.setMinimumWidth(_NARROWEST_CHECKBOX)
         self.reading_link = button(Message("View as read"), self.file.show_read_options, "link")
         self.proofread_link = button(Message("No reference? Proofread by ear"), self.proofreading_wanted.emit, "link")
         self.save_button = button(Message("Save"), self.file.save)
@@ -87,10 +86,10 @@ class InputPane(DropCard):
         self.more.setMenu(menu := QMenu(self.more))
         add_commands(menu, self.editing.commands(partial(self.begin_finding, replaces=True), self.file))
         self._set_accessible_names()
-        tools = self.no_speakers, 6, self.save_button, self._file_buttons, self.more, self.fold_button, self.swap_button
+        tools = self.save_button, self._file_buttons, self.more, self.fold_button, self.swap_button
         bar = row(self.title, 4, self.name, *tools, margins=BAR_MARGINS, spacing=3, grows=self.name)
         self._text = container(column(divider(), self.editor, self.find_bar, grows=self.editor))
-        links = self.proofread_link, self.reading_link
+        links = self.no_speakers, self.proofread_link, self.reading_link
         self.status.setMinimumHeight(_FOOT_HEIGHT)  # The panes' feet are level, with or without a link.
         self._foot = container(column(divider(), row(self.status, *links, margins=(13, 3, 9, 3), grows=self.status)))
         self.setLayout(column(bar, self._text, self.banner, self._foot, grows=self._text))
