@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QApplication, QLabel
 
 from cpcer_desktop.formats import ReadOptions
 from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
@@ -192,3 +192,21 @@ def test_engines_are_not_ranked_against_different_readings_of_a_reference(window
     press(window, "Load example")
     settled(tab).project.pairs[0].set_options("ref", ReadOptions(format="txt"))
     assert (settled(tab).result.ranking, "is not read alike" in tab.result.headline.sentence.text()) == (None, True)
+
+
+def test_a_small_screen_says_what_was_compared_and_keeps_the_tabs_still(window, settled, tmp_path):
+    texts = {"ref": REF, "old": HYP, "new": REF}
+    write_files(tmp_path, {f"{folder}/{n}.txt": text for folder, text in texts.items() for n in range(3)})
+    (tmp_path / "new" / "2.txt").unlink()
+    window.resize(910, 470)
+    window.workspace.show_tab(window.compare)
+    drop(window, *(tmp_path / folder for folder in texts))
+    result = settled(window.compare).result
+    QApplication.processEvents()
+    assert result.headline.reasons.isVisible() and result.headline.reasons.text().startswith("2 of 3 recordings")
+    top = result.tabs.mapTo(window, result.tabs.rect().topLeft()).y()
+    result.tabs.setCurrentIndex(result.pages.indexOf(result.tables["ranking"]))
+    QApplication.processEvents()
+    assert result.chart.isVisible()
+    assert result.tabs.mapTo(window, result.tabs.rect().topLeft()).y() == pytest.approx(top, abs=1)
+    assert window.height() == 470

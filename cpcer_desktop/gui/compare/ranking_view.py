@@ -13,7 +13,7 @@ from cpcer_desktop.gui.background.runners import MANY_PAIRS, make_runner
 from cpcer_desktop.gui.compare.disagreements import DisagreementsPanel
 from cpcer_desktop.gui.widgets.banner import Headline
 from cpcer_desktop.gui.widgets.box_layouts import Card, column, divider, is_cramped_window, row, set_visible
-from cpcer_desktop.gui.widgets.captions import Text, plain_tooltip, set_accessible_name
+from cpcer_desktop.gui.widgets.captions import Text, set_accessible_name
 from cpcer_desktop.gui.widgets.controls import label, set_tab_visible, tab_bar_for_pages
 from cpcer_desktop.gui.widgets.table_view import TableView
 from cpcer_desktop.gui.widgets.theme import bold, colours, scaled, with_opacity
@@ -165,7 +165,8 @@ class RankingView(QWidget):
         lists = Card(
             column(row(self.tabs, None, tools, margins=(4, 0, 10, 0)), divider(), self.pages, 4, grows=self.pages)
         )
-        self.setLayout(column(self.headline, self._chart, lists, spacing=6, grows=lists))
+        self._column = column(self.headline, self._chart, lists, spacing=6, grows=lists)
+        self.setLayout(self._column)
         self.tabs.currentChanged.connect(self._show_tools)
         self._show_tools()
         self._wanted_page: QWidget = self.disagreements
@@ -217,13 +218,18 @@ class RankingView(QWidget):
         self._show_summary()
 
     def _show_summary(self) -> None:
-        """Show the recommendation. In a cramped window, its scope and the chart go with the ranking table only."""
+        """Show the recommendation. In a cramped window, the chart goes with the ranking table only.
+
+        It then lies below the table, so that choosing that table does not move the tabs.
+        """
         if self.ranking:
-            has_room = not is_cramped_window(self) or self.pages.currentWidget() is self.tables["ranking"]
+            is_cramped = is_cramped_window(self)
             scope = engine_comparison.scope_lines(self.ranking)
-            self.headline.show_statement(engine_comparison.recommendation(self.ranking), scope if has_room else ())
-            self.headline.setToolTip(plain_tooltip("" if has_room else "\n".join(scope)))
-            self._chart.setVisible(has_room)
+            self.headline.show_statement(engine_comparison.recommendation(self.ranking), scope)
+            if self._column.indexOf(self._chart) != (place := 2 if is_cramped else 1):
+                self._column.removeWidget(self._chart)
+                self._column.insertWidget(place, self._chart)
+            self._chart.setVisible(not is_cramped or self.pages.currentWidget() is self.tables["ranking"])
 
     def _show_tools(self) -> None:
         self._show_summary()
