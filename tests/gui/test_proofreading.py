@@ -176,3 +176,18 @@ def test_resumed_work_is_exported_beside_its_work_file(window, page, until, user
     trigger(window, "Corrected transcript…")
     until(lambda: offered)
     assert Path(offered[0]).parent == tmp_path
+
+
+def test_the_chooser_asks_for_a_transcript_to_proofread(window, monkeypatch):
+    titles = []
+    monkeypatch.setattr(dialogs, "choose_file", lambda parent, title, *_: titles.append(str(title)))
+    window.pair.view.begin_proofreading()
+    assert titles == ["Transcript to proofread"]
+
+
+def test_an_empty_list_does_not_claim_that_all_is_well_during_the_analysis(window, page, monkeypatch):
+    analyzer = window.compare.services.analyzer
+    for is_working, text in ((True, "Still checking."), (False, "Nothing to check.")):
+        monkeypatch.setattr(analyzer, "is_working_for", lambda owner, is_working=is_working: is_working)
+        analyzer.changed.emit()
+        assert str(page.lists.findings.empty_text).startswith(text)

@@ -192,7 +192,7 @@ class PairView(QWidget):
     def proofread(self) -> "ProofreadPage":
         from cpcer_desktop.gui.proofread.proofread_page import ProofreadPage
 
-        page = ProofreadPage(self.session, self.playback.bar, self._services)
+        page = ProofreadPage(self.session, self.playback.bar, self.playback.hearing, self._services)
         page.editor.undo_wanted.connect(self.undo_wanted)
         self._pages.addWidget(page)
         return page
@@ -241,7 +241,7 @@ class PairView(QWidget):
         """Proofread the pair's only transcript, whichever pane it is in, or else ask for one."""
         pair, file = self.session.pair, self.input.panes["hyp"].file
         if pair.hyp.is_blank and pair.ref.is_blank:
-            file.choose()
+            file.choose(title=tr("Transcript to proofread"))
             if not file.is_opening:
                 return
         elif pair.hyp.is_blank:

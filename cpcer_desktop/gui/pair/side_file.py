@@ -74,8 +74,9 @@ class SideFile(QObject):
         commit_composition()
         return self.saver.save(self._session.pair, self._side, elsewhere=elsewhere)
 
-    def choose(self) -> None:
-        title = self._session.pair.about.side_name(self._side)
+    def choose(self, *, title: str = "") -> None:
+        """Ask for a file and open it. Without a `title`, the chooser is named after the side."""
+        title = title or self._session.pair.about.side_name(self._side)
         if path := dialogs.choose_file(self._pane, title, dialogs.transcript_filter()):
             self.open(path)
 

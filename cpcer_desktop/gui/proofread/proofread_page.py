@@ -19,6 +19,7 @@ from cpcer_desktop.gui.proofread.proofread_editor import ProofreadEditor
 from cpcer_desktop.gui.proofread.proofread_lists import DISMISS_KEY, TAKE_ALL_KEY, TAKE_KEY, ProofreadLists
 from cpcer_desktop.gui.proofread.proofread_playback import ProofreadPlayback
 from cpcer_desktop.gui.proofread.tracked_text import Band, Highlight
+from cpcer_desktop.gui.sound.pair_hearing import PairHearing
 from cpcer_desktop.gui.sound.player_bar import PlayerBar
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets import dialogs
@@ -39,6 +40,7 @@ from cpcer_desktop.review.word_diff import replacements
 from cpcer_desktop.scoring.transcript import Transcript
 
 _LIST_DELAY_MS = 200
+_STILL_CHECKING = Message("Still checking. Places to check will appear here.")
 _SEVERITY_ORDER = {"error": 0, "hint": 1, "warning": 2}
 """What is most worth hearing. A guideline's warning can usually be judged by eye."""
 
@@ -53,9 +55,10 @@ class _Checked(NamedTuple):
 class ProofreadPage(QWidget):
     """Proofread the session's pair. Corrections go into the pair as they are typed, and the findings follow."""
 
-    def __init__(self, session: PairSession, player: PlayerBar, services: Services) -> None:
+    def __init__(self, session: PairSession, player: PlayerBar, hearing: PairHearing, services: Services) -> None:
         super().__init__()
         self._session, self._player, self._show_status = session, player, services.show_status
+        self._hearing = hearing
         self.accuracy, self.banner, self.misplaced = AccuracyLine(session, player), Banner(), Banner()
         self.lists, self.editor = ProofreadLists(), ProofreadEditor()
         self.playback = ProofreadPlayback(session, player, self.editor)
@@ -71,6 +74,7 @@ class ProofreadPage(QWidget):
         body = splitter("proofread", Qt.Orientation.Horizontal, {self.lists: 32, text: 68})
         body.restoreState(services.preferences.saved_layout(body.objectName()))
         self.setLayout(column(self.accuracy, self.banner, self.misplaced, body, spacing=9, grows=body))
+        services.analyzer.changed.connect(self._show_empty_text)
         self._connect()
         self._reset()
 
@@ -191,9 +195,20 @@ class ProofreadPage(QWidget):
         if self.isVisible() and not (is_known or self._is_waiting or session.is_stale or session.failure):
             self._requested, self._is_waiting = job, True
             session.request(compute_proofread_details, self._on_details, self._on_failure)
+        self._show_empty_text()
+
+    def _show_empty_text(self) -> None:
+        """Word an empty list of findings, which means that there are none only once the checks have ended."""
+        is_checking = (
+            self._hearing.is_busy or self._is_waiting or (self._session.is_stale and not self._session.failure)
+        )
+        findings = self.lists.findings
+        findings.empty_text = _STILL_CHECKING if is_checking else Message("Nothing to check.")
+        findings.viewport().update()
 
     def _on_failure(self, message: str) -> None:
         self._is_waiting = False
+        self._show_empty_text()
         self._show_status(message)
 
     def _on_details(self, pair: Pair, details: ProofreadDetails | None) -> None:
@@ -334,7 +349,7 @@ class ProofreadPage(QWidget):
         elif items:
             self.go_to(items[number % len(items)])
         else:
-            self._show_status(tr("Nothing to check."))
+            self._show_status(str(self.lists.findings.empty_text))
 
     def _is_at_cursor(self, item: PlacedFinding) -> bool:
         start, end = self._range_of(item)
