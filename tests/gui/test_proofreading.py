@@ -191,3 +191,16 @@ def test_an_empty_list_does_not_claim_that_all_is_well_during_the_analysis(windo
         monkeypatch.setattr(analyzer, "is_working_for", lambda owner, is_working=is_working: is_working)
         analyzer.changed.emit()
         assert str(page.lists.findings.empty_text).startswith(text)
+
+
+def test_a_split_turn_gains_no_trailing_space(window, until, user, tmp_path):
+    paste(window, "", "A: 하나 둘 \nB: 셋 넷\n")
+    window.pair.view.begin_proofreading()
+    editor = caught_up(window.pair.view, until).editor
+    select(editor, "둘")
+    editor.assign("B")
+    caught_up(window.pair.view, until)
+    user.paths, user.answers = [tmp_path / "out.txt"], [0]
+    trigger(window, "Corrected transcript…")
+    until((tmp_path / "out.txt").exists)
+    assert (tmp_path / "out.txt").read_text("utf-8-sig") == "A: 하나\nB: 둘 \nB: 셋 넷\n"

@@ -210,7 +210,9 @@ class _TurnSplicer:
             label_and_time_splices = [*self._speaker_splices(part.speaker, above), *self._time_splices(part)]
             yield apply_splices(self.text, label_and_time_splices, (start, self.speech[0]))
             yield apply_splices(self.text, self.word_splicer.splices(spans, part.slots, among), middle)
-            yield apply_splices(self.text, label_and_time_splices, (self.speech[1], end))
+            tail = apply_splices(self.text, label_and_time_splices, (self.speech[1], end))
+            # Spaces that end the source's line stay there, and are not copied to the new lines.
+            yield tail.rstrip(" ") if following and self.escaping == "plain" else tail
             if following:
                 yield from self._non_speech_lines(middle[1], self.word_splicer.position(spans[min(following.slots)][0]))
                 yield "\n\n" if follows_blank_line else "\n"
