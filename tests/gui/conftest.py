@@ -61,11 +61,20 @@ def each_font(request, application, monkeypatch):
     application.setFont(usual_font)
 
 
+def delete_windows(application):
+    """Deletes what any test has left, since a widget that is freed while Qt restyles all widgets crashes it."""
+    for widget in application.topLevelWidgets():
+        if widget.parent() is None:
+            widget.deleteLater()
+    application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
 @pytest.fixture
 def window(application, qtbot, user, tmp_path, monkeypatch):
     monkeypatch.setattr(controls, "_MESSAGE_MS", 10**9)  # A slow machine must not miss a message.
     monkeypatch.setattr(model_folder, "DEFAULT_MODEL", tmp_path / "no model")  # Tests of the model choose it.
     preferences = PreferenceStore(tmp_path / "config" / "settings.json")
+    delete_windows(application)
     application.setStyleSheet("")  # as at start-up
     window = MainWindow(preferences)
     window.resize(1280, 800)
@@ -75,9 +84,7 @@ def window(application, qtbot, user, tmp_path, monkeypatch):
     yield window
     window.stop_background_tasks()
     window.hide()
-    # Now: a window that the garbage collector frees while Qt restyles the next one crashes it.
-    window.deleteLater()
-    application.sendPostedEvents(window, QEvent.Type.DeferredDelete)
+    delete_windows(application)
 
 
 @pytest.fixture

@@ -222,7 +222,7 @@ def test_a_delivery_is_checked_quickly_and_heard_on_request(window, model, deliv
     window.opener.open_many({"hyp": [delivered]})
     settled(tab)
     reasons = {pair.name: pair.effective_result.reasons for pair in tab.project.pairs}
-    assert reasons == {"short": ["missing_speech"], "untyped": [], "whole": []}
+    assert reasons == {"short": ["missing_speech"], "untyped": ["no_transcript"], "whole": []}
     assert ("no_transcript", 1) in tab.project.totals().reasons
     assert passed == {"whole"}
     line = tab.recordings.line

@@ -49,9 +49,9 @@ def test_without_a_recording_the_player_takes_no_room(window, figures, bar, revi
 
 
 def test_the_review_views_example_has_a_recording(window, figures, until, bar, review):
-    press(window, "Review")
     press(window, "Load example")
     figures()
+    press(window, "Review")
     assert (review.isVisible(), len(listed(review, "time"))) == (True, 3)
     assert 15 < until(lambda: bar.duration) < 30
 

@@ -117,7 +117,8 @@ def test_a_wrongly_given_turn_takes_one_key_and_its_missing_words_their_own(begi
 
 
 def test_no_verdicts_are_counted_before_there_is_a_list(window, begin, review):
-    press(window, "Review")
+    window.pair.view.show_review()
+    assert review.isVisible()
     assert not review.score_line.judged.isVisible()
     begin()
     assert review.score_line.judged.isVisible()

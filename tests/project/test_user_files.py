@@ -181,7 +181,9 @@ def test_every_option_comes_back_from_a_rules_file(tmp_path):
 
 def test_rules_of_format_1_open_whole():
     settings = replace(EVERY_RULE.settings, dual_order="any")
-    expected = replace(EVERY_RULE, decide_by="confidence", settings=settings, guideline=Guideline())
+    expected = replace(
+        EVERY_RULE, decide_by="confidence", list_unscored=False, settings=settings, guideline=Guideline()
+    )
     assert read_rules(DATA / "stored" / "rules-1.cpcer-rules") == expected
 
 
