@@ -29,6 +29,7 @@ from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.reports import engine_comparison, export, json_data, statements, wording
 from cpcer_desktop.reports.content import DEFAULT_REPORT_OPTIONS, JsonData, Report, ReportOptions
 from cpcer_desktop.reports.export import required_detail
+from cpcer_desktop.reports.masked_names import masked
 from cpcer_desktop.reports.metrics import figure_line, totals_figures
 from cpcer_desktop.reports.score_tables import SentenceRow, omitted_table, sentence_columns, utterances_table
 from cpcer_desktop.reports.table import Table
@@ -100,8 +101,9 @@ def print_report_notices(report: Report, *, is_selection: bool = False) -> None:
     for engine, file_result in named:
         label = sides[-1].label if (sides := file_result.job.non_blank_sides) else file_result.job.name
         name = wording.printable(f"{engine}{label}: ") if len(named) > 1 or is_selection else ""
-        print_notices(name + line for line in _notice_lines(file_result, totals.about))
-    print_notices(map(text_with_flag_hint, totals.notices if totals is subject else totals.remarks))
+        print_notices(report.mask(name + line) for line in _notice_lines(file_result, totals.about))
+    notices = totals.notices if totals is subject else totals.remarks
+    print_notices(report.mask(text_with_flag_hint(notice)) for notice in notices)
 
 
 def _notice_lines(result: FileResult, metadata: ReportMetadata) -> list[str]:
@@ -134,7 +136,7 @@ def print_pair(report: Report) -> None:
         worst = nlargest(_LISTED_ROWS + 1, range(len(sentences)), key=sentences.errors.__getitem__)
         rows = [SentenceRow(sentences[number]) for number in worst if sentences.errors[number]]
         columns = sentence_columns(totals.rules.settings, totals.about, with_text=False)
-        print_tables([Table("sentences", tr("Sentences"), columns, lambda: rows)], _LISTED_ROWS)
+        print_tables([Table("sentences", tr("Sentences"), masked(columns, report.mask), lambda: rows)], _LISTED_ROWS)
     findings = ("frequent", "numbers", "wrong_speakers") if DEFAULT_REPORT_OPTIONS.includes_breakdown(summary) else ()
     print_tables(report.non_empty_tables("terms", *findings), _LISTED_ROWS)
     print_tables(report.non_empty_tables("kinds"))
@@ -152,7 +154,13 @@ def print_delivery(report: Report) -> None:
         figure._replace(details=()) if figure.key == "attribution_cost" else figure for figure in totals_figures(totals)
     ]
     counts = filter(None, (statements.coverage_text(totals), statements.passing_text(totals)))
-    print("", *counts, *map(figure_line, figures if totals.summaries else ()), *_conclusion_lines(totals), sep="\n")
+    print(
+        "",
+        *counts,
+        *map(figure_line, figures if totals.summaries else ()),
+        *map(report.mask, _conclusion_lines(totals)),
+        sep="\n",
+    )
 
 
 def print_comparison(report: Report) -> None:
@@ -160,7 +168,8 @@ def print_comparison(report: Report) -> None:
     assert isinstance(ranking, Ranking)
     print(wording.rules_text(report.rules))
     print_tables([*report.overviews(), *report.non_empty_tables("differences", "groups", "left_out")])
-    print_tables([*report.non_empty_tables("terms"), engine_comparison.disagreements_table(ranking)], _LISTED_ROWS)
+    disagreements = masked(engine_comparison.disagreements_table(ranking), report.mask)
+    print_tables([*report.non_empty_tables("terms"), disagreements], _LISTED_ROWS)
     recommendation = engine_comparison.recommendation(ranking).text
     print("", *engine_comparison.scope_lines(ranking), recommendation, sep="\n")
 

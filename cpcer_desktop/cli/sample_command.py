@@ -227,7 +227,7 @@ def _write_and_print(
 
     def data() -> JsonData:
         segments = [segment_data(segment, options.with_text) for segment in _sample_of(delivery).segments]
-        reported = report.data()
+        reported = delivery_report(totals, options._replace(with_true_names=True)).data()
         return reported | {"sample": reported["sample"] | {"segments": segments}}
 
     output.write_and_print(delivery, report, arguments, print_report, data)
@@ -241,4 +241,4 @@ def _print_result(report: Report) -> None:
     output.print_tables([*report.non_empty_tables(*listed, "rounds"), report.overview()])
     conclusion, reasons = sample_statements.conclusion(totals)
     heard = f"{sample_statements.heard_text(totals)} · {tr('Seed')}: {sample_statements.seed_text(totals)}"
-    print("", heard, wording.rules_text(totals.rules), conclusion.text, *reasons, sep="\n")
+    print("", heard, wording.rules_text(totals.rules), conclusion.text, *map(report.mask, reasons), sep="\n")

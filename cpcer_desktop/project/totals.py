@@ -381,25 +381,10 @@ class Totals:
         ):
             text = Message("Files that were scored against themselves, and so have no errors: {count:,}", count=count)
             notices.append(Notice("same_file", text))
-        if count := self._count_names_with_personal_data():
-            text = Message(
-                "Files with personal data in their names: {count:,}. Reports need the names to tell files apart and "
-                "do not mask them, so rename the files before you pass a report on.",
-                count=count,
-            )
-            notices.append(Notice("personal_data_in_name", text))
         for code, text in _SUMMED_NOTICES.items() if len(self.file_results) > 1 else ():
             if count := self.count_with_notice(code):
                 notices.append(Notice(code, Message(text.template, count=count)))
         return notices
-
-    def _count_names_with_personal_data(self) -> int:
-        if not (self.rules.chosen_guideline or self.is_check):
-            return 0
-        # This is imported late, since scoring without a guideline needs none of the checks.
-        from cpcer_desktop.review.personal_data import find_personal_data
-
-        return sum(bool(find_personal_data(file_result.job.name)) for file_result in self.file_results)
 
     def group_of(self, file_result: FileResult) -> str:
         """Return a file's group. A file never delivered counts to the group that its reference's name suggests."""

@@ -1,7 +1,6 @@
 """Describe the findings of transcripts that have no reference, as tables, as a first page and as JSON."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
@@ -175,11 +174,6 @@ def files_table(totals: Totals) -> Table:
 
 def findings_table(totals: Totals, with_text: bool = True) -> Table:
     """Return the list of findings, which a transcriber receives and can send back with verdicts."""
-
-    def rows() -> Iterator[FindingRow]:
-        for file_result in totals.file_results:
-            yield from finding_rows(file_result)
-
     shared = {column.key: column for column in finding_tables.errors_table(totals).columns}
     texts = [
         Column("flagged", tr("Flagged text"), lambda row: shortened(row.finding.hypothesis), weight=1),
@@ -195,9 +189,15 @@ def findings_table(totals: Totals, with_text: bool = True) -> Table:
         shared["kind"],
         *texts * with_text,
         Column("message", tr("What was found"), lambda row: str(row.finding.message), weight=3),
-        *(shared[key] for key in ("verdict", "note", "id")),
+        *(shared[key] for key in ("verdict", "note", "id", "code")),
     ]
-    return Table("errors", tr("Findings"), columns, rows, size=totals.finding_count or 0)
+    return Table(
+        "errors",
+        tr("Findings"),
+        columns,
+        lambda: finding_tables.returnable_rows(totals),
+        size=totals.finding_count or 0,
+    )
 
 
 def _severity_column() -> Column:

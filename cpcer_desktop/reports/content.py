@@ -27,10 +27,12 @@ class ReportOptions(NamedTuple):
     """What a report includes.
 
     `with_text` allows quotations from the transcripts. `with_errors` asks for every error of every file, in any format.
+    `with_true_names` leaves personal data in file names, for output by which the inspector must open the files.
     """
 
     with_text: bool = True
     with_errors: bool = False
+    with_true_names: bool = False
 
     def lists_all(self, files: int) -> bool:
         """Return whether the errors of all files are listed.
@@ -160,7 +162,8 @@ class Report:
     holds. `provenance` lists the version and all settings that affected the counts. `partial_list_warning` is set if
     the error list and the sections cover only some files.
 
-    A report with a `sheet` is saved as that alone, except as JSON.
+    A report with a `sheet` is saved as that alone, except as JSON. `mask` hides personal data in file names. It has
+    been applied to every part, but not to `subject`.
     """
 
     subject: Totals | Ranking
@@ -174,6 +177,7 @@ class Report:
     sections: Callable[[], Iterator[FileSection]] = lambda: iter(())
     partial_list_warning: str = ""
     sheet: Callable[[], Sheet] | None = None
+    mask: Callable[[str], str] = str
 
     @cached_property
     def page(self) -> FirstPage:

@@ -18,12 +18,13 @@ from cpcer_desktop.project.user_tables import FORMULA_STARTS
 from cpcer_desktop.project.verdict_table import verdicts_in
 from cpcer_desktop.reports import json_data, wording
 from cpcer_desktop.reports.content import DEFAULT_REPORT_OPTIONS, Report, ReportOptions, listed_files
+from cpcer_desktop.reports.masked_names import name_masker
 from cpcer_desktop.reports.metrics import figure_line
 from cpcer_desktop.reports.report import comparison_report, pair_or_delivery_report
 from cpcer_desktop.reports.table import TableProgress, ValueKind
 from cpcer_desktop.reports.transcriber_sheet import transcriber_report
 from cpcer_desktop.review.masking import is_masked_copy
-from cpcer_desktop.review.verdicts import NO_DECISION, Decision
+from cpcer_desktop.review.verdicts import Decision
 from cpcer_desktop.scoring.error_rates import ProgressCallback, ignore_progress
 from cpcer_desktop.scoring.problems import InputError
 
@@ -86,6 +87,7 @@ _MAX_GROUP_NAME_LENGTH = 40
 _TAKE_VERDICTS = (".xlsx", ".csv")
 _MAY_HIDE_VERDICTS = (
     "unknown_verdict",
+    "unknown_category",
     "no_id",
     "two_verdicts",
     "file_too_large",
@@ -169,7 +171,7 @@ def with_required_detail(
 
 
 def check_verdicts_kept(report: Report, path: Path) -> None:
-    """Refuse to replace an error list into which somebody has typed verdicts or notes that this report lacks."""
+    """Refuse to replace an error list into which somebody has typed verdicts, notes or categories that would go."""
     suffix = path.suffix.lower()
     if suffix not in _TAKE_VERDICTS or not path.is_file() or safe_write.is_untouched(path):
         return
@@ -179,16 +181,9 @@ def check_verdicts_kept(report: Report, path: Path) -> None:
         if error.code not in _MAY_HIDE_VERDICTS:
             return
     else:
-        has_list = "errors" in report.tables and (suffix == ".xlsx" or report.sheet or report.csv_table_key == "errors")
-        listed = report.tables["errors"]().items() if rows and has_list else ()
-        kept = {(name_key(wording.printable(row.name)), row.finding.id): row.decision for row in listed}
-        # The rows of corrections have no id, so their notes are looked for anywhere in their file.
-        on_sheet = report.sheet().table.items() if report.sheet else ()
-        notes = {(name_key(wording.printable(row.name)), *row.note.split()) for row in on_sheet}
+        kept = _decisions_in(report, suffix) if rows else {}
         if all(
-            _is_kept(row.decision, kept.get((name_key(row.name), row.finding_id), NO_DECISION))
-            if row.finding_id
-            else (name_key(row.name), *row.decision.note.split()) in notes
+            any(_is_kept(row.decision, new) for new in kept.get((name_key(report.mask(row.name)), row.finding_id), ()))
             for row in rows
         ):
             return
@@ -199,8 +194,22 @@ def check_verdicts_kept(report: Report, path: Path) -> None:
     raise InputError("holds_verdicts", text)
 
 
+def _decisions_in(report: Report, suffix: str) -> dict[tuple[str, str], list[Decision]]:
+    """Return what a report shows for each file and id. The rows of corrections have no id, and so share one key."""
+    has_list = "errors" in report.tables and (suffix == ".xlsx" or report.sheet or report.csv_table_key == "errors")
+    listed = report.tables["errors"]().items() if has_list else ()
+    on_sheet = report.sheet().table.items() if report.sheet else ()
+    entries = [(row.name, row.finding.id, row.decision._replace(category=row.category)) for row in listed]
+    entries += [(row.name, "", Decision(None, row.note, category=row.category_key)) for row in on_sheet]
+    decisions: dict[tuple[str, str], list[Decision]] = {}
+    for name, finding_id, decision in entries:
+        decisions.setdefault((name_key(wording.printable(report.mask(name))), finding_id), []).append(decision)
+    return decisions
+
+
 def _is_kept(typed: Decision, new: Decision) -> bool:
-    return typed.verdict in (None, new.verdict) and (not typed.note.strip() or is_masked_copy(new.note, typed.note))
+    keeps_note = not typed.note.strip() or is_masked_copy(new.note, typed.note)
+    return keeps_note and typed.verdict in (None, new.verdict) and typed.category in (None, new.category)
 
 
 def write_report(
@@ -275,8 +284,9 @@ def group_paths(totals: Totals, path: Path) -> dict[str, Path]:
     """Return a path for each group's report, such as `report-갑.xlsx`. No two differ only in letter case."""
     paths: dict[str, Path] = {}
     taken: set[str] = set()
+    masker = name_masker(totals)
     for group in (group for group in totals.groups if group.totals):
-        name = wording.group_name(group.name)[:_MAX_GROUP_NAME_LENGTH]
+        name = masker.mask(wording.group_name(group.name))[:_MAX_GROUP_NAME_LENGTH]
         endings = (
             safe_write.as_file_name(f"-{name}{f' ({number})' * (number > 1)}{path.suffix}") for number in count(1)
         )

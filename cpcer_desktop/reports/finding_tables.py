@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.batch_scoring import inspect_again
+from cpcer_desktop.project.file_codes import FileCode, file_code
 from cpcer_desktop.project.file_result import REPORTED_ERRORS, FileResult
 from cpcer_desktop.project.inspection import masker_of
 from cpcer_desktop.project.totals import Totals, frequent_errors
@@ -36,14 +37,19 @@ class FindingRow(NamedTuple):
     sentence: str | None = None
     is_new: bool | None = None
     speakers: tuple[SpeakerPair, ...] = ()
+    code: FileCode | None = None
 
     @property
     def category(self) -> Category | None:
         """Return the category that the reviewer chose, or else the one that the error's shape suggests."""
         return self.decision.category or self.finding.category
 
+    @property
+    def automatic_category(self) -> Category | None:
+        return None if self.decision.category else self.finding.category
 
-def finding_rows(file_result: FileResult) -> list[FindingRow]:
+
+def finding_rows(file_result: FileResult, code: FileCode | None = None) -> list[FindingRow]:
     """Return a row for each of a file's findings, with its verdict and note."""
     name, is_judged, summary = file_result.job.name, bool(file_result.job.decisions), file_result.summary
     sentences, speakers = (summary.sentences, summary.speakers) if summary else (None, ())
@@ -56,9 +62,17 @@ def finding_rows(file_result: FileResult) -> list[FindingRow]:
             _sentence_id(finding, sentences) if sentences else None,
             finding.id in file_result.new if file_result.job.earlier else None,
             speakers,
+            code,
         )
         for finding in file_result.findings
     ]
+
+
+def returnable_rows(totals: Totals) -> Iterator[FindingRow]:
+    """Yield the rows of all files, each with the code by which it finds its file again when it comes back."""
+    for file_result in totals.file_results:
+        if file_result.finding_count != 0:
+            yield from finding_rows(file_result, file_code(file_result))
 
 
 def _sentence_id(finding: Finding, sentences: SentenceScores) -> str:
@@ -69,11 +83,6 @@ def _sentence_id(finding: Finding, sentences: SentenceScores) -> str:
 
 def errors_table(totals: Totals, with_text: bool = True) -> Table:
     """Return the error list, which a transcriber receives and can send back with verdicts."""
-
-    def rows() -> Iterator[FindingRow]:
-        for file_result in totals.file_results:
-            yield from finding_rows(file_result)
-
     metadata = totals.about
     ref, hyp = metadata.side_name("ref"), metadata.side_name("hyp")
     verdicts = {key: str(name) for key, name in VERDICT_NAMES.items()}
@@ -118,9 +127,20 @@ def errors_table(totals: Totals, with_text: bool = True) -> Table:
         ),
         Column("hyp_line", tr("Line ({side})", side=hyp), attrgetter("finding.hypothesis_line"), "count"),
         Column("id", str(COLUMN_NAMES["id"]), attrgetter("finding.id"), look=muted_style, spreadsheet_only=True),
-        Column("category", tr("Category"), lambda row: categories.get(row.category), spreadsheet_only=True),
+        Column(
+            "category",
+            str(COLUMN_NAMES["category"]),
+            lambda row: categories.get(row.category),
+            spreadsheet_only=True,
+        ),
+        Column(
+            "code",
+            str(COLUMN_NAMES["code"]),
+            lambda row: row.code and row.code.written(row.automatic_category),
+            spreadsheet_only=True,
+        ),
     ]
-    return Table("errors", tr("Error list"), columns, rows, size=totals.finding_count or 0)
+    return Table("errors", tr("Error list"), columns, lambda: returnable_rows(totals), size=totals.finding_count or 0)
 
 
 def fixed_errors_table(totals: Totals) -> Table:

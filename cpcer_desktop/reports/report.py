@@ -34,6 +34,7 @@ from cpcer_desktop.reports.content import (
 from cpcer_desktop.reports.finding_tables import errors_table, finding_rows, fixed_errors_table
 from cpcer_desktop.reports.first_page import ranking_page, totals_page
 from cpcer_desktop.reports.html_parts import alignment_html
+from cpcer_desktop.reports.masked_names import name_masker, with_masked_names
 from cpcer_desktop.reports.metrics import figure_line, headline_figures
 from cpcer_desktop.reports.redaction import mask_ranking, mask_totals, redact_ranking, redact_totals, without_hints
 from cpcer_desktop.reports.table import Table
@@ -51,11 +52,12 @@ def pair_report(totals: Totals, options: ReportOptions = DEFAULT_REPORT_OPTIONS,
     if file_result.error:
         raise file_result.error
     if totals.is_check:
-        return _check_report(totals, options, file_result.job.name)
+        return with_masked_names(_check_report(totals, options, file_result.job.name), name_masker(totals))
     score_of = cache(lambda: score or inspect_again(file_result).reported_score)
     report = _totals_report(totals, options, file_result.job.name, lambda _: score_of(), json_data.score_data)
     is_test_set = totals.rules.settings.by_utterance and not options.with_errors
-    return replace(report, csv_table_key="sentences") if is_test_set else report
+    report = replace(report, csv_table_key="sentences") if is_test_set else report
+    return with_masked_names(report, name_masker(totals))
 
 
 def delivery_report(
@@ -69,10 +71,12 @@ def delivery_report(
     if totals.is_sampled:
         from cpcer_desktop.reports.sample_report import sample_report
 
-        return sample_report(totals, options, title, _provenance_facts(totals.rules, with_text=False))
-    if totals.is_check:
-        return _check_report(totals, options, title)
-    return _totals_report(totals, options, title, _score_again, json_data.batch_data)
+        report = sample_report(totals, options, title, _provenance_facts(totals.rules, with_text=False))
+    elif totals.is_check:
+        report = _check_report(totals, options, title)
+    else:
+        report = _totals_report(totals, options, title, _score_again, json_data.batch_data)
+    return report if options.with_true_names else with_masked_names(report, name_masker(totals))
 
 
 def pair_or_delivery_report(totals: Totals, options: ReportOptions = DEFAULT_REPORT_OPTIONS) -> Report:
@@ -82,6 +86,7 @@ def pair_or_delivery_report(totals: Totals, options: ReportOptions = DEFAULT_REP
 
 def comparison_report(ranking: Ranking, options: ReportOptions = DEFAULT_REPORT_OPTIONS) -> Report:
     """Return the report of an engine comparison."""
+    masker = name_masker(ranking)
     ranking = mask_ranking(ranking) if options.with_text else redact_ranking(ranking)
     first = ranking.systems[0].totals
     file_results = [file_result for system in ranking.systems for file_result in system.totals.file_results]
@@ -98,7 +103,7 @@ def comparison_report(ranking: Ranking, options: ReportOptions = DEFAULT_REPORT_
         "notices": engine_comparison.comparison_notices_table,
         "inputs": lambda _: score_tables.inputs_table(file_results, first.about),
     }
-    return Report(
+    report = Report(
         subject=ranking,
         rules=first.rules,
         make_page=partial(ranking_page, ranking),
@@ -108,6 +113,7 @@ def comparison_report(ranking: Ranking, options: ReportOptions = DEFAULT_REPORT_
         csv_table_key="recordings",
         data=partial(json_data.comparison_data, ranking, options),
     )
+    return with_masked_names(report, masker)
 
 
 def _totals_report(

@@ -10,6 +10,7 @@ from cpcer_desktop.formats import safe_write
 from cpcer_desktop.i18n import tr
 from cpcer_desktop.project.sample.assessment import SampledTotals
 from cpcer_desktop.reports import export, wording
+from cpcer_desktop.reports.masked_names import name_masker
 from cpcer_desktop.scoring.problems import InputError
 
 _MAX_NAME_LENGTH = 40
@@ -34,12 +35,13 @@ def write_returns(totals: SampledTotals, comments: Mapping[str | None, str], par
     for group, comment in comments.items():
         part = totals if group is None else totals.group_totals[group]
         part = replace(part, about=replace(part.about, comment=comment))
-        folder = _new_folder(parent, tr("Returned") if group is None else wording.group_name(group))
+        mask = name_masker(part).mask
+        folder = _new_folder(parent, tr("Returned") if group is None else mask(wording.group_name(group)))
         path = folder / f"{tr('Things to correct')}.xlsx"
         export.write_report(export.sheet_report(part, path, group=group), path)
         # The whole of each file must be corrected, so the list has them all and not only those that were sampled.
         texts = {
-            tr("Files"): "\n".join(file_result.job.name for file_result in part.file_results),
+            tr("Files"): "\n".join(mask(file_result.job.name) for file_result in part.file_results),
             tr("Reviewer’s comment"): comment.strip(),
         }
         for name, text in texts.items():

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
 from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.file_codes import FileCode, file_code
 from cpcer_desktop.project.file_result import DetailLevel, FileResult
 from cpcer_desktop.project.inspection import Inspector
 from cpcer_desktop.project.proofread_text import ListedChange
@@ -17,9 +18,10 @@ from cpcer_desktop.project.verdict_table import COLUMN_NAMES
 from cpcer_desktop.reports import finding_tables, proofreading, statements, wording
 from cpcer_desktop.reports.content import Report, ReportOptions, Sheet
 from cpcer_desktop.reports.finding_tables import FindingRow
+from cpcer_desktop.reports.masked_names import masked
 from cpcer_desktop.reports.report import delivery_report, pair_or_delivery_report
 from cpcer_desktop.reports.table import Column, Table, muted_style
-from cpcer_desktop.review.categories import CATEGORY_LABELS
+from cpcer_desktop.review.categories import CATEGORY_LABELS, Category
 from cpcer_desktop.review.detectors import CHECKS
 from cpcer_desktop.review.draft import Change
 from cpcer_desktop.review.verdicts import VERDICTS
@@ -38,12 +40,17 @@ class SheetRow(NamedTuple):
     category: Message | None
     note: str = ""
     finding: FindingRow | None = None
+    code: FileCode | None = None
+
+    @property
+    def category_key(self) -> Category | None:
+        return next((key for key, label in CATEGORY_LABELS.items() if label == self.category), None)
 
 
 def transcriber_report(totals: Totals, options: ReportOptions, group: str | None = None) -> Report:
     """Return a report that is saved as the transcriber's sheet. The totals must have every file's findings."""
     report = pair_or_delivery_report(totals, options) if group is None else delivery_report(totals, options, group)
-    return replace(report, sheet=cache(partial(_sheet, report, options.with_text, group)))
+    return replace(report, sheet=cache(lambda: masked(_sheet(report, options.with_text, group), report.mask)))
 
 
 def _sheet(report: Report, with_text: bool, group: str | None) -> Sheet:
@@ -89,11 +96,16 @@ def _columns(totals: Totals, with_text: bool, is_single: bool, has_findings: boo
         Column("time", tr("Time"), attrgetter("seconds"), "time", look=muted_style),
         Column("line", tr("Line"), attrgetter("line"), "count"),
         *texts * with_text,
-        Column("category", tr("Category"), lambda row: str(row.category or "")),
+        listed["category"]._replace(value=lambda row: str(row.category or ""), spreadsheet_only=False),
         *[Column("note", tr("Note"), attrgetter("note"), weight=2)] * with_text,
         *([listed["round"]] if "round" in listed else []),
         listed["verdict"]._replace(spreadsheet_only=not has_findings),
         listed["id"],
+        listed["code"]._replace(
+            value=lambda row: (
+                row.code and row.code.written(row.finding.automatic_category if row.finding else row.category_key)
+            )
+        ),
     ]
 
 
@@ -110,7 +122,8 @@ def _rows(totals: Totals) -> list[SheetRow]:
             rows.append(SheetRow(name, None, None, None, "", problem or statements.file_status(result).text, None))
         corrected = [_listed_row(name, listed) for listed in result.corrections]
         of_file = [*corrected, *sampled.get(name, ()), *_edited_rows(result), *_finding_rows(result)]
-        rows += sorted(of_file, key=lambda row: (row.line or 0, row.seconds or 0))
+        code = file_code(result) if of_file else None
+        rows += [row._replace(code=code) for row in sorted(of_file, key=lambda row: (row.line or 0, row.seconds or 0))]
     return rows
 
 

@@ -208,6 +208,10 @@ def line_anchor(reference_line: int | None, hypothesis_line: int | None) -> str:
     return f" #{reference_line or ''}:{hypothesis_line or ''}"
 
 
+LOST_PLACE = " #?:?"
+"""The anchor of a finding that stood on unknown lines of an earlier text. It fits no copy of a repeated line."""
+
+
 def uncertain_ids(index: str, decisions: Decisions) -> set[str]:
     """Return the ids that an index has, but perhaps for another copy of a line than these decisions are about."""
     entries = _entries(index)

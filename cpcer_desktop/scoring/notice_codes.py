@@ -179,7 +179,6 @@ NOTICES = {
     "same_file": NoticeInfo("Some files were scored against themselves."),
     "references_skipped": NoticeInfo("Files that are named as references were not checked."),
     "by_folder": NoticeInfo("The window found results in several folders, and says how it paired or grouped them."),
-    "personal_data_in_name": NoticeInfo("The names of some files hold personal data, which reports do not mask there."),
     "no_labels": NoticeInfo("The chosen grouping gave no file a label."),
     "no_terms": NoticeInfo("A missed term is to fail a file, but no terms are listed.", flag="--terms FILE"),
     "threshold_high": NoticeInfo(

@@ -1,5 +1,9 @@
 """A row of a user's table, or a file of another round, goes only to the file that it certainly means."""
 
+import csv
+import os
+import shutil
+
 import openpyxl
 import pytest
 
@@ -87,3 +91,98 @@ def test_a_note_of_two_lines_stays_one_note(cpcer, tmp_path):
     data = cpcer("score", REF_FILE, HYP_FILE, "--json", "--list-errors", "--verdicts", tmp_path / "v.xlsx").data
     assert [(error["verdict"], error["note"]) for error in data["error_list"] if error["note"]] == [("accept", note)]
     assert data["notices"] == []
+
+
+def fill_in(path, **cells):
+    """Type values under these headers into the row of ERROR, or into the first row if there is none."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    next((row for row in rows if row["ID"] == ERROR), rows[0]).update(cells)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def unused(data):
+    return "verdict_unmatched" in [notice["code"] for notice in data["notices"]]
+
+
+OTHER = HYP.replace("오늘", "오는")
+
+
+@pytest.mark.parametrize("export", [["--list-errors", "--report"], ["--sheet"]])
+@pytest.mark.parametrize(
+    ("judged", "scored", "text", "applies"),
+    [
+        ("을/S02", "을/S02", HYP, True),
+        ("을/S02", "을/S02", OTHER, True),
+        ("을/S02", "을/S02_수정", OTHER, True),
+        ("을/S02", "을_v2/S02", OTHER, True),
+        ("을/1차/S02", "을/2차 납품/S02", OTHER, True),
+        ("hyp/S02", "round2/S02", OTHER, True),
+        ("을/S02", "갑/S02", HYP, False),
+        ("을/S02", "갑/S02", OTHER, False),
+        ("을/day1/S02", "갑/day1/S02", OTHER, False),
+        ("worker1/S02", "worker2/S02", OTHER, False),
+        ("S02.을", "S02.갑", HYP, False),
+        ("을", "갑", OTHER, False),
+    ],
+)
+def test_an_exported_table_comes_back_only_to_its_own_file(cpcer, tmp_path, export, judged, scored, text, applies):
+    write_files(tmp_path, {"ref/S02.txt": REF, f"{judged}.txt": HYP})
+    reference, listed = tmp_path / "ref/S02.txt", tmp_path / "v.csv"
+    cpcer("score", reference, tmp_path / f"{judged}.txt", *export, listed)
+    fill_in(listed, Verdict="accept")
+    write_files(tmp_path, {f"{scored}.txt": text})
+    command = "score", reference, tmp_path / f"{scored}.txt", "--json", "--verdicts", listed
+    data = cpcer(*command).data
+    assert ("reviewed" in data, unused(data)) == (applies, not applies)
+    assert "reviewed" in cpcer(*command, "--previous", tmp_path / f"{judged}.txt").data
+
+
+def test_a_table_finds_its_file_in_any_command_and_after_a_move(cpcer, tmp_path):
+    job, listed = tmp_path / "job", tmp_path / "v.csv"
+    write_files(job, {"ref/S02.txt": REF, "hyp/갑/S02.txt": HYP, "hyp/을/S02.txt": HYP})
+    cpcer("batch", job / "ref", job / "hyp/을", "--list-errors", "--report", listed)
+    assert not any(folder in listed.read_text("utf-8") for folder in ("을/", "job", tmp_path.name))
+    fill_in(listed, Verdict="accept")
+    assert unused(cpcer("batch", job / "ref", job / "hyp/갑", "--json", "--verdicts", listed).data)
+    pairs = cpcer("batch", job / "ref", job / "hyp", "--group-by", "folder", "--json", "--verdicts", listed).data[
+        "pairs"
+    ]
+    assert {pair["group"]: "reviewed" in pair for pair in pairs} == {"갑": False, "을": True}
+    moved = shutil.move(job / "hyp/을", job / "hyp/받은 파일")
+    assert "reviewed" in cpcer("batch", job / "ref", moved, "--json", "--verdicts", listed).data["total"]
+
+
+@pytest.mark.parametrize("has_changed", [False, True])
+def test_a_table_without_lines_judges_a_repeated_line_only_while_the_reference_is_as_it_was(
+    cpcer, tmp_path, has_changed
+):
+    turns = "A: 요금 문의입니다\nB: 네 {0} 도와 드립니다\nA: 배송도 궁금해요\nB: 네 {0} 도와 드립니다\nA: 정말 {1}"
+    write_files(tmp_path, {"r.txt": turns.format("확인", "고맙습니다"), "h.txt": turns.format("확신", "고맙슴니다")})
+    command = "score", tmp_path / "r.txt", tmp_path / "h.txt", "--json", "--list-errors"
+    rows = "".join(f"{error['id']},accept\n" for error in cpcer(*command).data["error_list"])
+    write_files(tmp_path, {"v.csv": f"id,verdict\n{rows}"})
+    if has_changed:
+        os.utime(tmp_path / "v.csv", (0, (tmp_path / "r.txt").stat().st_mtime - 60))
+    data = cpcer(*command, "--verdicts", tmp_path / "v.csv").data
+    repeated = None if has_changed else "accept"
+    assert ([error["verdict"] for error in data["error_list"]], unused(data)) == (
+        [repeated, repeated, "accept"],
+        has_changed,
+    )
+
+
+@pytest.mark.parametrize("export", [["--list-errors", "--report"], ["--sheet"]])
+def test_a_changed_category_comes_back_and_is_not_overwritten(cpcer, tmp_path, export):
+    command, first, second = ("score", REF_FILE, HYP_FILE), tmp_path / "1.csv", tmp_path / "2.csv"
+    cpcer(*command, *export, first)
+    fill_in(first, Category="띄어 쓰기")
+    assert cpcer(*command, *export, first).status == 2
+    assert cpcer(*command, "--verdicts", first, *export, second).status == 0
+    data = cpcer(*command, "--verdicts", second, "--json", "--list-errors").data
+    assert [error["category"] for error in data["error_list"]] == ["speaker", "spacing", "misheard"]
+    fill_in(second, Category="오타")
+    assert "“오타” is not a category" in cpcer(*command, "--verdicts", second).err

@@ -124,20 +124,6 @@ def test_a_recording_without_a_transcript_is_a_missing_file_also_in_the_work_fil
     assert cpcer("check", tmp_path / "in" / "갑" / "1.txt", *flags).status == 0
 
 
-@pytest.mark.parametrize(
-    ("name", "codes"),
-    [
-        ("김가람_010-9876-5432", ["personal_data_in_name"]),
-        ("통화 녹음 01098765432_250105_103000", ["personal_data_in_name"]),
-        ("20250105_103000_0001", []),
-    ],
-)
-def test_a_file_named_after_a_phone_number_is_pointed_out(cpcer, tmp_path, name, codes):
-    write_files(tmp_path, {f"in/{name}.txt": WHOLE})
-    data = cpcer("check", tmp_path / "in", *NO_MODEL, "--json").data
-    assert ([notice["code"] for notice in data["notices"]], data["files"][0]["name"]) == (codes, name)
-
-
 def test_a_transcript_does_not_take_its_namesakes_recording(cpcer, tmp_path):
     write_files(tmp_path, {"in/갑/1.txt": WHOLE, "in/을/1.txt": THIRD})
     write_recording(tmp_path / "sound" / "갑" / "1.wav")

@@ -240,7 +240,7 @@ def test_verdicts_come_back_in_either_language(saved, header, verdict):
         ["'=메모", verdict, error["확정되었습니다"].upper()],
         ["", "정답이틀림", "e0"],
     ]
-    assert apply_verdicts(pair, read_verdicts(saved(rows))) == ([], [])
+    assert apply_verdicts(pair, read_verdicts(saved(rows))) == ([], [], [])
     summary = rescore(pair)
     assert (counts(summary.reviewed), pair.decision(error["확정되었습니다"]).note) == ((1, 3, 45), "=메모")
     assert [notice.code for notice in pair.result.notices] == ["verdict_unmatched"]

@@ -109,7 +109,7 @@ class ReportMetadataDialog(dialogs.Dialog):
 
 def import_verdicts_from_table(parent: QWidget, services: Services, project: Project) -> None:
     """Ask for a filled-in error list, apply its verdicts, and report the rows that match nothing."""
-    from cpcer_desktop.project.verdict_table import VerdictRow, apply_verdicts, read_verdicts, uncertain_notice
+    from cpcer_desktop.project.verdict_table import VerdictRow, apply_verdicts, read_verdicts
 
     def count_unmatched() -> int:
         return sum(progress.unmatched for pair in project.pairs if pair.decisions and (progress := pair.progress))
@@ -117,15 +117,15 @@ def import_verdicts_from_table(parent: QWidget, services: Services, project: Pro
     def on_rows(rows: Sequence[VerdictRow]) -> None:
         before = count_unmatched()
         try:
-            unknown_file_rows, uncertain = apply_verdicts(project, rows)
+            unused = apply_verdicts(project, rows)
         except InputError as error:
             dialogs.warn(parent, problem_text(error))
             return
         unmatched = max(count_unmatched() - before, 0)
-        used = len(rows) - len(unknown_file_rows) - len(uncertain) - unmatched
+        used = len(rows) - sum(map(len, unused)) - unmatched
         lines = [tr("Verdicts and notes read: {count:,}", count=used)]
-        lines += [uncertain_notice(uncertain).message] if uncertain else []
-        if unknown_file_rows:
+        lines += [notice.message for notice in unused._replace(strays=[]).notices]
+        if unknown_file_rows := unused.strays:
             text = Message("Rows about files that are not here: {count:,}, the first at row {line} (“{name}”).")
             lines.append(
                 tr(
