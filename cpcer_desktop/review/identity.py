@@ -47,7 +47,8 @@ class RoundChanges:
     """What became of one round's findings in the next.
 
     `fixed` has earlier ids and `introduced` has later ones. `remaining` maps an earlier id to the later id. `regrouped`
-    maps a later finding to the earlier ones that it continues with other bounds.
+    maps a later finding to the earlier ones that it continues with other bounds, or to none if their place is now
+    wrong in another way, which needs a new verdict.
     """
 
     fixed: tuple[str, ...]
@@ -59,7 +60,8 @@ class RoundChanges:
 def compare_rounds(before: Sequence[Finding], after: Sequence[Finding]) -> RoundChanges:
     """Work out which findings of an earlier text were fixed, remain or are new in a later one.
 
-    A finding remains if its id does, or if the reference around it has changed and the hypothesis has not.
+    A finding remains if its id does, or if the reference around it has changed and the hypothesis has not. It is
+    fixed only if its place is right now.
     """
     contexts = {finding.id: finding.context for finding in before}
     shared = {
@@ -80,13 +82,56 @@ def compare_rounds(before: Sequence[Finding], after: Sequence[Finding]) -> Round
         [finding for finding in after if finding.id not in matched],
     )
     regrouped = _regrouped_turns(before, gone, new) | _left_over_words(gone, new)
-    continued = set(later_ids).union(*regrouped.values())
+    still_wrong = _still_wrong(gone, new)
+    continued = set(later_ids).union(*regrouped.values(), *still_wrong.values())
+    regrouped = dict.fromkeys(still_wrong, ()) | regrouped
     return RoundChanges(
         fixed=tuple(finding.id for finding in gone if finding.id not in continued),
         remaining={finding.id: later_ids[finding.id] for finding in before if finding.id in later_ids},
         introduced=tuple(finding.id for finding in new if finding.id not in regrouped),
         regrouped=regrouped,
     )
+
+
+def _still_wrong(gone: Sequence[Finding], appeared: Sequence[Finding]) -> dict[str, list[str]]:
+    """Map new findings to the old ones in whose place they stand, having changed, grown or merged."""
+    by_place: defaultdict[object, list[Finding]] = defaultdict(list)
+    for old in gone:
+        for place in _places(old):
+            by_place[place].append(old)
+    found = {}
+    for new in appeared:
+        near = {old.id: old for place in _places(new) for old in by_place.get(place, ())}
+        if earlier := [id_ for id_, old in near.items() if _continues(old, new)]:
+            found[new.id] = earlier
+    return found
+
+
+def _places(finding: Finding) -> list[object]:
+    """Return the reference's positions that a finding touches, and its words there in case the positions shift."""
+    first, last = finding.tokens[0]
+    return [*range(first, last + 1), (finding.reference_line, finding.change[0], finding.neighbours[0])]
+
+
+def _continues(old: Finding, new: Finding) -> bool:
+    """Return whether two findings that touch say that the same thing is still to be put right."""
+    if old.kind == "speaker" and new.kind == "text":
+        if new.hypothesis and new.hypothesis_speaker != old.hypothesis_speaker:
+            return False
+    elif old.kind != new.kind:
+        return False
+    (old_first, old_last), (first, last) = old.tokens[0], new.tokens[0]
+    overlaps = (old_first, old_last) == (first, last) or (old_first < last and first < old_last)
+    if not old.has_counterpart:
+        return overlaps and old_first < old_last
+    if old.reference:
+        return _share_a_word(old.change[0], new.change[0]) and (overlaps or _places(old)[-1] == _places(new)[-1])
+    return overlaps or not set(old.change[1].split()).isdisjoint(new.change[1].split())
+
+
+def _share_a_word(first: str, second: str) -> bool:
+    """Return whether a word of one text is in the other, where it may be part of a longer run without spaces."""
+    return any(word in second for word in first.split()) or any(word in first for word in second.split())
 
 
 def _regrouped_turns(

@@ -85,7 +85,7 @@ def test_a_speaker_error_outlives_the_correction_of_a_letter_in_it():
 
 @pytest.mark.parametrize("unit", ["char", "word"])
 @pytest.mark.parametrize(
-    ("earlier", "later", "remains"),
+    ("earlier", "later", "keeps_verdict"),
     [
         ("안건이 계산 문제와", "안건은 계산 문제와", True),
         ("안건이 계산 문제와", "안건이 예산 문제와", True),
@@ -93,13 +93,34 @@ def test_a_speaker_error_outlives_the_correction_of_a_letter_in_it():
         ("안건은 예산 문제와 어쩌고 저쩌고", "안건은 예산 문제와 저쩌고", True),
         ("안건이 계산 문제와", "안건은 예상 문제와", False),
         ("안건이 계산 문제와", "안건은 문제와", False),
+        ("안건이 예산 문제가", "안건이 계산 문제가", False),
+        ("안건은 계산 문제와", "안건을 계산 문제와", False),
+        ("안건은 문제와", "안건은 계산 문제와", False),
+        ("안건은 음 예산 문제와", "안건은 어 예산 문제와", False),
+        ("안건은 음 예산 문제와", "안건은 음 계산 문제와", False),
     ],
 )
-def test_what_is_left_of_an_error_is_no_new_one(earlier, later, remains, unit):
+def test_an_error_that_shrinks_changes_or_merges_is_neither_fixed_nor_new(earlier, later, keeps_verdict, unit):
     sentence = "오늘 첫 번째 {} 인력 충원입니다".format
     rounds = (listed(sentence("안건은 예산 문제와"), sentence(words), unit=unit) for words in (earlier, later))
     changes = compare_rounds(*rounds)
-    assert (len(changes.fixed), len(changes.introduced)) == ((0, 0) if remains else (1, 1))
+    assert (changes.fixed, changes.introduced, any(changes.regrouped.values())) == ((), (), keeps_verdict)
+
+
+@pytest.mark.parametrize("earlier", ["안건이 예산 문제와", "안건은 음 예산 문제와"])
+def test_an_error_beside_a_fixed_one_is_new(earlier):
+    sentence = "오늘 첫 번째 {} 인력 충원입니다".format
+    changes = compare_rounds(
+        *(listed(sentence("안건은 예산 문제와"), sentence(words)) for words in (earlier, "안건은 계산 문제와"))
+    )
+    assert (len(changes.fixed), len(changes.introduced)) == (1, 1)
+
+
+@pytest.mark.parametrize(("later", "fixed"), [("", 0), ("B: 전혀 딴판", 0), ("A: 전혀 딴판", 1)])
+def test_a_wrong_speaker_is_not_fixed_by_losing_the_words(later, fixed):
+    rest = "A: 하나 둘 셋 넷 다섯\nB: 여섯 일곱 여덟 아홉 열\n"
+    rounds = (listed(rest + "A: 올해 예산", rest + turn) for turn in ("B: 올해 예산", later))
+    assert len(compare_rounds(*rounds).fixed) == fixed
 
 
 def test_a_corrected_delivery_has_fixed_remaining_and_new_errors():
