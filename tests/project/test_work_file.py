@@ -337,3 +337,26 @@ def test_stored_texts_can_be_paired_anew_without_their_files(tmp_path):
     work = read_project(tmp_path / "w.cpcer")
     work.choose(work.pairing.references[0], work.pairing.hypotheses[0])
     assert counts(rescore(work.pairs[0]).metrics) == (3, 5, 45)
+
+
+@pytest.mark.parametrize("name", ["pair-1", "delivery-1", "samples-1"])
+def test_the_first_change_takes_paths_and_hidden_text_out_of_an_earlier_releases_file(tmp_path, name):
+    path = shutil.copy(DATA / "stored" / f"{name}.cpcer", tmp_path / "w.cpcer")
+    change(path, "UPDATE sides SET details = json_set(details, '$.first_path', 'C:/Users/private/a.txt')")
+    change(path, "UPDATE work SET value = '\"../private/sound\"' WHERE key = 'recordings_folder'")
+    omitted = '[[1, {"template": "Hidden text"}, "private words"]]'
+    change(path, "UPDATE sources SET details = json_set(details, '$.omitted', json(?))", omitted)
+    before, file = path.read_bytes(), WorkFile.open(path)
+    pair = file.project.pairs[0]
+    pair.set_place("t0")
+    assert file.flush() and path.read_bytes() == before
+    pair.set_note("t0", "다시 듣기")
+    file.close()
+    assert b"private" not in path.read_bytes()
+
+    def contents(project):
+        return [
+            (pair.name, pair.decisions, [(side.label, side.text) for side in pair.all_sides]) for pair in project.pairs
+        ]
+
+    assert contents(read_project(path)) == contents(file.project)

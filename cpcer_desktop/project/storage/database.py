@@ -82,7 +82,7 @@ def connect(path: Path) -> sqlite3.Connection:
         connection.execute("PRAGMA trusted_schema = OFF")
         if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise _not_a_work_file_error(path)
-        if connection.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+        if format_of(connection) > FORMAT:
             text = Message(
                 "“{name}” comes from a newer version of the program, which is needed to open it.", name=path.name
             )
@@ -95,6 +95,10 @@ def connect(path: Path) -> sqlite3.Connection:
         connection.close()
         raise
     return connection
+
+
+def format_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
 def lock_for_writing(connection: sqlite3.Connection) -> None:
@@ -187,10 +191,15 @@ _STORED_KEYS = {"excerpt_draw": "sample", "sample": "draw"}
 
 
 class ProjectWriter:
-    """Turns a project, or a step of its history, into database writes. `ids` has the stored pairs' row ids."""
+    """Turns a project, or a step of its history, into database writes. `ids` has the stored pairs' row ids.
 
-    def __init__(self, project: Pair | Delivery, folder: Path, ids: dict[Pair, int] | None = None) -> None:
-        self._project, self._folder = project, folder
+    A file of an earlier format `is_outdated`. It holds absolute paths and hidden text, so its first change rewrites it.
+    """
+
+    def __init__(
+        self, project: Pair | Delivery, folder: Path, ids: dict[Pair, int] | None = None, *, is_outdated: bool = False
+    ) -> None:
+        self._project, self._folder, self._is_outdated = project, folder, is_outdated
         self.ids = ids or {}
         self._kept = {pair: pair.match for pair in self.ids}
 
@@ -212,7 +221,20 @@ class ProjectWriter:
                 merge_writes(writes, self._pairs())
             elif not isinstance(target, Pair):
                 merge_writes(writes, self._project_values(change.key if change.key == "segments" else field))
+        if self._is_outdated and writes:
+            # Merely looking through the file leaves it as it is, so that the earlier release still opens it.
+            if all(change.field in ("place", "result", "files") for change in step):
+                return {}
+            merge_writes(writes, self._rewritten())
         return writes | self._folders() if has_other_files else writes
+
+    def _rewritten(self) -> Writes:
+        self._is_outdated, kept, self._kept = False, self._kept, {}
+        writes = self.everything()
+        dropped: Writes = {
+            ("pair", pair): partial(_drop_pair, self.ids[pair]) for pair in kept if pair not in self._kept
+        }
+        return {**dropped, "format": _upgrade, **writes}
 
     def _project_values(self, only: str | None = None) -> Writes:
         project, shared = self._project, self._project.shared
@@ -310,7 +332,7 @@ class ProjectWriter:
                 uncorrected=side.uncorrected,
             )
             source = side.source and _put_source(side.source, database)
-            if source is None and slot < len(stored) and stored[slot][0] == details.path and side.path:
+            if source is None and slot < len(stored) and conceal(stored[slot][0] or "") == details.path and side.path:
                 source = stored[slot][1]  # The file is being read again, and may be gone.
             edited = _storable(side.text) if side.is_edited else None
             database.execute(
@@ -372,16 +394,28 @@ def _put_source(source: Source, database: sqlite3.Connection) -> str:
     key, text = source_id(source.sha256, source.encoding, source.text), _storable(source.text)
     if database.execute("SELECT 1 FROM sources WHERE id = ?", (key,)).fetchone() is None:
         is_verbatim = source.data == text.encode()
-        # The document's author did not mean these to be seen, and they are never scored.
-        omitted = [
-            (item.line, item.reason, "…" if item.reason in (HIDDEN, COMMENT) else item.text) for item in source.omitted
-        ]
+        omitted = _without_hidden_text([(item.line, item.reason, item.text) for item in source.omitted])
         details = records.Source(
             source.encoding, source.container, source.sha256, is_verbatim, _remarks(source.notices), omitted
         )
         row = key, records.encode(details), text, None if is_verbatim else source.data
         database.execute("INSERT INTO sources VALUES (?, ?, ?, ?)", row)
     return key
+
+
+def _without_hidden_text(omitted: list[tuple[int | None, Message, str]]) -> list[tuple[int | None, Message, str]]:
+    """Blank what a document's author did not mean to be seen. It is never scored."""
+    return [(line, reason, "…" if reason in (HIDDEN, COMMENT) else text) for line, reason, text in omitted]
+
+
+def _upgrade(database: sqlite3.Connection) -> None:
+    """Give a file the present format, and remove from it the hidden text and the figures that format 1 stored."""
+    database.execute(f"PRAGMA user_version = {FORMAT}")
+    database.execute("DELETE FROM results")
+    for key, details in database.execute("SELECT id, details FROM sources").fetchall():
+        stored = records.decode(details, records.Source)
+        stored.omitted = _without_hidden_text(stored.omitted)
+        database.execute("UPDATE sources SET details = ? WHERE id = ?", (records.encode(stored), key))
 
 
 def _put_decision(number: int, error_id: str, decision: Decision | None, database: sqlite3.Connection) -> None:
@@ -393,8 +427,6 @@ def _put_decision(number: int, error_id: str, decision: Decision | None, databas
 
 
 def _put_proofreading(number: int, work: Proofreading, database: sqlite3.Connection) -> None:
-    # Release 1.1.0 would open the file without its corrections, and lose them by saving it under another name.
-    database.execute(f"PRAGMA user_version = {FORMAT}")
     _put(f"proofreading {number}", proofreading_record(work) if work.is_started else None, database)
 
 
@@ -402,8 +434,6 @@ def _put_analysis(number: int, analysis: RecordingAnalysis | None, database: sql
     if analysis is None:
         database.execute("DELETE FROM work WHERE key = ?", (f"analysis {number}",))
     else:
-        # Release 1.1.0 would open the file without what the model heard, and without the findings that come of it.
-        database.execute(f"PRAGMA user_version = {FORMAT}")
         _put(f"analysis {number}", analysis_record(analysis), database)
 
 

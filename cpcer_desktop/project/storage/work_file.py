@@ -81,8 +81,7 @@ class WorkFile:
 
     @classmethod
     def open(cls, path: Path) -> "WorkFile":
-        project, ids, revision = _load(path)
-        return cls(path, project, ProjectWriter(project, path.absolute().parent, ids), revision)
+        return cls(path, *_load(path))
 
     @property
     def is_saved(self) -> bool:
@@ -162,21 +161,21 @@ class WorkFile:
         self._connection = None
 
 
-def _load(path: Path) -> tuple[Pair | Delivery, dict[Pair, int], str]:
+def _load(path: Path) -> tuple[Pair | Delivery, ProjectWriter, str]:
     try:
         with closing(database.connect(path)) as connection:
             connection.execute("BEGIN")
             if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 raise database.DamagedError
             project, ids = ProjectLoader(connection, path.absolute().parent).load()
-            revision = _revision_of(connection)
+            revision, is_outdated = _revision_of(connection), database.format_of(connection) < database.FORMAT
     except _BAD_CONTENT as error:
         raise database.opening_failure(path, error) from None
     except InputError as error:
         raise error if error.line is None else database.opening_failure(path, error) from None
     protect_inputs([path])
     project.shared.is_stored = True
-    return project, ids, revision
+    return project, ProjectWriter(project, path.absolute().parent, ids, is_outdated=is_outdated), revision
 
 
 def _revision_of(connection: sqlite3.Connection) -> str:
@@ -186,8 +185,6 @@ def _revision_of(connection: sqlite3.Connection) -> str:
 def _commit(connection: sqlite3.Connection, writes: Writes, revision: str) -> None:
     for write in writes.values():
         write(connection)
-    # Figures that release 1.1.0 stored would now be out of date, and may quote text that has been removed.
-    connection.execute("DELETE FROM results")
     connection.execute("REPLACE INTO work VALUES ('revision', ?)", (revision,))
     connection.execute("COMMIT")
 
