@@ -1,10 +1,11 @@
 """Read a whole recording as 16 kHz mono for analysis, without Qt, a display or a sound device."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
+from queue import Empty, SimpleQueue
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,9 @@ _SECONDS_BETWEEN_PROGRESS = 30
 
 # It takes a second's number, its sound, and the share of the recording that is done.
 _SecondHandler = Callable[[int, SampleArray, float], object]
+
+_idle_children: SimpleQueue[ChildProcess] = SimpleQueue()
+"""Decoding processes that wait for another recording. Starting one takes far longer than decoding a short clip."""
 
 
 @dataclass(frozen=True)
@@ -97,14 +101,26 @@ def _to_mono(sound: SampleArray) -> SampleArray:
 
 def _decode_in_child(path: Path, pcm_rate: int, on_second: _SecondHandler) -> tuple[int, Message | None]:
     """Do as `_decode` does, in a process whose crash costs the caller nothing."""
-    with closing(ChildProcess()) as child:
+    with ExitStack() as cleanup:
+        child = cleanup.enter_context(closing(_idle_or_new_child()))
         child.call(_decode_for_parent, path.absolute(), pcm_rate)
         while (reply := child.receive()).kind == "progress":
             on_second(*reply.value)
-    if reply.kind == "error":
-        raise unreadable_error() if reply.value.code == PROCESS_DIED else reply.value
-    length, problem = reply.value
+        if reply.kind == "error":
+            raise unreadable_error() if reply.value.code == PROCESS_DIED else reply.value
+        length, problem = reply.value
+        if not problem:  # A damaged file may have left the decoder in a bad state.
+            cleanup.pop_all()
+            _idle_children.put(child)
     return length, problem
+
+
+def _idle_or_new_child() -> ChildProcess:
+    with suppress(Empty):
+        while not (child := _idle_children.get_nowait()).is_alive:
+            child.close()
+        return child
+    return ChildProcess()
 
 
 def _decode_for_parent(path: Path, pcm_rate: int) -> tuple[int, Message | None]:

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from queue import SimpleQueue
 
 import numpy as np
 import pytest
@@ -132,6 +133,21 @@ def test_a_decoder_that_crashes_costs_only_its_recording(monkeypatch):
     monkeypatch.setattr(recording_module, "_decode_for_parent", crash)
     with pytest.raises(InputError, match="No sound could be read"):
         read_recording(CLIPS / "clip.m4a")
+
+
+def process_id_as_length(path, pcm_rate):
+    return os.getpid() * RATE, None
+
+
+def test_recordings_share_a_decoding_process_until_it_is_lost(monkeypatch):
+    monkeypatch.setattr(recording_module, "_decode_for_parent", process_id_as_length)
+    monkeypatch.setattr(recording_module, "_idle_children", SimpleQueue())
+    first, second = (read_recording(CLIPS / "clip.m4a").duration for _ in range(2))
+    assert first == second
+    (child := recording_module._idle_or_new_child()).close()
+    recording_module._idle_children.put(child)
+    assert read_recording(CLIPS / "clip.m4a").duration != first
+    recording_module._idle_or_new_child().close()
 
 
 def decoded_duration(path):
