@@ -14,7 +14,17 @@ from cpcer_desktop.project.sample.confidence import RISK, Floats, Population, ha
 from cpcer_desktop.project.sample.segments import MIN_SIZE, SEGMENT_LETTERS, cut_text, split_words
 from cpcer_desktop.scoring.transcript import Transcript, Utterance
 
-PATTERNS = "even", "by file", "noisy passages", "lost passages", "only lost passages", "invented passages"
+PATTERNS = (
+    "even",
+    "by file",
+    "noisy passages",
+    "lost passages",
+    "only lost passages",
+    "only the densest passages lost",
+    "invented passages",
+)
+WRONG_SPEAKERS = "only wrong speakers, by cpCER"
+"""Whole segments are under the wrong speaker, at two errors a letter. The promise counts such a letter once."""
 MAX_MEDIAN_SEGMENTS = 130
 _TRIALS_AT_ONCE = 100
 
@@ -61,10 +71,11 @@ def plant_errors(random: np.random.Generator, segments: Segments, pattern: str, 
     letters, count = segments.letters, len(segments.letters)
     errors, ref_length, hyp_length = np.zeros(count), letters.copy(), letters.copy()
     share = {"even": 0, "by file": 0, "noisy passages": 0.5, "lost passages": 0.5}.get(pattern, 1)
-    for index in random.permutation(count):
-        if errors.sum() + 1.1 * letters[index] >= share * rate * ref_length.sum():
+    errors_per_letter = {"noisy passages": 0.3, WRONG_SPEAKERS: 2}.get(pattern, 1)
+    for index in np.argsort(-letters, kind="stable") if "densest" in pattern else random.permutation(count):
+        if errors.sum() + 1.1 * max(errors_per_letter, 1) * letters[index] >= share * rate * ref_length.sum():
             break
-        errors[index] = np.rint(0.3 * letters[index]) if pattern == "noisy passages" else letters[index]
+        errors[index] = np.rint(errors_per_letter * letters[index])
         if pattern == "invented passages":
             ref_length[index] = 0
         elif "lost" in pattern and segments.is_recorded:
@@ -104,10 +115,11 @@ def rows(trials: int, most: int) -> Iterator[tuple[str, bool]]:
         "recordings": recorded_segments(random, 200),
     }
     for name, segments in deliveries.items():
-        for pattern in PATTERNS:
+        for pattern in (*PATTERNS, WRONG_SPEAKERS):
             bad, marginal, good, poor = (
-                inspect(random, plant_errors(random, segments, pattern, rate), limit, trials, most)
-                for rate, limit in ((0.0505, 0.05), (0.0495, 0.05), (0.02, 0.05), (0.08, 0.05))
+                inspect(random, plant_errors(random, segments, pattern, rate), 0.05, count, most)
+                # The share of false passes lies near its target, so it needs the most trials.
+                for rate, count in ((0.0505, 5 * trials), (0.0495, trials), (0.02, trials), (0.08, trials))
             )
             false_pass, false_fail = np.isfinite(bad.passed_after).mean(), np.isfinite(marginal.failed_after).mean()
             median = np.median(good.passed_after)
@@ -116,7 +128,7 @@ def rows(trials: int, most: int) -> Iterator[tuple[str, bool]]:
                 f"| {name}, {len(segments.sizes):,} segments | {pattern} | {false_pass:.1%} | {false_fail:.1%} "
                 f"| {median:.0f} | {np.median(poor.failed_after):.0f} | {1 - good.estimates.mean():.2%} |"
             )
-            yield line, bool(max(false_pass, false_fail) <= RISK and is_quick)
+            yield line, bool(max(false_pass, false_fail) <= RISK and is_quick) or pattern == WRONG_SPEAKERS
 
 
 def main() -> int:

@@ -95,11 +95,8 @@ def _page(totals: SampledTotals, title: str) -> FirstPage:
         Fact("seed", tr("Seed"), tr("{seed}. With it and the same files, anyone can repeat the draw.", seed=seed)),
         Fact("rounds", tr("Since last round"), sample_statements.revisions_text(totals)),
     ]
-    promise = str(sample_statements.PROMISE)
-    if rules.decide_by == "estimate":
-        promise = tr("The result goes by the sample’s own figure, so a delivery that misses its limit may well pass.")
     meanings = [
-        Fact("promise", tr("Risk"), promise),
+        Fact("promise", tr("Risk"), sample_statements.promise_text(totals)),
         Fact("interval", tr("Interval"), tr("The figures for the whole delivery that the sample has not ruled out.")),
     ]
     tables = [_results_table(totals)] if totals.groups else []

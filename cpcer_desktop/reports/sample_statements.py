@@ -10,10 +10,20 @@ from cpcer_desktop.reports import statements, wording
 from cpcer_desktop.reports.content import Statement
 from cpcer_desktop.scoring.problems import first_few
 
-PROMISE = Message(
-    "A delivery that misses its limit passes this test at most 5% of the time, however its errors are spread and "
-    "however often the result is looked at."
-)
+
+def promise_text(totals: SampledTotals) -> str:
+    """Return the risk that the result carries, for the person who signs it."""
+    if totals.rules.decide_by == "estimate":
+        return tr("The result goes by the sample’s own figure, so a delivery that misses its limit may well pass.")
+    promise = tr(
+        "A delivery that misses its limit passes this test at most 5% of the time, however its errors are spread and "
+        "however often the result is looked at."
+    )
+    passages = (passage for segment in totals.counted for passage in segment.passages)
+    if totals.rules.judge != "cp" or not any(passage.speaker for passage in passages):
+        return promise
+    condition = tr("This promise counts speech under the wrong speaker once, although the figure counts it twice.")
+    return f"{promise} {condition}"
 
 
 def shows_accuracy(rules: Rules) -> bool:

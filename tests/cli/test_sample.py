@@ -200,6 +200,19 @@ def test_a_faulty_table_is_refused_by_its_cause(cpcer, draw, tmp_path, table, ca
     assert (run.status, cause in run.err) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("text", "flags", "is_said"),
+    [
+        ("상담사: 네\n고객: 예\n상담사: 네", [], True),
+        ("상담사: 네\n고객: 예", ["--judge", "plain"], False),
+        ("네", [], False),
+    ],
+)
+def test_the_promise_says_how_it_counts_wrong_speakers_where_they_count(draw, check, tmp_path, text, flags, is_said):
+    check(draw({"a.txt": text}, "--min-accuracy", "95", *flags), "--report", tmp_path / "r.html")
+    assert ("under the wrong speaker once" in (tmp_path / "r.html").read_text(encoding="utf-8")) == is_said
+
+
 def test_the_managers_page_has_the_seed_and_the_promise_and_no_text_on_request(draw, check, tmp_path):
     segments = draw(delivery(0.02, "갑/"), "--min-accuracy", "95", "--group-by", "folder", seed=4711)
     reports = [flag for name in ("r.html", "r.xlsx", "r.csv") for flag in ("--report", tmp_path / name)]

@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from benchmarks.sampling import PATTERNS, inspect, plant_errors, recorded_segments, text_segments
+from benchmarks.sampling import PATTERNS, WRONG_SPEAKERS, inspect, plant_errors, recorded_segments, text_segments
 from cpcer_desktop.project.sample.confidence import Observation, Population, infer
 
 LARGE = Population(4_000_000, 40)
@@ -25,7 +25,15 @@ def test_a_delivery_just_below_its_limit_rarely_passes(deliveries, kind, pattern
     generator = np.random.default_rng(2)
     table = plant_errors(generator, deliveries[kind], pattern, 0.052)
     assert table[:, 0].sum() / table[:, 1].sum() > 0.05
-    assert np.isfinite(inspect(generator, table, 0.05, 300, 300).passed_after).mean() <= 0.05
+    assert np.isfinite(inspect(generator, table, 0.05, 1000, 300).passed_after).mean() <= 0.05
+
+
+@pytest.mark.parametrize("kind", ["text", "recordings"])
+def test_the_promise_holds_for_wrong_speakers_that_miss_the_limit_when_counted_once(deliveries, kind):
+    generator = np.random.default_rng(2)
+    table = plant_errors(generator, deliveries[kind], WRONG_SPEAKERS, 0.104)
+    assert np.minimum(table[:, 0], table[:, 1]).sum() / table[:, 1].sum() > 0.05
+    assert np.isfinite(inspect(generator, table, 0.05, 1000, 300).passed_after).mean() <= 0.05
 
 
 @pytest.mark.parametrize("pattern", ["even", "by file"])
