@@ -150,7 +150,8 @@ def test_a_damaged_file_is_corrected_or_refused(name):
             transcript = read_source(source).transcript
             corrections, words = random_corrections(generator, transcript.in_scoring_order(), transcript.speakers)
             found = spoken(read_back(source, apply_corrections(source, OPTIONS, corrections)))
-            assert Counter(found) == Counter(words)
+            # Unnamed speech that comes to stand below a name needs a label of its own.
+            assert Counter(found) in (Counter(words), Counter((name or "화자?", word) for name, word in words))
 
 
 @pytest.mark.parametrize("name", SOURCES)

@@ -56,3 +56,18 @@ def test_the_file_says_what_the_editor_shows(text):
         turns = read_text(written(text, draft)).transcript.in_scoring_order()
         shown = spoken((line.speaker, line.text) for line in draft.lines)
         assert spoken((turn.speaker, turn.text) for turn in turns) == shown, seed
+
+
+@pytest.mark.parametrize("named", range(3))
+@pytest.mark.parametrize(
+    "turn", ["[00:0{0}] {1}\n", "{0}\n00:00:0{0},000 --> 00:00:0{0},900\n{1}\n\n"], ids=["txt", "srt"]
+)
+def test_naming_one_turn_of_a_text_without_speakers_leaves_the_others_to_one_unknown_speaker(turn, named):
+    words = ["하나", "둘", "셋"]
+    text = "".join(turn.format(number, word) for number, word in enumerate(words, 1))
+    corrected = written(text, draft_of(text).assign(named, "민수"))
+    unknown = None if named == 2 else "화자?"
+    assert [(turn.speaker, turn.start, turn.text) for turn in read_text(corrected).transcript.utterances] == [
+        ("민수" if index == named else unknown, index + 1, word) for index, word in enumerate(words)
+    ]
+    assert corrected.replace("민수: ", "").replace("화자?: ", "") == text

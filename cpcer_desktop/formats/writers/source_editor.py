@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import dropwhile
+from operator import not_
 
 from cpcer_desktop.formats.document import SENTENCES_FORMAT, Document, ReadOptions, Source, all_utterances
 from cpcer_desktop.formats.registry import read_source
@@ -27,10 +29,11 @@ from cpcer_desktop.formats.writers.splices import (
     not_writable_error,
 )
 from cpcer_desktop.formats.writers.tier_writer import XML_WRITERS, rewrite_textgrid
-from cpcer_desktop.formats.writers.txt_writer import as_txt
+from cpcer_desktop.formats.writers.txt_writer import UNKNOWN_SPEAKER, as_txt
 from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.scoring.transcript import Correction, Transcript, Utterance, each_place, each_span, source_range
 
+_FORMATS_WHERE_SPEAKERS_GO_ON = ("txt", "prose", "markdown", "srt", "vtt", "whisper_console")
 _SPEAKER_KEY = r'"(?i:speaker_?(?:id|label|tag|no)?|spk)"\s*+:\s*+'
 
 
@@ -200,7 +203,7 @@ class _SourceEditor:
     def corrected_text(self, corrections: Sequence[Correction]) -> str:
         if not corrections:
             return self.text
-        revisions = self._revisions(corrections)
+        revisions = self._with_unnamed_speech_labelled(self._revisions(corrections))
         expected = self.expected_transcripts(corrections, revisions)
         if not self.text.strip():
             return as_txt(expected[0].utterances)
@@ -211,6 +214,23 @@ class _SourceEditor:
         if additions := list(filter(self._is_addition, corrections)):
             text = append_id_entries(text, self._read(text), additions)
         return self._verify(text, expected)
+
+    def _with_unnamed_speech_labelled(self, revisions: dict[int, Revision]) -> dict[int, Revision]:
+        """Give all unnamed speech a label if some would otherwise be read as that of a speaker who is now above it."""
+        if self.document.format not in _FORMATS_WHERE_SPEAKERS_GO_ON:
+            return revisions
+        utterances = all_utterances(self.document)
+        speakers = (turn.speaker for turn in _revised_utterances(utterances, revisions) if turn.text)
+        if all(dropwhile(not_, speakers)) or not all(dropwhile(not_, (turn.speaker for turn in utterances))):
+            return revisions  # Nothing needs a label, or the file has its own way to start an unnamed turn.
+        labelled = dict(revisions)
+        for utterance in utterances:
+            if revision := revisions.get(id(utterance)) or (None if utterance.speaker else revise(utterance, ())):
+                slots = [
+                    [word._replace(speaker=word.speaker or UNKNOWN_SPEAKER) for word in slot] for slot in revision.slots
+                ]
+                labelled[id(utterance)] = replace(revision, slots=slots)
+        return labelled
 
     def with_cues(self, cues: Sequence[Utterance], expected: tuple[Transcript, ...]) -> str:
         if not all_utterances(self.document):
