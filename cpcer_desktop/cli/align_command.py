@@ -10,6 +10,7 @@ from cpcer_desktop.cli import output
 from cpcer_desktop.cli.flags import read_options_from_arguments, rules_from_arguments
 from cpcer_desktop.formats import read_file
 from cpcer_desktop.formats.safe_write import check_destination, protect_inputs, write_safely
+from cpcer_desktop.formats.times import format_clock
 from cpcer_desktop.formats.user_files import error_with_file_name
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.file_names import file_display_name, name_key
@@ -84,7 +85,7 @@ def run_align(arguments: Namespace) -> int:
         return output.EXIT_DONE
     for cue in () if arguments.output else timed_words.cues_of(alignment):
         spoken = f"{cue.speaker}: {cue.text}" if cue.speaker else cue.text
-        print(timed_words.time_stamp(cue.start), timed_words.time_stamp(cue.end), wording.printable(spoken), sep="  ")
+        print(format_clock(cue.start), format_clock(cue.end), wording.printable(spoken), sep="  ")
     print(_METHODS[alignment.method], file=sys.stderr)
     return output.EXIT_DONE
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cpcer_desktop.formats.app_exports import has_turn_headings
 from cpcer_desktop.formats.parse_context import HEADER, MARKER, NOTE, Line, ParseContext
-from cpcer_desktop.formats.plain_text import add_typed_lines
+from cpcer_desktop.formats.plain_text import add_typed_lines, without_links
 from cpcer_desktop.formats.speaker_labels import has_speaker_label, parse_lines
 from cpcer_desktop.formats.speaker_names import (
     is_likely_a_person,
@@ -24,15 +24,17 @@ HEADING = Message("Heading")
 HTML_TAGS = Message("HTML tags")
 
 _SIGNATURE = regex(
-    r"#{1,6} \S|(?:[-*>] |\W?[\d:.]{4,12}\W{1,3})?(\*\*|__)[^\s*_][^*\n]{0,80}?\1|.{0,60}?\[[\d:.]{4,12}\]\(http"
+    r"#{1,6} \S|(?:[-*>] |\W?[\d:.]{4,12}\W{1,3})?(\*\*|__)[^\s*_][^*\n]{0,80}?\1|.{0,60}?\[[\d:.]{4,12}\]\((?:http|#)"
 )
 _LINK = regex(r"(?<![!\\])\[(?=[^\[\]]{1,200}+\]\(http)|\]\(http[^\s()]*+\)")
 _ADDRESS_OF_TIME = regex(r"(?<=:\d\d\])\((?:http|#)[^\s()]*+\)")
 _SECOND_BRACKETS = regex(rf"[\[(](?=\[{CLOCK}\][\])])|(?<=:\d\d\])[\])]")
 _ESCAPE = regex(r"\\(?=[!-/:-@\[-`{-~])")
-_QUOTE = regex(r"^(?:>(?!>)\s?|[-*+]\s(?=\*\*|__))++")
+_QUOTE = regex(r"^(?:>(?!>)\s?|[-*+]\s(?=\*\*|__|\[\d+:\d))++")
 _HEADING = regex(r"#{1,6}(?=\s)")
-_BOLD_START = regex(rf"(?:[\[(`]?{CLOCK}[\])`]?\s*)?(?P<level>\*\*|__)(?P<words>[^\s*_].{{0,80}}?)(?P=level)")
+_BOLD_START = regex(
+    rf"(?:\*{{0,2}}[\[(`]?{CLOCK}[\])`]?(?:\*\*(?= \*\*))?\s*)?(?P<level>\*\*|__)(?P<words>[^\s*_].{{0,80}}?)(?P=level)"
+)
 _EMPHASIS = regex(
     r"\*{2,3}(?=\S)|(?<=\S)\*{2,3}|(?<!\w)__|__(?!\w)|`|\\$|\s#+$|(?<!\w)[*_](?=[\[(]?\d+:\d)|(?<=:\d\d)[*_]|(?<=:\d\d[\])])[*_]"
 )
@@ -46,7 +48,7 @@ _HORIZONTAL_RULE = regex(r"[-*_=]{3,}")
 _FRONT_MATTER_KEY = regex(r"[a-z_][\w-]*+ ?[:=]")
 _HTML_TAG = regex(
     r"</?(?:span|div|p|a|br|hr|img|time|small|sub|sup|em|i|u|font|mark|code|kbd|abbr|cite|center|details|summary|section"
-    r"|blockquote|ul|ol|li|audio|video|source|iframe|figure)(?:\s[^<>]*+)?/?>",
+    r"|blockquote|ul|ol|li|audio|video|source|iframe|figure|ins|wbr|article)(?:\s[^<>]*+)?/?>|<[a-z][\w-]*+\s[\w-]++=[^<>]*/>",
     re.IGNORECASE,
 )
 _HTML_BOLD = regex(r"</?(?:b|strong)(?:\s[^<>]*+)?>", re.IGNORECASE)
@@ -70,7 +72,7 @@ def is_markdown(context: ParseContext) -> bool:
 
 def _has_markup(line: Line) -> bool:
     """Return whether a line has Markdown, or HTML round a time or a turn. Other tags may hold the speaker."""
-    if "</" not in line.text:
+    if "</" not in line.text and "/>" not in line.text:
         return _SIGNATURE.match(line.text) is not None
     bare = line.sub(_HTML_TAG, "").sub(_HTML_BOLD, "**")
     is_tagged_turn = bare is not line and bare.text and has_speaker_label(bare)
@@ -80,7 +82,7 @@ def _has_markup(line: Line) -> bool:
 def read_markdown(context: ParseContext) -> None:
     """Read Markdown as a typed transcript, after removing its emphasis and adding a colon to each name."""
     context.omit(front := _front_matter(context.lines), HEADER)
-    lines = list(_without_html(context, context.lines[len(front) :]))
+    lines = without_links(context, list(_without_html(context, context.lines[len(front) :])))
     context.omit((line for line in lines if _HORIZONTAL_RULE.fullmatch(line.text)), MARKER)
     lines = [
         bare

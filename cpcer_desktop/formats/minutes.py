@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cpcer_desktop.formats.parse_context import FOOTER, HEADER, NOTE, PAGE_HEADER, WRAPPED_WORDS, Line, ParseContext
+from cpcer_desktop.formats.plain_text import without_links
 from cpcer_desktop.formats.speaker_names import is_numbered_speaker, is_personal_name, is_surely_a_person, is_topic
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
@@ -477,7 +478,7 @@ def read_minutes(context: ParseContext) -> None:
 
 def _omit_page_headers_and_cover(context: ParseContext) -> list[Line]:
     headers = page_headers(context.lines)
-    lines = [line for line in context.lines if line not in headers]
+    lines = without_links(context, [line for line in context.lines if line not in headers])
     cover = set(misplaced_cover(lines))
     context.omit(headers, PAGE_HEADER)
     context.omit(cover, HEADER)

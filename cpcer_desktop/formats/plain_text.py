@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise, repeat, takewhile
 
 from cpcer_desktop.formats.parse_context import NOTE, Line, ParseContext
@@ -13,9 +13,17 @@ from cpcer_desktop.formats.speaker_labels import (
     speakers_of,
     split_at_inline_labels,
 )
-from cpcer_desktop.formats.speaker_names import is_caption, is_likely_a_person, is_metadata_label, is_numbered_speaker
+from cpcer_desktop.formats.speaker_names import (
+    is_caption,
+    is_likely_a_person,
+    is_metadata_label,
+    is_numbered_speaker,
+    is_surely_a_person,
+    is_topic,
+    resembles_a_person,
+)
 from cpcer_desktop.formats.tables.cells import header_role
-from cpcer_desktop.formats.times import TIME
+from cpcer_desktop.formats.times import CLOCK, TIME
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.transcript import utterances_from_columns
@@ -76,7 +84,15 @@ _CONSOLE_LOG = regex(r"(?:(?:whisper|ggml|output)_\w+|system_info|main):|Detect(
 _CONSOLE_SEARCH_CHARACTERS = 8000
 _COVER_LINES = 16
 _MAX_TITLE_LINES = 5
-_LINK_ALONE = regex(r"[<(\[]?(?:https?://|www\.|youtu\.be/)[!-.0-~]++(?:/\S*+)?", re.IGNORECASE)
+_LINES_PER_DOUBTFUL_LABEL, _LONGEST_SHORT_TURN = 4, 200
+_ADDRESS = (
+    r"(?:(?:https?|ftp)://(?:[가-힣]++\.)?|www\.|(?=(?:[a-z\d-]++\.)++(?:com|net|org|kr|be|io|ly|tv)/\w))"
+    r"[!-.0-~]++(?:/\S*+)?"
+)
+_LINK_ALONE = regex(
+    rf"(?:[-•*※▶] ?|\[{CLOCK}\] ?)?(?:(?:링크|출처|영상|link) ?: ?|!\[[^\[\]]*+\])?(?:[<(\[]?{_ADDRESS}\s*+)++",
+    re.IGNORECASE,
+)
 
 LINK = Message("Link")
 
@@ -99,7 +115,9 @@ def read_prose(context: ParseContext) -> None:
 
 def without_links(context: ParseContext, lines: Sequence[Line]) -> list[Line]:
     """Leave out the lines that are only a link, which nobody says, and return the other lines."""
-    links = {line for line in lines if "." in line.text and _LINK_ALONE.fullmatch(line.text)}
+    links = {
+        line for line in lines if ("/" in line.text or "ww." in line.text.lower()) and _LINK_ALONE.fullmatch(line.text)
+    }
     context.omit(links, LINK)
     return [line for line in lines if line not in links] if links else list(lines)
 
@@ -114,7 +132,7 @@ def read_whisper_console(context: ParseContext) -> None:
     add_typed_lines(context, [line for line in context.lines if not _CONSOLE_LOG.match(line.text)])
 
 
-def add_typed_lines(context: ParseContext, lines: Sequence[Line], known_names: Iterable[str] = ()) -> bool:
+def add_typed_lines(context: ParseContext, lines: Sequence[Line], known_names: Collection[str] = ()) -> bool:
     """Add the utterances of typed lines, and return whether any line had a label or a time."""
     speakers = context.options.speakers
     lines = without_links(context, lines)
@@ -142,6 +160,8 @@ def add_typed_lines(context: ParseContext, lines: Sequence[Line], known_names: I
             speech, turn.speaker, turn.start, turn.end, label=turn.label, times=[turn.time] if turn.time else ()
         )
     report_label_problems(context, parsed_lines)
+    if not known_names and not any(line.text.startswith(("-", "//")) for line in lines):
+        report_lone_label(context, parsed_lines)
     return len(turns) > 1
 
 
@@ -189,6 +209,29 @@ def report_label_problems(context: ParseContext, parsed_lines: Sequence[ParsedLi
         report_unlabelled_text(context, [parsed.speech for parsed in above if parsed.speech.text])
     if parsed := next((parsed for parsed in parsed_lines if parsed.rejected_label), None):
         report_label_as_speech(context, parsed.rejected_label or "", parsed.speech.number)
+
+
+def report_lone_label(context: ParseContext, parsed_lines: Sequence[ParsedLine]) -> None:
+    """Add a notice if no label recurs or names a person, so that the text may be a monologue with colons in it."""
+    labelled = [parsed for parsed in parsed_lines if parsed.speaker]
+    names = {parsed.speaker or "" for parsed in labelled}
+    if not names or len(names) < len(labelled) or any(map(is_surely_a_person, names)):
+        return
+    first = labelled[0]
+    if len(names) == 1:
+        is_monologue = (
+            sum(bool(parsed.speech.text) for parsed in parsed_lines) > 1 or len(first.speech.text) > _LONGEST_SHORT_TURN
+        )
+    else:
+        has_long_turns = len(parsed_lines) >= _LINES_PER_DOUBTFUL_LABEL * len(names)
+        is_monologue = has_long_turns and not any(map(resembles_a_person, names))
+    if is_monologue or is_topic(first.speaker or ""):
+        message = Message(
+            "“{label}” labels only one line, but was read as the speaker of what follows. "
+            "If it was said, read this text without speakers.",
+            label=first.speaker,
+        )
+        context.add_notice("sentence_label", message, first.speech.number)
 
 
 def report_label_as_speech(context: ParseContext, label: str, line: int) -> None:

@@ -24,17 +24,18 @@ from cpcer_desktop.formats.speaker_names import (
     looks_like_name,
     reads_as_speech,
 )
-from cpcer_desktop.formats.times import CLOCK, RANGE_SEPARATOR, TIME, parse_time_range
+from cpcer_desktop.formats.times import CLOCK, NEGATIVE_TIME, RANGE_SEPARATOR, TIME, parse_time_range
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.stopwords import ends_a_sentence, is_ordinary_speech
 
 SIMPLE_NAME = r"(?P<name>[^\W\d_](?:[\w ]{0,30}\w)?)"
 
-_SPAN = rf"{TIME}(?:{RANGE_SEPARATOR}{TIME})?"
+_SPAN = rf"(?:{TIME}|{NEGATIVE_TIME.pattern})(?:{RANGE_SEPARATOR}{TIME})?"
 _CLOCKS = rf"{CLOCK}(?:{RANGE_SEPARATOR}{CLOCK})?"
 _STAMP = rf"[\[(［（【<]\s?(?P<time>{_SPAN})\s?[\])］）】>]"
 _CLOCK_STAMP = rf"[\[(［（【<]\s?(?P<time>{_CLOCKS})\s?[\])］）】>]"
-_BULLET = r"(?:(?:[-–•·*○◯●▶]|>>|\d{1,4}[.)](?=\s))\s{0,3})?"
+_DASHES = "-–—―－"
+_BULLET = rf"(?:(?:[{_DASHES}•·*○◯●▶]|>>|\d{{1,4}}[.)](?=\s))\s{{0,3}})?"
 _NAME = r"(?P<name>[^\s:：\[［【][^:：]{0,49}?)"
 _COLON = r"\s{0,16}[:：]"
 _OPENERS = "[(［（【<"
@@ -47,7 +48,7 @@ _TRAILING_STAMP = regex(rf"(?=[\[［]|.0){_CLOCK_STAMP}")
 _SIMPLE_LABEL = regex(f"{SIMPLE_NAME}: ")
 _BRACKETED = regex(
     rf"(?:-\s?|>>\s?)?(?:\[\[?|[［【])(?:(?P<before>{_CLOCKS})\s)?(?P<name>[^\[\]［］【】:：]{{1,50}}?)"
-    rf"(?:,?\s(?P<time>{_CLOCKS}))?(?:\]\]?|[］】])(?P<colon>{_COLON})?"
+    rf"(?:,?\s(?P<time>{_CLOCKS}))?(?:\]\]?|[］】])(?!\(http)(?P<colon>{_COLON})?"
 )
 _BOLD_NAME = regex(rf"{_BULLET}\*\*{_NAME}(?:\*\*{_COLON}|{_COLON}\*\*)")
 _NAME_COLON = regex(rf"{_BULLET}{_NAME}{_COLON}")
@@ -65,20 +66,21 @@ _BETWEEN_DIGITS = regex(r"(?<=\d)[:：]\d|(?<=\d\s)[:：]\s?\d")
 _RECORDING_CLOCK = regex(r"00?[:：]")
 _FULL_CLOCK = regex(r"\d\d?[:：]\d\d[:：]\d\d")
 _LABEL_SEARCH_CHARACTERS = 96
-_ROLE_AFTER_DASH = regex(rf"[-–] ?\((?P<name>[^()\d][^():：]{{0,29}})\)(?:{_COLON})?")
-_BARE_DASH = regex(r"[-–](?![-–>\d])\s*+(?=\S)")
+_ROLE_AFTER_DASH = regex(rf"[{_DASHES}] ?[(（](?P<name>[^()\d][^()）:：]{{0,29}})[)）](?:{_COLON})?")
+_BARE_DASH = regex(rf"[{_DASHES}](?![{_DASHES}>\d])\s*+(?=\S)")
 _INTERJECTION = regex(
     rf"(?<![:/])// ?(?P<name>{NUMBERED_SPEAKER}|[A-Z]{{1,3}}\d\d?|\w[\w ]{{0,20}}?(?= ?:.*(?<!:)//)) ?[:：]"
 )
 _INTERJECTION_END = regex(r"(?<![:/])//")
 _INLINE_LABEL = regex(
-    rf"{_INTERJECTION.pattern}|(?<=[\s.?!])(?<!\d\] )(?:\[{_CLOCKS}\] ?)?"
-    rf"(?:{NUMBERED_SPEAKER}(?: ?\({CLOCK}\))? ?[:：]|\[{NUMBERED_SPEAKER}\]|-\((?P<role>[^()]{{1,30}})\)"
+    rf"{_INTERJECTION.pattern}|(?<=[\s.?!,…\"”가-힣])(?<!\d\] )(?:\[{_CLOCKS}\] ?)?"
+    rf"(?:{NUMBERED_SPEAKER}(?: ?[(\[]{CLOCK}[)\]])? ?[:：]|\[{NUMBERED_SPEAKER}\]|-\((?P<role>[^()]{{1,30}})\)"
     r"|(?P<code>[A-Z]{1,3})\d\d?:(?!\d))"
 )
 _INLINE_LABEL_END = regex(r"[:：\]](?<=[\dA-Za-z?) ].)(?!\d)|//|-\(")
 """Rules out most lines much faster than the pattern for the whole label does."""
 _CODE_TERM = regex(r"[a-z_.-][ -@\[-~]*+")
+_ENDS_IN_A_STOP = regex(r"[a-z]\.$")
 _TITLE_LINES = 3
 _LINES_PER_TURN = 4
 """A text with fewer labels than one in this many lines has long turns, and so a stray colon would take much speech."""
@@ -139,8 +141,10 @@ def split_at_inline_labels(lines: Iterable[Line]) -> list[Line]:
         start = 0
         while is_in_interjection or _INLINE_LABEL_END.search(line.text, start):
             if is_in_interjection and (end := _INTERJECTION_END.search(line.text, start + 1)):
-                pieces.append(line.part(start, end.end()))
-                start = end.end()
+                # The slashes that end one interjection may open the next.
+                cut = end.start() if _INTERJECTION.match(line.text, end.start()) else end.end()
+                pieces.append(line.part(start, cut))
+                start = cut
             elif is_in_interjection and _INTERJECTION.match(line.text, start):
                 break  # It may end in the next line.
             label = next((m for m in _INLINE_LABEL.finditer(line.text, start) if _starts_a_turn(m, start)), None)
@@ -165,6 +169,8 @@ def _starts_a_turn(label: re.Match[str], turn_start: int) -> bool:
     first = _find_label(before)
     if label["code"] and not (first and first.name.rstrip("0123456789") == label["code"] != first.name):
         return False  # S02 is a speaker after S01, and elsewhere may be a product.
+    if label.string[label.start() - 1].isalpha() and not (first and is_numbered_speaker(first.name)):
+        return False  # It may be the end of a longer name, such as 대화자1.
     if first:
         return first.length < len(before)
     if " " in before and _INLINE_LABEL.search(label.string, label.end()) and any(map(str.isalpha, before)):
@@ -190,7 +196,7 @@ def parse_lines(lines: Sequence[Line], *, speakers: bool, known_names: Iterable[
     rests = [line.tail(stamp.end()) if stamp else line for line, stamp in zip(lines, stamps, strict=True)]
     labels = _names_after_times(stamps, rests) or [_find_label(rest.text) for rest in rests]
     candidates = [label for label in labels if label]
-    speech_labels = _labels_that_are_speech(candidates)
+    speech_labels = _labels_that_are_speech(candidates, len(lines))
     trusted = _trusted_names(candidates, len(lines)) - speech_labels
     speech_labels |= _names_without_evidence(rests, labels, trusted).difference(known_names)
     trusted -= speech_labels
@@ -208,7 +214,7 @@ def parse_lines(lines: Sequence[Line], *, speakers: bool, known_names: Iterable[
         else:
             parsed = _build_parsed_line(rest, line.part(*stamp.span("time")) if stamp else None, label, speakers)
         parsed_lines.append(parsed._replace(rejected_label=rejected_label) if rejected_label else parsed)
-    if speakers and not {rest.text[:1] for rest in rests}.isdisjoint("-–/"):
+    if speakers and not {rest.text[:1] for rest in rests}.isdisjoint(f"{_DASHES}/"):
         _mark_dashes_and_interjections(rests, parsed_lines)
     return parsed_lines
 
@@ -216,7 +222,7 @@ def parse_lines(lines: Sequence[Line], *, speakers: bool, known_names: Iterable[
 def _mark_dashes_and_interjections(rests: list[Line], parsed_lines: list[ParsedLine]) -> None:
     """Mark the interjections and, if a dash opens most labelled turns, the unnamed turns. The list is changed."""
     labelled = [rest for rest, parsed in zip(rests, parsed_lines, strict=True) if parsed.speaker]
-    dashed = [rest for rest in labelled if rest.text[0] in "-–"]
+    dashed = [rest for rest in labelled if rest.text[0] in _DASHES]
     indent = max(rest.column for rest in dashed) + 1 if len(dashed) * 2 > len(labelled) else -1
     unclosed = None
     for index, (rest, parsed) in enumerate(zip(rests, parsed_lines, strict=True)):
@@ -329,10 +335,11 @@ def _is_unbracketed(stamp: re.Match[str]) -> bool:
     return stamp.start("time") == 0
 
 
-def _labels_that_are_speech(labels: list[_Label]) -> set[str]:
+def _labels_that_are_speech(labels: list[_Label], line_count: int) -> set[str]:
     """Return the labels that name no speaker.
 
-    These are captions such as [01화], remarks such as (사진: …), and a sentence or a topic that labels only one line.
+    These are captions such as [01화], remarks such as (사진: …), and a sentence that labels only one line.
+    So is a topic such as 결론, if it occurs once among turns or if most lines have no label.
     """
     counts = Counter(label.name for label in labels if not label.doubtful)
     among_turns = any(count > 1 or is_likely_a_person(name) for name, count in counts.items())
@@ -341,7 +348,8 @@ def _labels_that_are_speech(labels: list[_Label]) -> set[str]:
         for name, count in counts.items()
         if is_caption(name)
         or _OPEN_BRACKET.search(name)
-        or (count == 1 and (reads_as_speech(name) or (among_turns and is_topic(name))))
+        or (count == 1 and reads_as_speech(name))
+        or (((count == 1 and among_turns) or counts.total() * 2 < line_count) and is_topic(name))
     }
 
 
@@ -415,7 +423,7 @@ def _is_a_person(name: str) -> bool:
 
 
 def _is_spoken(line: str) -> bool:
-    return ends_a_sentence(line) or line.count(" ") > _LINES_PER_TURN
+    return ends_a_sentence(line) or line.count(" ") > (1 if _ENDS_IN_A_STOP.search(line) else _LINES_PER_TURN)
 
 
 def _opening_sign(line: Line) -> str:
@@ -425,9 +433,10 @@ def _opening_sign(line: Line) -> str:
 def _trusted_names(labels: list[_Label], line_count: int) -> set[str]:
     """Return the names that are accepted as speakers: the sure ones, and doubtful ones with evidence."""
     doubtful = Counter(label.name for label in labels if label.doubtful)
+    has_known_label = any(label.is_known for label in labels)
     return (
         {label.name for label in labels if not label.doubtful}
-        | {name for name in doubtful if is_numbered_speaker(name)}
+        | {name for name in doubtful if is_numbered_speaker(name) or (has_known_label and is_personal_name(name))}
         | _names_that_take_turns(labels, doubtful)
         | _names_before_semicolons(labels, line_count)
     )

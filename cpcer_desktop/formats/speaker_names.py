@@ -11,7 +11,7 @@ from cpcer_desktop.scoring.stopwords import ends_a_sentence, is_ordinary_speech
 
 NUMBERED_SPEAKER = (
     r"(?i:(?:화자|발화자|참석자|참여자|발언자|남자|여자|남성|여성|speaker(?!s)|spk)"
-    r"[ _-]?(?:\d{1,3}|[A-Z?](?![A-Za-z])))"
+    r"[ _-]?(?:#?\d{1,3}|[A-Z?](?![A-Za-z])))"
 )
 """Matches names such as 화자1 and SPEAKER_00, which need no further evidence."""
 
@@ -65,7 +65,7 @@ _SURELY_A_PERSON = regex(
 _NOUNS_THAT_LOOK_LIKE_NAMES = (
     "경영 경우 미정 상승 상태 상호 서재 선정 성경 수정 수준 순서 연동 연수 예상 예정 용지 우선 유용 유지 자동 "
     "자연 자유 자정 자주 재정 정상 정식 정원 정지 주식 주유 지원 진정 하나 현상 현재 호환 환경 "
-    "주석 상수 수식 정규 동선 수동 재현 자원 정규식"
+    "주석 상수 수식 정규 동선 수동 재현 자원 정규식 이미지"
 )
 _HAS_A_PARTICLE = regex(r"\w[이가은을의도에야아님와과로]$|\w\w해$|^\d")
 _PAST_TENSE_SYLLABLES = "".join(map(chr, range(ord("갔"), ord("힣"), 28)))
@@ -81,12 +81,14 @@ _CAPTION = regex(
 )
 _TOPIC = regex(
     r"결론|요약|참고|주의|주의 ?사항|비고|이유|예시?|예를 들어|예를 들면|다시 말해|즉|첫째|둘째|셋째|넷째"
-    r"|준비물|주소|전화 ?번호|제목|주제"
+    r"|준비물|주소|전화 ?번호|제목|주제|서론|본론|개요|요점|핵심|정리|정의|장점|단점|목표|목적|정답|숙제|과제|공지|팁"
+    r"|(?:문제|예제|단계|사례|안건) ?\d{0,3}|\d{1,3} ?(?:강|단계)|오늘의 \w+"
+    r"|(?i:note|tip|warning|summary|conclusion|example|(?:step|lesson) ?\d{1,3})"
 )
 _FIELD = regex(
     r"(?:회의|녹음|녹취|상담|통화|면담|구술|인터뷰|방송|작성|저장한)?(?:일시|일자|날짜|장소|제목|주제|시간)|회의명|파일명|안건"
     r"|(?:회의|녹음|녹취|면담|방송|작성)일|사건번호|길이|언어|참석|참석자|참석인원|참여자|대화자|작성자|기록자|속기사"
-    r"|date|time|title|subject|location|place|attendees|participants|speakers|duration|language|source|url|videoid|tags",
+    r"|date|time|title|subject|location|place|attendees|participants|speakers|duration|language|source|url|videoid|tags|episode",
     re.IGNORECASE,
 )
 _STATUS = regex(
@@ -122,6 +124,11 @@ def is_personal_name(word: str) -> bool:
 def is_likely_a_person(word: str) -> bool:
     """Return whether a word is a numbered speaker, a Korean personal name or a role such as 상담사."""
     return is_numbered_speaker(word) or is_personal_name(word) or _ROLE.fullmatch(word) is not None
+
+
+def resembles_a_person(word: str) -> bool:
+    """Return whether a word is capitalized, or has a surname or a syllable that is usual in names. Many nouns pass."""
+    return word.istitle() or is_personal_name(word) or (len(word) == 2 and bool(re.search(_GIVEN_NAME_SYLLABLE, word)))
 
 
 def could_be_name(words: str) -> bool:

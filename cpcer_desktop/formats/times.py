@@ -1,4 +1,4 @@
-"""Parse times in the notations that people and programs write."""
+"""Parse times in the notations that people and programs write, and format them as clock times."""
 
 import datetime
 import math
@@ -9,6 +9,8 @@ from cpcer_desktop.scoring.lazy_regex import regex
 
 CLOCK = r"\d{1,3}(?:[:：]\d{1,2}){1,3}(?:[.,]\d{1,9})?"
 """Matches 1:23, 00:01:23.456, or a time code whose fourth part counts frames."""
+NEGATIVE_TIME = regex(r"(?=[\d:.,]*+[-−]\d)[-−]?\d{1,3}(?::-?\d\d?){1,2}(?:[.,]-?\d{1,3})?")
+"""Matches a time that was shifted to before the recording's start. It counts as zero."""
 _NUMBER = r"\d{1,9}(?:\.\d{1,9})?"
 _UNITS = rf"(?=\d)(?:(\d{{1,3}}) ?(?:시간|h) ?)?(?:(\d{{1,4}}) ?(?:분|m) ?)?(?:({_NUMBER}) ?(?:초|sec|s))?"
 TIME = (
@@ -50,6 +52,8 @@ def parse_time(written: str, per_second: int = 1) -> float | None:
         written = written.replace(".", ":")
     if clock := _CLOCK.fullmatch(written, date.end() if (date := _DATE.match(written)) else 0):
         return _clock_seconds(clock[2], clock[1] or clock[3])
+    if NEGATIVE_TIME.fullmatch(written):
+        return 0.0
     if _GROUPED.fullmatch(written):
         written = written.replace(",", "")
     if _SPACED.fullmatch(written):
@@ -84,6 +88,12 @@ def parse_time_range(written: str, per_second: int = 1) -> tuple[float | None, f
         return start, None
     parts = _RANGE_SEPARATOR.split(written, maxsplit=1)
     return parse_time(parts[0], per_second), parse_time(parts[-1], per_second)
+
+
+def format_clock(seconds: float) -> str:
+    """Return a time as `hh:mm:ss.mmm`. A negative time is written as zero."""
+    minutes, milliseconds = divmod(max(round(seconds * 1000), 0), 60_000)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
 
 def _clock_seconds(clock: str, half_of_day: str | None) -> float:

@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+from cpcer_desktop.formats.times import format_clock
 from cpcer_desktop.reports.content import JsonData
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def subtitles(alignment: "WordAlignment", suffix: str) -> str:
     is_vtt = suffix.lower() == ".vtt"
     blocks = ["WEBVTT"] if is_vtt else []
     for number, cue in enumerate(cues_of(alignment), 1):
-        times = f"{time_stamp(cue.start)} --> {time_stamp(cue.end)}"
+        times = f"{format_clock(cue.start)} --> {format_clock(cue.end)}"
         if is_vtt:
             voice = f"<v {html.escape(cue.speaker, quote=False)}>" if cue.speaker else ""
             blocks.append(f"{times}\n{voice}{html.escape(cue.text, quote=False)}")
@@ -63,12 +64,6 @@ def subtitles(alignment: "WordAlignment", suffix: str) -> str:
             label = f"{cue.speaker}: " if cue.speaker else ""
             blocks.append(f"{number}\n{times.replace('.', ',')}\n{label}{cue.text}")
     return "".join(f"{block}\n\n" for block in blocks)
-
-
-def time_stamp(seconds: float) -> str:
-    """Return a time as HH:MM:SS.mmm."""
-    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
 
 def _split(words: Sequence["TimedWord"]) -> Iterator[Sequence["TimedWord"]]:

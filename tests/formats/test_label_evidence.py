@@ -99,6 +99,40 @@ def test_speakers_with_evidence(layout, lines, speakers):
     assert [speaker for speaker, _ in speech_by_speaker(layout(lines))] == speakers
 
 
+@LAYOUTS
+@pytest.mark.parametrize("opening", [["결론"], ["주의"], ["Step 1"], ["첫째", "둘째", "셋째"], ["핵심", "핵심"]])
+def test_a_monologue_that_opens_with_a_topic_has_no_speaker(layout, opening):
+    lines = [*(f"{topic}: 예산입니다" for topic in opening), *monologue()]
+    assert speech_by_speaker(layout(lines)) == [(None, " ".join(lines))]
+    assert "label_as_speech" in notices(layout(lines))
+
+
+@LAYOUTS
+@pytest.mark.parametrize(
+    ("lines", "is_doubted"),
+    [
+        (["리스트: 이렇게 씁니다", *monologue()], True),
+        (["리스트: 이렇게 씁니다", *monologue("튜플: 이렇게 씁니다")], True),
+        (["리스트: " + " ".join(SENTENCES * 5)], True),
+        (["결론: 예산 확정"], True),
+        (["가온: 네"], False),
+        (["가온: 하나", "누리: 둘"], False),
+        (["가람: 하나", *monologue("나래: 둘")], False),
+        (["Alice: 하나", *monologue("Bob: 둘")], False),
+        (["강사: 하나", *monologue()], False),
+    ],
+)
+def test_a_label_that_opens_the_text_and_may_be_speech_gets_a_notice(layout, lines, is_doubted):
+    assert turns(layout(lines))[0][0] == lines[0].partition(":")[0]
+    assert notices(layout(lines)) == ["sentence_label"] * is_doubted
+
+
+@LAYOUTS
+def test_colons_in_an_english_monologue(layout):
+    lines = ["We talk about lists.", "They are simple.", "Remember: they start at zero.", *["That is all."] * 5]
+    assert speech_by_speaker(layout(lines)) == [(None, " ".join(lines))]
+
+
 def test_a_credit_in_the_first_cue_does_not_make_later_colons_labels():
     lines = ["감수: 가람", *monologue("튜플: 하나", "튜플: 둘", gap=30)]
     assert speech_by_speaker(cues(lines)) == [(None, " ".join(lines))]
@@ -112,6 +146,10 @@ def test_the_notice_does_not_advise_deleting_a_lecture():
 TURNS_IN_LINES = [
     ("화자1: 하나 화자2: 둘 화자1: 셋", [("화자1", "하나"), ("화자2", "둘"), ("화자1", "셋")]),
     ("SPEAKER_00: One.SPEAKER_01: Two.", [("SPEAKER_00", "One."), ("SPEAKER_01", "Two.")]),
+    ("화자1: 하나화자2: 둘,화자1: 셋", [("화자1", "하나"), ("화자2", "둘,"), ("화자1", "셋")]),
+    ("Speaker #1: 하나 Speaker #2: 둘", [("Speaker #1", "하나"), ("Speaker #2", "둘")]),
+    ("―(사회자) 하나\n－（김가람） 둘", [("사회자", "하나"), ("김가람", "둘")]),
+    ("S00: 하나 //S01: 둘 //S02: 셋 // 넷", [("S00", "하나"), ("S01", "둘"), ("S02", "셋"), ("S00", "넷")]),
     ("S01: 하나 S02: 둘", [("S01", "하나"), ("S02", "둘")]),
     ("하나입니다\n-함께: (박수)\n둘", [(None, "하나입니다"), ("함께", "(박수)"), (None, "둘")]),
     ("[화자1] 하나 [화자2] 둘", [("화자1", "하나"), ("화자2", "둘")]),
@@ -139,6 +177,7 @@ def test_a_label_of_a_known_family_starts_a_turn_anywhere(layout, text, expected
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("대화자1: 하나\n그화자2: 둘", [("대화자1", "하나"), ("그화자2", "둘")]),
         ("Guest Speaker 1: 하나", [("Guest Speaker 1", "하나")]),
         ("화자1: 화자 2가 말한 대로 갤럭시 S24: 이거요", [("화자1", "화자 2가 말한 대로 갤럭시 S24: 이거요")]),
         (
@@ -147,6 +186,7 @@ def test_a_label_of_a_known_family_starts_a_turn_anywhere(layout, text, expected
         ),
         ("화자1: 값은 -(a+b) 입니다", [("화자1", "값은 -(a+b) 입니다")]),
         ("민수: 안건은\n- 예산\n- 인사", [("민수", "안건은 - 예산 - 인사")]),
+        ("- (사회자) 하나\n- (김가람) 둘", [("사회자", "하나"), ("김가람", "둘")]),
         ("- (작게) 네\n- (크게) 왜", [(None, "- (작게) 네 - (크게) 왜")]),
         ("-(사회자) 기온은\n-5도입니다", [("사회자", "기온은 -5도입니다")]),
     ],
@@ -161,7 +201,19 @@ def test_interjections_in_voiced_cues():
 
 
 @LAYOUTS
-@pytest.mark.parametrize("link", ["https://example.org/a?b=1", "www.example.org", "<http://example.org/위키>"])
+@pytest.mark.parametrize(
+    "link",
+    [
+        "https://example.org/a?b=1",
+        "www.example.org",
+        "<http://example.org/위키>",
+        "example.org/watch?v=1",
+        "- https://example.org",
+        "출처: https://example.org",
+        "https://예시.kr/가 http://localhost:8000",
+        "![그림](https://example.org/a.png)",
+    ],
+)
 def test_a_line_that_is_only_a_link(layout, link):
     if layout is timed_lines:
         text = f"{link}\n{timed_lines(['민수: 하나', '지영: 둘'])}"
@@ -184,6 +236,34 @@ def test_a_cue_that_repeats_its_own_speaker_or_time():
     assert omitted(text) == ["WEBVTT", "민수:", "[00:04] 민수:", "00:08", "(00:20)"]
 
 
+@pytest.mark.parametrize("repeat", ["{}", "({})", "{} 00:0{}", "{} [00:0{}]:", "00:0{1} {0}"])
+def test_cues_that_hold_only_their_speaker_and_time(repeat):
+    lines = [f"<v 민수>{repeat.format('민수', 0)}", "<v 민수>하나", f"<v 지영>{repeat.format('지영', 8)}", "<v 지영>둘"]
+    assert speech_by_speaker(cues(lines, header="WEBVTT\n\n")) == [("민수", "하나"), ("지영", "둘")]
+
+
+def test_one_cue_that_is_its_speakers_name_is_an_answer():
+    text = cues(["<v 민수>이름이 뭐예요", "<v 지영>지영"], header="WEBVTT\n\n")
+    assert speech_by_speaker(text)[1] == ("지영", "지영")
+
+
+def test_a_link_in_minutes_and_in_timed_text():
+    assert omitted(MINUTES + "https://example.org")[-1] == "https://example.org"
+    assert turns("[00:01] 하나\n[00:02] https://example.org") == [(None, 1, "하나")]
+
+
+def test_frames_with_one_start_are_one_caption():
+    frames = "".join(f"<SYNC Start=1000><P Class=KRCC><font color=#{shade * 6}>하나</font>\n" for shade in "123")
+    assert turns(f"<SAMI><BODY>\n{frames}</BODY></SAMI>") == [(None, 1, "하나")]
+
+
+@pytest.mark.parametrize(
+    "text", ["[-00:00:01] 하나\n[00:00:04] 둘", "[-00:00.500 --> 00:03.000] 하나\n[00:04.000 --> 00:05.000] 둘"]
+)
+def test_a_negative_time_in_typed_text(text):
+    assert turns(text) == [(None, 0, "하나"), (None, 4, "둘")]
+
+
 def test_fading_frames_are_one_caption_but_repeated_speech_is_not():
     frames = [f'<font color="#{shade * 6}">{SENTENCES[0]}</font>' for shade in "1234"]
     assert [(u.start, u.end) for u in read(cues(frames, 0.1)).transcript.utterances] == [(0, 0.4)]
@@ -204,6 +284,8 @@ def test_a_negative_time_is_the_start(time):
     "turn",
     [
         '<span class="t">12:0{0}</span> **{1}** {2}',
+        "**12:0{0}** **{1}** {2}",
+        '<Stamp t="1" />- [12:0{0}](#t=1) **{1}**: <ins>{2}</ins>',
         "<p><b>{1}</b> <small>12:0{0}</small><br>{2}</p>",
         "<!-- 검수\n끝 -->\n**{1}** <time>12:0{0}</time>: <mark>{2}</mark>",
         '<h3>{1} <a href="#t">12:0{0}</a></h3>\n{2}&nbsp;<sup>12:30</sup>',

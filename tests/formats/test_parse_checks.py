@@ -187,7 +187,7 @@ def test_a_last_turn_may_speak_of_such_things():
 
 
 @pytest.mark.parametrize(
-    ("keys", "count"), [('"author": "{name}"', 1), ('"author": "하나"', 0), ('"topic": "{name}"', 0)]
+    ("keys", "count"), [('"author": "@{name}"', 1), ('"author": "하나"', 0), ('"topic": "{name}"', 0)]
 )
 def test_speakers_under_a_key_that_is_not_read(keys, count):
     text = rows('{{"text": "{text}", ' + keys + "}}")

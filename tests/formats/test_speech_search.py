@@ -108,3 +108,21 @@ def test_json_in_a_code_fence_and_clips_beside_another_key():
 
 def test_azures_silence_is_an_empty_result():
     assert turns(dump({"RecognitionStatus": "NoMatch", "Offset": 0})) == []
+
+
+@pytest.mark.parametrize("key", ["발화자ID", "person", "by"])
+def test_speakers_under_an_unusual_key(key):
+    text = dump({"log": [{key: name, "start": start, "text": text} for name, start, text in TURNS]})
+    assert (turns(text), notices(text)) == (TURNS, [])
+
+
+@pytest.mark.parametrize(
+    "file", [{"turns": dict(enumerate(ITEMS))}, {"keywords": [{"text": "예산", "score": 1}], "turns": ITEMS}]
+)
+def test_numbered_turns_and_turns_beside_keywords(file):
+    assert turns(dump(file)) == TURNS
+
+
+def test_a_line_of_json_for_each_clip():
+    document = read('{"a/1.wav": "하나"}\n{"a/2.wav": "둘"}')
+    assert [(clip.id, clip.text) for clip in document.transcript.utterances] == [("1", "하나"), ("2", "둘")]

@@ -31,9 +31,11 @@ from cpcer_desktop.scoring.stopwords import ends_a_sentence
 CLIP_KEY = "clipid"
 _MAX_DEPTH = 20
 _SAMPLED_ITEMS = 50
-_TEXT_KEYS = ("displaytext", "word")
-_KEYS_OF_WHOLE_TEXT = ("text", "transcript", "transcription", "displaytext", "sentence", "utterance", "인식결과")
-_KEYS_OF_MESSAGES = ("errors", "warnings")
+_TEXT_KEYS = ("displaytext", "word", "recognized")
+_KEYS_OF_WHOLE_TEXT = (
+    *("text", "transcript", "transcription", "displaytext", "recognized", "sentence", "utterance", "인식결과"),
+)
+_KEYS_WITHOUT_SPEECH = ("errors", "warnings", "keywords", "entities", "tags", "topics")
 _KEYS_OF_OTHER_PROSE = ("summary", "description", "headline", "gist", "error", "요약", "설명")
 
 
@@ -108,9 +110,12 @@ def _walk(
     """Yield the objects at every path. The lists inside an item with a text only repeat its words, and are skipped."""
     if len(path) > _MAX_DEPTH:
         return
-    if isinstance(value, dict) and (clips := _mapped_clips(parsed, value)):
-        yield path, _Group(clips, owners, is_list=True)
+    mappings = value if isinstance(value, list) else [value]  # JSON Lines have an object for each clip.
+    if mappings and all(isinstance(mapping, dict) and _mapped_clips(parsed, mapping) for mapping in mappings):
+        yield path, _Group([clip for mapping in mappings for clip in _mapped_clips(parsed, mapping)], owners, True)
         return
+    if isinstance(value, dict) and all(key.removeprefix(MEMBER_PREFIX).isdecimal() for key in value):
+        value = [entry for key, entry in value.items() if key.isdecimal()]  # It is a list with its numbers as keys.
     is_list = isinstance(value, list)
     if is_list and path and normalize_key(path[-1]) in ("alternatives", "nbest"):
         value = value[:1]
@@ -121,7 +126,7 @@ def _walk(
         yield path, _Group(objects, owners, is_list)
     for entry in objects:
         nested = [
-            key for key, inner in entry.items() if isinstance(inner, dict | list) and key not in _KEYS_OF_MESSAGES
+            key for key, inner in entry.items() if isinstance(inner, dict | list) and key not in _KEYS_WITHOUT_SPEECH
         ]
         if nested and not (is_list and len(objects) > 1 and any(map(_is_text_member, entry.items()))):
             written = parsed.written_keys(entry)

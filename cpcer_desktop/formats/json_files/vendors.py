@@ -26,9 +26,12 @@ from cpcer_desktop.formats.json_files.json_parser import (
     letters_of,
     lookup,
     lookup_list,
+    normalize_key,
     scalar_text,
 )
 from cpcer_desktop.formats.research.id_lists import clip_ids
+from cpcer_desktop.formats.speaker_names import is_metadata_label, is_surely_a_person
+from cpcer_desktop.formats.tables.cells import header_role
 from cpcer_desktop.formats.text_encoding import compose_unicode
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.problems import MAX_FILE_BYTES, InputError, Notice, first_few
@@ -407,8 +410,30 @@ def find_responses(parsed: ParsedJson, options: ReadOptions) -> Iterator[JsonRes
         # A choice of columns selects JSON keys too. It may be meant for a table on the other side, so missing keys are
         # ignored.
         chosen: dict[str, Any] = {role: key for role, key in options.columns if not key or response.items.has(key)}
+        if response.layout.key == GENERIC_LAYOUT_KEY and (key := _unusual_speaker_key(response)):
+            chosen.setdefault("speaker", key)
         layout = replace(response.layout, **chosen) if chosen else response.layout
         yield response._replace(layout=layout, recording=recording, notice=notice or response.notice)
+
+
+def _unusual_speaker_key(response: JsonResponse) -> str | None:
+    """Return the key of the speakers where no usual key has them. Its name or its values show it, as in a table."""
+    items = response.items
+    if len(items.nodes) < 2 or not items.keys.isdisjoint(normalize_key(response.layout.speaker).split("|")):
+        return None
+    for key, first in items.nodes[0].items():
+        if isinstance(first, str | int) and not key.startswith(MEMBER_PREFIX) and header_role(key) == "speaker":
+            return key
+        if (
+            isinstance(first, str)
+            and header_role(key) in (None, "name")
+            and not is_metadata_label(key)
+            and is_surely_a_person(first)
+        ):
+            names = {str(item.get(key)) for item in items.nodes}
+            if 1 < len(names) < len(items.nodes) and all(map(is_surely_a_person, names)):
+                return key
+    return None
 
 
 def _unwrapped(file: JsonObject) -> JsonObject:

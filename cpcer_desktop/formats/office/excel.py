@@ -19,6 +19,7 @@ from cpcer_desktop.formats.sentence_sets import column_kind
 from cpcer_desktop.formats.tables.cells import FORM_FIELD, UNCALCULATED, header_role
 from cpcer_desktop.formats.tables.table_detection import SHEET_LINE
 from cpcer_desktop.formats.text_encoding import clean_text
+from cpcer_desktop.formats.times import format_clock
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.problems import MAX_UNPACKED_BYTES, Notice, first_few
 
@@ -179,9 +180,6 @@ def _displayed_text(cell: Any) -> str:
 
 
 def _format_duration(seconds: float, number_format: str) -> str:
-    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    clock = f"{minutes // 60:02}:{minutes % 60:02}"
+    clock = format_clock(abs(seconds)).removesuffix(".000")
     # Excel takes a typed 1:05 for an hour and five minutes. Written as it is shown, it reads as it was meant.
-    if not milliseconds and "s" not in number_format.lower():
-        return clock
-    return f"{clock}:{milliseconds / 1000:06.3f}".removesuffix(".000")
+    return "-" * (seconds < 0) + (clock if "s" in number_format.lower() else clock.removesuffix(":00"))

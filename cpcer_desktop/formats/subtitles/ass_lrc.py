@@ -7,7 +7,6 @@ from cpcer_desktop.formats.parse_context import HEADER, NOTE, Line, ParseContext
 from cpcer_desktop.formats.plain_text import report_label_as_speech
 from cpcer_desktop.formats.subtitles.cues import (
     INLINE_TIME,
-    NEGATIVE_TIME,
     REPEAT,
     Cue,
     InlineStamp,
@@ -65,10 +64,7 @@ def _ass_cue(context: ParseContext, line: Line, fields: list[str]) -> Cue:
     values = dict(zip(fields, line.split(",", len(fields) - 1), strict=False))
     if not values.keys() >= {"start", "end", "text"}:
         raise broken_line_error(line, ", ".join(fields))
-    start, end = (
-        0.0 if NEGATIVE_TIME.fullmatch(values[name].text) else parse_time(values[name].text)
-        for name in ("start", "end")
-    )
+    start, end = parse_time(values["start"].text), parse_time(values["end"].text)
     if start is None or end is None:
         raise broken_line_error(line, ", ".join(fields))
     text, voice = values["text"], values.get("name")

@@ -10,12 +10,12 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from cpcer_desktop.formats.parse_context import HEADER, MARKER, NOTE, Line, ParseContext
-from cpcer_desktop.formats.plain_text import report_label_problems, restore_lone_tags, without_links
+from cpcer_desktop.formats.plain_text import report_label_problems, report_lone_label, restore_lone_tags, without_links
 from cpcer_desktop.formats.source_positions import source_offset
 from cpcer_desktop.formats.speaker_labels import ParsedLine, parse_lines, speakers_of, split_at_inline_labels
 from cpcer_desktop.formats.speaker_names import is_numbered_speaker, is_surely_a_person
 from cpcer_desktop.formats.text_encoding import compose_unicode
-from cpcer_desktop.formats.times import CLOCK, RANGE_SEPARATOR, parse_time
+from cpcer_desktop.formats.times import CLOCK, NEGATIVE_TIME, RANGE_SEPARATOR, parse_time
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import InputError
@@ -65,8 +65,6 @@ def with_word_times(context: ParseContext, utterance: Utterance, stamps: Sequenc
     return utterance._replace(word_times=tuple(words))
 
 
-NEGATIVE_TIME = regex(r"(?=[\d:.,]*+-\d)-?\d{1,3}(?::-?\d\d?){1,2}[.,]-?\d{1,3}")
-"""Matches the time of a cue that was shifted to before the recording's start. It counts as zero."""
 _CUE_TIME = f"({CLOCK}|{NEGATIVE_TIME.pattern})"
 TIMING = regex(
     rf"{_CUE_TIME}\s*+(?:(?:-{{1,3}}|[–—]) ?>|→|(?<=\.\d{{3}}),)\s*+{_CUE_TIME}"
@@ -204,9 +202,8 @@ def split_cues(context: ParseContext, *, vtt: bool) -> list[Cue]:
 
 
 _VOICE = regex(r"<v(?:\.[^\s<>]*+)?\s([^<>]*+)>", re.IGNORECASE)
-_LINES_PER_DOUBTFUL_LABEL = 4
 _LINES_PER_CAPTION = 20
-_LEADING_TIME = regex(rf"[\[(]?({CLOCK})(?:{RANGE_SEPARATOR}{CLOCK})?(?:[\])]|$)")
+_LEADING_TIME = regex(rf"[\[(]?({CLOCK})(?:{RANGE_SEPARATOR}{CLOCK})?(?:[\])]:?|$)")
 _CREDIT = regex(
     r"자막|번역|싱크|제작|배포|블로그|\b(?:sub(?:title)?s?|sync(?:ed)?|caption(?:s|ed)|translat\w+)\b", re.IGNORECASE
 )
@@ -239,10 +236,16 @@ def merge_frames(context: ParseContext, cues: list[Cue]) -> list[Cue]:
 def add_cues(context: ParseContext, cues: list[Cue], *, marked_up: bool = True) -> None:
     """Add the cues' speech. The speaker is given by a voice tag or a label, or else is whoever spoke before."""
     runs = [
-        (number, voice, spoken)
+        (number, voice, lines)
         for number, cue in enumerate(cues)
         for voice, lines in (_split_voices(cue) if marked_up else [(cue.voice, cue.lines)])
-        if (spoken := spoken_lines(context, cue, voice, lines))
+    ]
+    # One cue that is only its speaker's name may answer a question, but several are labels.
+    names_are_labels = sum(line.text == voice.text for _, voice, lines in runs if voice for line in lines) > 1
+    runs = [
+        (number, voice, spoken)
+        for number, voice, lines in runs
+        if (spoken := spoken_lines(context, cues[number], voice, lines, names_are_labels=names_are_labels))
     ]
     if context.options.speakers:
         runs = [(number, voice, split_at_inline_labels(lines)) for number, voice, lines in runs]
@@ -266,14 +269,17 @@ def add_cues(context: ParseContext, cues: list[Cue], *, marked_up: bool = True) 
     report_label_problems(context, parsed_lines)
 
 
-def spoken_lines(context: ParseContext, cue: Cue, voice: Line | None, lines: list[Line]) -> list[Line]:
+def spoken_lines(
+    context: ParseContext, cue: Cue, voice: Line | None, lines: list[Line], *, names_are_labels: bool = False
+) -> list[Line]:
     """Return a cue's lines without what nobody says: links, a credit beside a link, and its own speaker or time."""
     if len(spoken := without_links(context, lines)) < len(lines) and any(_CREDIT.search(line.text) for line in spoken):
         context.omit(spoken, NOTE)
         return []
+    name = voice.text if voice and context.options.speakers else ""
     for index, line in enumerate(spoken):
         rest = line
-        while length := _repeated_field_length(rest.text, cue, voice if context.options.speakers else None):
+        while length := _repeated_field_length(rest.text, cue, name, is_label=names_are_labels):
             rest = rest.tail(length)
         if rest is not line:
             context.omit([line.part(0, len(line.text) - len(rest.text))], MARKER)
@@ -281,16 +287,26 @@ def spoken_lines(context: ParseContext, cue: Cue, voice: Line | None, lines: lis
     return [line for line in spoken if line.text]
 
 
-def _repeated_field_length(text: str, cue: Cue, voice: Line | None) -> int:
-    """Return the length of the cue's own time or speaker label at the start of its text, or 0."""
-    if (time := _LEADING_TIME.match(text)) and abs((parse_time(time[1]) or 0) - cue.start) <= 1:
+def _repeated_field_length(text: str, cue: Cue, name: str, *, is_label: bool) -> int:
+    """Return the length of the cue's own time or speaker label at the start of its text, or 0.
+
+    With `is_label`, the bare name is a label too.
+    """
+    if time := _own_time(text, cue):
         return time.end()
-    if not voice or not voice.text or voice.text not in text:
+    if not name or name not in text:
         return 0
-    if text == voice.text and (is_numbered_speaker(text) or text[-1].isdigit()):
+    if text == name and (is_label or is_numbered_speaker(text) or text[-1].isdigit()):
         return len(text)
-    labels = (f"{voice.text}:", f"{voice.text} :", f"{voice.text}：", f"[{voice.text}]:", f"[{voice.text}]")
+    if _own_time(rest := text.replace(name, "", 1).strip(), cue) and _LEADING_TIME.fullmatch(rest):
+        return len(text)
+    labels = (f"{name}:", f"{name} :", f"{name}：", f"[{name}]:", f"[{name}]", f"({name})")
     return next((len(label) for label in labels if text.startswith(label)), 0)
+
+
+def _own_time(text: str, cue: Cue) -> re.Match[str] | None:
+    time = _LEADING_TIME.match(text)
+    return time if time and abs((parse_time(time[1]) or 0) - cue.start) <= 1 else None
 
 
 def _parse_voiced_lines(context: ParseContext, voice: Line, lines: list[Line]) -> list[ParsedLine]:
@@ -338,13 +354,7 @@ def _parse_cue_lines(context: ParseContext, lines: list[Line]) -> list[ParsedLin
         return [
             ParsedLine(line, rejected_label=parsed.speaker) for line, parsed in zip(lines, parsed_lines, strict=True)
         ]
-    if not recurring and len(lines) >= _LINES_PER_DOUBTFUL_LABEL * len(counts):
-        first = next(parsed for parsed in parsed_lines if parsed.speaker)
-        message = Message(
-            "“{label}” labels only one subtitle, but was read as the speaker of those after it too.",
-            label=first.speaker,
-        )
-        context.add_notice("sentence_label", message, first.speech.number)
+    report_lone_label(context, parsed_lines)
     return parsed_lines
 
 

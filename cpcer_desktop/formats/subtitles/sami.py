@@ -6,6 +6,7 @@ from itertools import pairwise
 from cpcer_desktop.formats.parse_context import FOOTER, Line, ParseContext
 from cpcer_desktop.formats.speaker_labels import has_turns
 from cpcer_desktop.formats.subtitles.cues import (
+    REPEAT,
     Cue,
     add_cues,
     choose_language,
@@ -97,7 +98,10 @@ def _parse_tracks(context: ParseContext) -> Tracks:
             )
             if not cues or (cues[-1].start, cues[-1].voice) != (start, voice):
                 cues.append(Cue(time, start, None, [], voice, (time,)))
-            cues[-1].lines.extend(lines)
+            if tag == "P" and [line.text for line in lines] == [line.text for line in cues[-1].lines]:
+                context.omit(lines, REPEAT)  # It is a frame that lasts no time at all.
+            else:
+                cues[-1].lines.extend(lines)
     if not tracks:
         raise no_cues_error()
     if "" in tracks and len(tracks) > 1:

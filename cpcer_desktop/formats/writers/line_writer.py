@@ -13,7 +13,7 @@ from cpcer_desktop.formats.source_positions import source_offset
 from cpcer_desktop.formats.speaker_names import is_numbered_speaker
 from cpcer_desktop.formats.subtitles.cues import TAG
 from cpcer_desktop.formats.subtitles.srt_vtt import HIGHLIGHT
-from cpcer_desktop.formats.times import parse_time
+from cpcer_desktop.formats.times import format_clock, parse_time
 from cpcer_desktop.formats.writers.revisions import RevisedWord, Revision, SpeakerPart, revise
 from cpcer_desktop.formats.writers.splices import (
     TIME_TOKEN,
@@ -28,7 +28,6 @@ from cpcer_desktop.formats.writers.splices import (
     not_writable_error,
     split_time_range,
 )
-from cpcer_desktop.formats.writers.txt_writer import format_clock
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.transcript import Correction, Utterance, each_place, each_span, place_at, source_range
 
@@ -337,7 +336,9 @@ def insert_cues(text: str, document: Document, cues: Sequence[Utterance], escape
     """Return subtitle text with new cues inserted, renumbering an SRT. `document` is the parsed `text`."""
     utterances, splices, is_srt = document.recordings[0].utterances, [], document.format == "srt"
     for cue in cues:
-        times = " --> ".join(_cue_timestamp(time or 0, "," if is_srt else ".") for time in (cue.start, cue.end))
+        times = " --> ".join(
+            format_clock(time or 0).replace(".", "," if is_srt else ".") for time in (cue.start, cue.end)
+        )
         words = escape(f"{cue.speaker}: {cue.text}" if cue.speaker else cue.text, 0)
         block = "0\n" * is_srt + f"{times}\n{words}"
         if earlier := [utterance for utterance in utterances if (utterance.start or 0) < (cue.start or 0)]:
@@ -350,8 +351,3 @@ def insert_cues(text: str, document: Document, cues: Sequence[Utterance], escape
             splices.append(Splice(start, start, f"{block}\n\n"))
     text, numbers = apply_splices(text, splices), count(1)
     return _COUNTER.sub(lambda _: str(next(numbers)), text) if is_srt else text
-
-
-def _cue_timestamp(seconds: float, point: str) -> str:
-    whole, _, fraction = format_clock(seconds).partition(".")
-    return f"{whole}{point}{fraction:0<3}"

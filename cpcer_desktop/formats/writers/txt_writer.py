@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from cpcer_desktop.formats.registry import read_text
+from cpcer_desktop.formats.times import format_clock
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.scoring.transcript import Utterance
@@ -51,23 +52,14 @@ def _lines(utterances: list[Utterance], label: str | None) -> Iterator[str]:
 def _timestamp_prefix(utterance: Utterance) -> str:
     if utterance.start is None:
         return ""
-    return f"[{' - '.join(format_clock(time) for time in (utterance.start, utterance.end) if time is not None)}] "
-
-
-def format_clock(seconds: float) -> str:
-    """Return a time as `hh:mm:ss`, with milliseconds unless they are zero."""
-    minutes, milliseconds = divmod(_milliseconds(seconds), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}".removesuffix(".000")
-
-
-def _milliseconds(seconds: float) -> int:
-    return max(round(seconds * 1000), 0)
+    times = (format_clock(time).removesuffix(".000") for time in (utterance.start, utterance.end) if time is not None)
+    return f"[{' - '.join(times)}] "
 
 
 def _comparable_turns(utterances: Sequence[Utterance]) -> list[tuple[object, list[str]]]:
     """Return turns for comparison, merging neighbours with the same speaker and time as a reader does."""
     turns = groupby(
         (utterance for utterance in utterances if utterance.text),
-        key=lambda entry: (entry.speaker, None if entry.start is None else _milliseconds(entry.start)),
+        key=lambda entry: (entry.speaker, None if entry.start is None else format_clock(entry.start)),
     )
     return [(key, [word for utterance in turn for word in utterance.text.split()]) for key, turn in turns]
