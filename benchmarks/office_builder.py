@@ -189,9 +189,11 @@ def write_compound_file(path, tree):
 
     add("Root Entry", tree, free, kind=5)
     directory = store(b"".join(entries))
-    header = struct.pack(
-        "<8s16x5H10x8I", bytes.fromhex("d0cf11e0a1b11ae1"), 62, 3, 0xFFFE, 9, 6, 1, directory, 0, 4096, end, 0, end, 0
-    )
-    allocation = struct.pack(f"<{len(chain)}I", *chain).ljust(512, b"\xff")
-    path.write_bytes((header + bytes(4)).ljust(512, b"\xff") + allocation + b"".join(sectors))
+    # The first sector lists 128 sectors. The rest of that table follows the data.
+    tables = [0, *range(len(chain), len(chain) + (len(chain) - 2) // 127)]
+    chain += [0xFFFFFFFD] * (len(tables) - 1)
+    fields = 62, 3, 0xFFFE, 9, 6, len(tables), directory, 0, 4096, end, 0, end, 0, *tables
+    header = struct.pack(f"<8s16x5H10x{8 + len(tables)}I", bytes.fromhex("d0cf11e0a1b11ae1"), *fields)
+    allocation = struct.pack(f"<{len(chain)}I", *chain).ljust(512 * len(tables), b"\xff")
+    path.write_bytes(header.ljust(512, b"\xff") + allocation[:512] + b"".join(sectors) + allocation[512:])
     return path

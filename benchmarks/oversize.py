@@ -8,9 +8,12 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from multiprocessing import Process
 from pathlib import Path
 
 import openpyxl
+
+from benchmarks import office_builder
 
 SPEECH = "오늘 회의를 시작하겠습니다"
 
@@ -40,16 +43,28 @@ def write_xlsx(path: Path) -> None:
     workbook.save(path)
 
 
+def write_markdown(path: Path) -> None:
+    path.write_text("".join(f"**화자{number % 2}** {SPEECH}\n\n" for number in range(400_000)), "utf-8")
+
+
+def write_hwp(path: Path) -> None:
+    office_builder.write_hwp(path, [f"화자{number % 2}: {SPEECH}" for number in range(400_000)])
+
+
 def main() -> None:
     print("| Input | CPU | Memory |\n|---|---|---|")
     writers = {
         "1,100,000 short lines": write_lines,
         "DOCX, 400,000 turns": write_docx,
         "XLSX, 100,000 turns": write_xlsx,
+        "Markdown, 400,000 turns": write_markdown,
+        "HWP, 400,000 turns": write_hwp,
     }
     for name, write in writers.items():
         with tempfile.TemporaryDirectory() as folder:
-            write(path := Path(folder, "transcript"))
+            # A child starts with its parent's peak memory, so another process writes the file.
+            (writer := Process(target=write, args=(path := Path(folder, "transcript"),))).start()
+            writer.join()
             command = [sys.executable, "-m", "cpcer_desktop.cli", "score", path, path, "--lang", "en"]
             with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
                 message = process.stderr.read() if process.stderr else ""

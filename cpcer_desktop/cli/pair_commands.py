@@ -18,7 +18,7 @@ from cpcer_desktop.cli.output import (
     text_with_flag_hint,
     write_and_print,
 )
-from cpcer_desktop.formats import read_file
+from cpcer_desktop.formats import load_source, read_source
 from cpcer_desktop.formats.user_files import error_with_file_name
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.base import Project
@@ -32,6 +32,7 @@ from cpcer_desktop.reports import json_data
 from cpcer_desktop.reports.report import pair_report
 from cpcer_desktop.scoring.problems import InputError, Notice, Side
 from cpcer_desktop.scoring.scorer import Scorer
+from cpcer_desktop.scoring.settings import Settings
 
 if TYPE_CHECKING:
     from cpcer_desktop.project.inputs import Input, LoadedTestSet
@@ -154,7 +155,9 @@ def run_read(arguments: Namespace) -> int:
         read_options_from_arguments(arguments, "ref"), speakers=not rules.no_speakers, known_layouts=rules.layouts
     )
     try:
-        document = read_file(arguments.file, options)
+        # By default every character is a token, so a file with too many is refused before it is read.
+        source = load_source(arguments.file, options, counts_characters=rules.settings == Settings())
+        document = read_source(source, options)
         sides = (Scorer().prepare("ref", recording, rules.settings) for recording in document.recordings)
         notices = list(dict.fromkeys(replace(notice, side=None) for side in sides for notice in side.notices))
     except InputError as error:

@@ -20,7 +20,7 @@ from cpcer_desktop.formats.document import (
 )
 from cpcer_desktop.formats.json_files.json_parser import is_json
 from cpcer_desktop.formats.json_files.vendors import inline_side_texts
-from cpcer_desktop.formats.registry import read_source, read_text
+from cpcer_desktop.formats.registry import read_source, read_text, size_check_for
 from cpcer_desktop.formats.signatures import xml_root_name
 from cpcer_desktop.formats.size_limit import SizeCheck
 from cpcer_desktop.formats.text_encoding import clean_text, decode, exact_codec, first_broken_byte, not_text_error
@@ -85,10 +85,16 @@ def load_source(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS, *, cou
 
     With `counts_characters`, a file with too many characters of speech is refused too, although its words would fit.
     """
+    size_check = size_check_for(options, counts_characters=counts_characters)
+    source = _load(path if isinstance(path, Path) else Path(path), options, size_check)
+    if counts_characters:  # `read_source` counts the words.
+        size_check.check_text(source.text)
+    return source
+
+
+def _load(path: Path, options: ReadOptions, size_check: SizeCheck) -> Source:
     import hashlib
 
-    path = path if isinstance(path, Path) else Path(path)
-    size_check = SizeCheck(partial(read_text, options=options), counts_characters)
     data = _read_bytes(path, partial(_refuse_oversize_file, options.encoding, size_check))
     folder, sha256 = path.absolute().parent, hashlib.sha256(data).hexdigest()
     if data.startswith(_DOCUMENT_SIGNATURES):
@@ -119,7 +125,7 @@ def _extract_document(data: bytes, size_check: SizeCheck) -> Source:
     if data.startswith(_PDF_SIGNATURE):
         from cpcer_desktop.formats.pdf.pdf_text import extract_pdf_text
 
-        return extract_pdf_text(data)
+        return extract_pdf_text(data, size_check)
     from cpcer_desktop.formats.office import containers
 
     return containers.extract_office_text(data, size_check)

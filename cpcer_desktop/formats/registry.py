@@ -141,7 +141,16 @@ _GENERAL_FORMATS = ("txt", "prose", "headed", "markdown", "table", "kaldi", "trn
 
 def read_source(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> Document:
     """Parse a source with the reader that fits it, and run the parse checks on the result."""
-    SizeCheck(partial(read_text, options=options)).check_text(source.text)
+    size_check_for(options).check_text(source.text)
+    return _parse(source, options)
+
+
+def size_check_for(options: ReadOptions, *, counts_characters: bool = False) -> SizeCheck:
+    """Return the check of the token limit for input that is read with these options."""
+    return SizeCheck(lambda text: _parse(Source(text), options), counts_characters)
+
+
+def _parse(source: Source, options: ReadOptions) -> Document:
     text = clean_text(source.text)
     context = ParseContext(source if text == source.text else replace(source, text=text), options)
     _check_options(options)
@@ -186,9 +195,9 @@ def _best_known_layout(context: ParseContext) -> str | None:
 
 def _read_with_known_layout(source: Source, options: ReadOptions, template: str) -> Document:
     """Read by a client's template, unless a built-in reader does better, since a delivery can mix layouts."""
-    by_template = read_source(source, replace(options, layout=template))
+    by_template = _parse(source, replace(options, layout=template))
     try:
-        by_reader = read_source(source, options)
+        by_reader = _parse(source, options)
     except InputError:
         return by_template
     has_more_names = bool(by_reader.recordings[0].speakers) and not by_template.recordings[0].speakers

@@ -1,9 +1,14 @@
 import json
+import random
 
 import pytest
 
-from benchmarks.office_builder import write_docx, write_hwpx, write_xlsx
+from benchmarks.office_builder import write_docx, write_hwp, write_hwpx, write_xlsx
+from benchmarks.pdf_builder import paged, write_pdf
+from cpcer_desktop.cli import main
 from cpcer_desktop.formats import ReadOptions, Source, encode_like_source, load_source, size_limit
+from cpcer_desktop.formats.office import hwp
+from cpcer_desktop.formats.pdf import page_words
 from cpcer_desktop.formats.user_files import read_rows
 from cpcer_desktop.scoring.problems import InputError
 from tests.formats.helpers import notices, refusal, turns
@@ -89,7 +94,12 @@ def low_limit(monkeypatch):
 @pytest.mark.parametrize("codec", ["utf-8", "cp949", "utf-16"])
 @pytest.mark.parametrize(
     "turn",
-    ["갑: 오늘 회의를 시작합니다\r\n", "오늘 회의를 시작합니다 ", "1\n00:00:01,000 --> 00:00:02,000\n네 그럼 시작\n\n"],
+    [
+        "갑: 오늘 회의를 시작합니다\r\n",
+        "오늘 회의를 시작합니다 ",
+        "**갑** 오늘 회의를 시작합니다\n\n",
+        "1\n00:00:01,000 --> 00:00:02,000\n네 그럼 시작\n\n",
+    ],
 )
 def test_a_text_far_over_the_limit_is_refused_unread(tmp_path, turn, codec):
     with pytest.raises(InputError) as caught:
@@ -202,3 +212,47 @@ def test_characters_are_counted_only_on_request(tmp_path):
     assert load_source(path).text
     with pytest.raises(InputError, match="more than 50,000 tokens"):
         load_source(path, counts_characters=True)
+
+
+@pytest.mark.usefixtures("low_limit")
+def test_cpcer_read_counts_characters_unless_it_is_to_score_words(tmp_path, capsys):
+    path = saved(tmp_path, "갑: 오늘 회의를 시작합니다\n".encode() * 6000)
+    assert main(["read", str(path), "--lang", "en"]) != 0
+    assert "more than 50,000 tokens" in capsys.readouterr().err
+    assert main(["read", str(path), "--unit", "word"]) == 0
+
+
+@pytest.mark.usefixtures("low_limit")
+@pytest.mark.parametrize("seed", range(12))
+def test_uneven_text_just_within_the_limit_is_not_refused(tmp_path, seed):
+    passages = ["갑: 하나둘셋넷다섯여섯일곱여덟아홉열하나둘셋\n" * 95] * 17
+    passages += [("갑: 하나둘셋넷다섯여섯" + "." * 11 + "\n") * 95] * 20
+    random.Random(seed).shuffle(passages)
+    text = "".join(passages)
+    assert load_source(saved(tmp_path, text.encode("utf-16")), counts_characters=True).text == text
+
+
+@pytest.mark.usefixtures("low_limit")
+def test_uneven_text_is_read_only_up_to_the_limit():
+    # The reader would refuse the broken time at the end, if it got there.
+    cues = "00:00:01,000 --> 00:00:02,000\n{}\n\n".format
+    assert refusal(cues("네 " * 50) * 1500 + cues("…" * 99) * 1500 + "00:0x:01 --> 2\n").code == "too_many_tokens"
+
+
+@pytest.mark.parametrize(
+    ("write", "module", "extractor", "count"),
+    [
+        (write_hwp, hwp, "_paragraph_parts", 2000),
+        (lambda path, lines: write_pdf(path, paged(lines)), page_words, "_read_page", 50),
+    ],
+    ids=["hwp", "pdf"],
+)
+def test_extraction_stops_soon_after_the_limit(tmp_path, monkeypatch, write, module, extractor, count):
+    monkeypatch.setattr(size_limit, "MAX_TOKENS", 2000)
+    monkeypatch.setattr(size_limit, "_SAMPLE_SIZE", 1000)
+    calls, extract = [], getattr(module, extractor)
+    monkeypatch.setattr(module, extractor, lambda *arguments: calls.append(1) or extract(*arguments))
+    lines = [f"화자{number % 2}: {chr(0xAC00 + number % 53)} 회의를 지금 시작합니다." for number in range(2000)]
+    assert refusal(write(tmp_path / "a", lines)).code == "too_many_tokens"
+    assert len(calls) < count / 2
+    assert len(turns(write(tmp_path / "b", lines[:500]))) == 500

@@ -135,6 +135,13 @@ def blocks_text(blocks: Iterable[Block]) -> str:
     return "\n".join(block if isinstance(block, str) else f"\n{table_text(block)}\n" for block in blocks)
 
 
+def block_length(block: Block) -> int:
+    """Return about how many characters a paragraph or a table has as text."""
+    return (
+        len(block) + 1 if isinstance(block, str) else sum(len(cell) + 1 for row in block.rows for cell in row.values())
+    )
+
+
 def table_text(table: DocumentTable) -> str:
     """Return a table as tab-separated text, or as plain lines if it has only one column."""
     rows = [{column: clean_text(cell).strip() for column, cell in row.items() if cell.strip()} for row in table.rows]

@@ -9,7 +9,6 @@ from zipfile import ZipFile
 
 from cpcer_desktop.formats.document import Source
 from cpcer_desktop.formats.office import blocks, hwp, office_xml
-from cpcer_desktop.formats.office.hwp import read_sections
 from cpcer_desktop.formats.size_limit import SizeCheck
 from cpcer_desktop.formats.xml_tree import parse_element_tree
 from cpcer_desktop.i18n import Message
@@ -32,7 +31,7 @@ _HWP_TRACKS_CHANGES = 1 << 14
 def extract_office_text(data: bytes, size_check: SizeCheck) -> Source:
     """Return the text of a Word, 한글 or Excel file. Raises `InputError` if it cannot be read."""
     try:
-        source = _from_zip(data, size_check) if data.startswith(b"PK") else _from_compound_file(data)
+        source = _from_zip(data, size_check) if data.startswith(b"PK") else _from_compound_file(data, size_check)
     except InputError:
         raise
     except Exception as error:  # On broken input the libraries raise anything from KeyError to zlib.error.
@@ -106,7 +105,7 @@ def _from_hwpx(archive: ZipFile) -> Source:
     return office_xml.read_hancom_body("hwpx", body)
 
 
-def _from_compound_file(data: bytes) -> Source:
+def _from_compound_file(data: bytes, size_check: SizeCheck) -> Source:
     from olefile import OleFileIO  # type: ignore[import-untyped, unused-ignore]
 
     with OleFileIO(BytesIO(data)) as file:
@@ -121,7 +120,7 @@ def _from_compound_file(data: bytes) -> Source:
         flags = int.from_bytes(file.openstream("FileHeader").read()[_HWP_FLAGS], "little")
         if flags & _HWP_PROTECTED:
             raise blocks.protected_document_error()
-        source = hwp.read_hwp(list(read_sections(file, flags)))
+        source = hwp.read_hwp(file, flags, size_check)
     message = Message(
         "This document tracks changes, so deleted text may have been read. Accept the changes and save it."
     )

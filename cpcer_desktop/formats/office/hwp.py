@@ -4,7 +4,8 @@ import re
 import struct
 import zlib
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import tee
 from typing import Any, NamedTuple
 
 from cpcer_desktop.formats.document import Source
@@ -18,6 +19,7 @@ from cpcer_desktop.formats.office.blocks import (
     blocks_text,
 )
 from cpcer_desktop.formats.parse_context import PAGE_HEADER
+from cpcer_desktop.formats.size_limit import SizeCheck
 from cpcer_desktop.scoring.problems import MAX_UNPACKED_BYTES
 
 _COMPRESSED, _FOR_DISTRIBUTION = 1, 1 << 2
@@ -34,7 +36,7 @@ class HwpRecord(NamedTuple):
     children: list["HwpRecord"]
 
 
-def read_sections(file: Any, flags: int) -> Iterator[list[HwpRecord]]:
+def _read_sections(file: Any, flags: int) -> Iterator[Iterator[HwpRecord]]:
     """Yield the records of each section of an open compound file.
 
     A document that is locked for distribution (배포용) keeps its body in another folder.
@@ -89,8 +91,8 @@ def _c_random(state: int) -> Iterator[int]:
         yield state >> 16 & 0x7FFF
 
 
-def _parse_records(data: bytes) -> list[HwpRecord]:
-    """Parse records into a tree, each under the last record of a lower level. Zeros may pad the end."""
+def _parse_records(data: bytes) -> Iterator[HwpRecord]:
+    """Yield the top records as trees, with each other record under the last of a lower level. Zeros may pad the end."""
     levels: list[list[HwpRecord]] = [[]]
     position = 0
     while position + 4 <= len(data) and (header := struct.unpack_from("<I", data, position)[0]):
@@ -103,9 +105,11 @@ def _parse_records(data: bytes) -> list[HwpRecord]:
             raise blocks.damaged_document_error()
         record = HwpRecord(tag, data[position : position + size], [])
         position += size
+        if not level and levels[0]:
+            yield levels[0].pop()
         levels[level].append(record)
         levels[level + 1 :] = [record.children]
-    return levels[0]
+    yield from levels[0]
 
 
 _OMITTED_CONTROLS = {
@@ -127,10 +131,12 @@ _EXTENDED_CONTROLS = "\x01\x02\x03\x0b\x0c\x0e\x0f\x10\x11\x12\x15\x16\x17"
 _RUBY, _OVERLAPPING = b"tdut", b"tcps"  # 덧말 and 글자 겹치기, whose text is in their controls
 
 
-def read_hwp(sections: list[list[HwpRecord]]) -> Source:
-    """Return the text of an HWP file from the records of its sections."""
-    body = (block for records in sections for block in _blocks(records))
-    return blocks.document_source("hwp", body, (part for records in sections for part in _omitted_parts(records)))
+def read_hwp(file: Any, flags: int, size_check: SizeCheck) -> Source:
+    """Return the text of an HWP file, which is an open compound file with these flags in its header."""
+    sections = [tee(records) for records in _read_sections(file, flags)]
+    unread = (block for records, _ in sections for block in _blocks(records))
+    body = size_check.collect(unread, blocks.block_length, blocks_text)
+    return blocks.document_source("hwp", body, (part for _, records in sections for part in _omitted_parts(records)))
 
 
 def _control_id(record: HwpRecord) -> bytes:
@@ -138,7 +144,7 @@ def _control_id(record: HwpRecord) -> bytes:
     return record.payload[3::-1] if record.tag == _CTRL_HEADER else b""
 
 
-def _omitted_parts(records: list[HwpRecord]) -> Iterator[OmittedPart]:
+def _omitted_parts(records: Iterable[HwpRecord]) -> Iterator[OmittedPart]:
     after_memo_list = False
     for record in records:
         after_memo_list |= record.tag == _MEMO_LIST
@@ -156,7 +162,7 @@ def _omitted_parts(records: list[HwpRecord]) -> Iterator[OmittedPart]:
         yield from _omitted_parts(record.children)
 
 
-def _blocks(records: list[HwpRecord]) -> Iterator[Block]:
+def _blocks(records: Iterable[HwpRecord]) -> Iterator[Block]:
     for record in records:
         if record.tag == _MEMO_LIST:  # reviewers' memos follow the body
             return

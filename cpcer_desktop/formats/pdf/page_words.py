@@ -6,7 +6,7 @@ import re
 import sys
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
@@ -56,12 +56,12 @@ class PdfPage(NamedTuple):
     """The numbers in smaller type than the text before them, such as footnote numbers."""
 
 
-def read_pages(data: bytes) -> list[PdfPage]:
-    """Return the pages of a PDF. Raises `InputError` if it is protected or damaged."""
+def read_pages(data: bytes) -> Generator[PdfPage, None, None]:
+    """Yield a PDF's pages, holding a lock until the generator is closed. Raises `InputError` if it cannot be read."""
     with _PDFIUM_LOCK:
         try:
             with closing(pypdfium2.PdfDocument(data)) as document:
-                return [_read_page(document, index) for index in range(len(document))]
+                yield from (_read_page(document, index) for index in range(len(document)))
         except pypdfium2.PdfiumError as error:
             is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
             raise (blocks.protected_document_error() if is_locked else blocks.damaged_document_error()) from error

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from itertools import pairwise
 from statistics import median
 
@@ -21,6 +22,7 @@ from cpcer_desktop.formats.pdf.page_layout import (
     usual_line_distance,
 )
 from cpcer_desktop.formats.pdf.page_words import PdfPage, read_pages
+from cpcer_desktop.formats.size_limit import SizeCheck
 from cpcer_desktop.formats.speaker_labels import has_speaker_label
 from cpcer_desktop.formats.text_encoding import clean_text
 from cpcer_desktop.i18n import Message
@@ -196,9 +198,18 @@ _MAX_CAPTION_LINES = 3
 _FOOTNOTE_NUMBER = re.compile(r"(\d{1,3}|[ivx]{1,4})(?![\d:a-z])")
 
 
-def extract_pdf_text(data: bytes) -> Source:
+def extract_pdf_text(data: bytes, size_check: SizeCheck) -> Source:
     """Return a PDF's text without its headers, footers and watermarks, and with notices of what may be wrong."""
-    pages = read_pages(data)
+    with closing(read_pages(data)) as unread:
+        pages = size_check.collect(
+            unread, lambda page: sum(len(word.text) + 1 for word in page.words), lambda read: _pages_source(read).text
+        )
+    source = _pages_source(pages)
+    _refuse_unreadable(source.text, pages)
+    return source
+
+
+def _pages_source(pages: list[PdfPage]) -> Source:
     all_rows = [group_into_lines(page.words) for page in pages]
     omitted: list[Omission] = []
     trimmed: list[PdfPage] = []
@@ -211,7 +222,6 @@ def extract_pdf_text(data: bytes) -> Source:
         trimmed.append(page._replace(words=[word for word in page.words if word in body]))
     bodies = list(zip(trimmed, reading_order(trimmed), strict=True))
     paragraphs = ParagraphJoiner(bodies)
-    _refuse_unreadable(paragraphs.text, pages)
     notices = tuple(_notices(paragraphs, bodies))
     return Source(paragraphs.text, container="pdf", notices=notices, omitted=tuple(dict.fromkeys(omitted)))
 
