@@ -34,7 +34,9 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         return _decode_as(data, encoding)
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "cp949", "utf_16"], threshold=100).best()
+    # With no sample to judge, the first encoding that decodes is taken. Judging is slow, and takes “좋다.” for CP949.
+    codecs_tried = ["utf_8", "cp949", "utf_16"]
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=codecs_tried, preemptive_behaviour=False).best()
     if match is None:
         raise _undecodable_error(data)
     return str(match), match.encoding

@@ -53,7 +53,11 @@ def test_pasted_text_is_saved_as_utf8():
 
 
 @pytest.mark.parametrize(
-    ("text", "codec"), [("API를 REST로 호출해요", "cp949"), ("네.", "cp949"), ("네.", "utf-8-sig"), ("네.", "utf-16")]
+    ("text", "codec"),
+    [
+        *[("API를 REST로 호출해요", "cp949"), ("네.", "cp949"), ("네.", "utf-8-sig"), ("네.", "utf-16")],
+        *[("좋다.", "utf-8"), ("마라.", "utf-8"), ("± this ½ year.", "utf-8")],  # These are valid CP949 too.
+    ],
 )
 def test_short_texts_are_decoded(tmp_path, text, codec):
     assert load_source(saved(tmp_path, text.encode(codec))).text == text
