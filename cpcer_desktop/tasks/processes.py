@@ -13,6 +13,7 @@ from functools import cache
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from multiprocessing.context import get_spawning_popen
+from pathlib import Path
 from typing import Any, Literal, cast
 
 from cpcer_desktop.i18n import Message, current_language, set_language
@@ -56,10 +57,12 @@ class ChildProcess:
     """A child process that runs one call at a time. One that cannot be started behaves as one that has died."""
 
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
+        forks = _can_fork()
+        context = multiprocessing.get_context("fork") if forks else multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(_InheritedConnection(theirs),), daemon=True)
-        with suppress(OSError), _interrupts_held():
+        their_end = theirs if forks else _InheritedConnection(theirs)
+        self._process = context.Process(target=_serve, args=(their_end,), daemon=True)
+        with suppress(OSError), _interrupts_held(forks):
             self._process.start()
         theirs.close()
         self._has_started = self._process.pid is not None
@@ -96,13 +99,25 @@ class ChildProcess:
         self.connection.close()
 
 
+def _can_fork() -> bool:
+    """Return whether a child can start as a copy of this process, which saves it from loading the program again.
+
+    A copy has only the calling thread, and would share Qt's connections, so only the command line on Linux qualifies.
+    """
+    if sys.platform == "linux" and "PySide6" not in sys.modules:
+        with suppress(OSError):
+            return len(list(Path("/proc/self/task").iterdir())) == 1
+    return False
+
+
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def _interrupts_held(forks: bool) -> Iterator[None]:
     """Block Ctrl+C while a child starts, so that it cannot strike before the child begins to ignore it."""
     if sys.platform == "win32":
         yield
         return
-    resource_tracker.ensure_running()  # Starting it lets the signal through again.
+    if not forks:
+        resource_tracker.ensure_running()  # Spawning starts it, which would let the signal through again.
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
