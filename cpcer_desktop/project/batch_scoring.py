@@ -185,7 +185,7 @@ def _score_in_bundles(
         ):
             if not isinstance(result, InputError):
                 yield from (
-                    (i, FileResult(jobs[i], **fields)) for i, fields in zip(running[position], result, strict=True)
+                    (i, _result_of(jobs[i], fields)) for i, fields in zip(running[position], result, strict=True)
                 )
             elif len(running[position]) > 1:
                 bundles += [[index] for index in running[position]]
@@ -225,6 +225,19 @@ def _score_bundle(detail: DetailLevel, jobs: list[ScoringJob]) -> list[dict[str,
     inspections = [Inspector().score(job, sides) for job, sides in zip(jobs, reads, strict=True)]
     file_results = [inspection.to_result(detail) for inspection in inspections]
     return [{name: value for name, value in vars(file_result).items() if name != "job"} for file_result in file_results]
+
+
+def _result_of(job: ScoringJob, fields: dict[str, Any]) -> FileResult:
+    """Return a job's result from a worker's fields. It shares the job's paths, since thousands of copies add up."""
+    paths = {side.path: side.path for side in job.sides if side.path}
+    files = tuple(
+        watch._replace(
+            origin=watch.origin._replace(path=paths.get(watch.origin.path, watch.origin.path)),
+            stamps=tuple((paths.get(path, path), stamp) for path, stamp in watch.stamps),
+        )
+        for watch in fields["files"]
+    )
+    return FileResult(job, **fields | {"files": files})
 
 
 def _check_unchanged(file_result: FileResult, hashes: tuple[str | None, str | None]) -> None:

@@ -4,7 +4,6 @@ import os
 import stat
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -37,12 +36,13 @@ class Input:
     column: str | None = None
     is_given: bool = field(default=False, compare=False)
     source: Source | None = field(default=None, compare=False, repr=False)
+    key: str = field(init=False, compare=False, repr=False)
 
-    @cached_property
-    def key(self) -> str:
-        return name_key(self.name)
+    def __post_init__(self) -> None:
+        # A cached property would give each of thousands of inputs a dictionary of its own.
+        object.__setattr__(self, "key", name_key(self.name))
 
-    @cached_property
+    @property
     def is_missing_transcript(self) -> bool:
         """Return whether this is an audio file that stands in a delivery for its undelivered transcript."""
         return not self.is_given and is_audio(self.path)
@@ -151,10 +151,11 @@ def _walk(folder: Path, ancestors: frozenset[Path] = frozenset()) -> Iterator[Pa
     for entry in entries:
         if _is_hidden_or_system(entry):
             continue
+        path = folder / entry.name
         if entry.is_dir():
-            yield from _walk(Path(entry), ancestors | {real})
-        elif (entry.is_file() or entry.is_symlink()) and not is_audio(Path(entry)):
-            yield Path(entry)
+            yield from _walk(path, ancestors | {real})
+        elif (entry.is_file() or entry.is_symlink()) and not is_audio(path):
+            yield path
 
 
 def _is_hidden_or_system(entry: os.DirEntry[str]) -> bool:
