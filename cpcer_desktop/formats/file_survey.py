@@ -67,6 +67,7 @@ def _is_generated_workbook(path: Path) -> bool:
 _HEAD_BYTES, _HEADER_BYTES = 16_384, 2_048
 _NIST_LINE = regex(r"(?a)[\n\r] *+\S++[ \t]++\S++[ \t]++(?:\S++[ \t]++)?\d[\d.,]*+[ \t]++\d[\d.,]*+\s")
 _CELL_END = regex(r'(?a)[\w ()"]{0,20}+[,;\t|\r\n]|[\x80-\xff]{1,12}+ ?(?:id|no)?"?[,;\t|\r\n]')
+_SEPARATOR = regex(r"[,;\t|]")
 _MEMBER_VALUE = regex(rf'"\s*+:\s*+({JSON_STRING}|\d++(?=\s*[,}}]))')
 _RECORDING_KEYS = JsonLayout.recording.split("|")
 _NESTED_RECORDINGS = ('"document"', '"gs://', '"textpath"')
@@ -155,15 +156,11 @@ def _key_spellings(key: str) -> tuple[str, ...]:
 def _has_header(lower: str, words: tuple[str, ...]) -> bool:
     """Return whether one of the words occurs in a short cell near the top, as opposed to in speech."""
     top = lower[:_HEADER_BYTES]
-    return any(
-        top.startswith(("ÿþ", "þÿ")) or _is_in_short_cell(top, *word.span())
-        for word in _encoded_words_pattern(words).finditer(top)
-    )
-
-
-def _is_in_short_cell(top: str, start: int, end: int) -> bool:
-    line = top[top.rfind("\n", 0, start) + 1 :].partition("\n")[0]
-    return any(separator in line for separator in ",;\t|") and _CELL_END.match(top, end) is not None
+    pattern = _encoded_words_pattern(words)
+    if top.startswith(("ÿþ", "þÿ")):
+        return pattern.search(top) is not None
+    rows = "\n".join([line if _SEPARATOR.search(line) else "" for line in top.split("\n")])
+    return any(_CELL_END.match(rows, word.end()) for word in pattern.finditer(rows))
 
 
 def _sole_recording_id(path: Path, head: str, lower: str, spellings: tuple[str, ...]) -> str | None:

@@ -50,7 +50,7 @@ _FIRST_WORDS = [
     for full_name in ("", f"{FULL_NAME}|")
 ]
 _CAPITAL = regex(r"[A-Z][A-Za-z]++ [A-Z]")
-_BETWEEN_WORDS = regex(r"[^\w'’]+")
+_LAST_WORDS = regex(r"([\w'’]++)[^\w'’]++([\w'’]*+)")  # of a reversed line
 _SYMBOLS_AROUND_NAME = regex(r"^\W+|[^\w.?!…]+$")
 _MORE_THAN_A_NAME = regex(
     r"[|\t=]|\d[:：]\d\d|\d{4}[-./년] ?\d|^\W*\d+\.\d+\s|[\]>] ?\S|^[\"'{<].*[\"'>]$|\w,\w|\( ?\d"
@@ -139,10 +139,9 @@ def _are_labels(names: list[str], style: tuple[str, str], sample: SpeechSample, 
 def _find_names_on_separate_lines(sample: SpeechSample) -> PatternHit | None:
     """Find names that stand alone on a line, above or below longer lines."""
     short = {index: _SYMBOLS_AROUND_NAME.sub("", line) for index, line in enumerate(sample.lines) if len(line) <= 40}
-    counts = Counter(short.values())
     names = {
         name
-        for name, count in counts.items()
+        for name, count in Counter(short.values()).items()
         if name[-1:].isalnum()
         and (count > 1 or is_numbered_speaker(name))
         and not name.isdecimal()
@@ -176,14 +175,13 @@ def _find_alternating_headings(sample: SpeechSample) -> PatternHit | None:
 
 def _find_undelimited_names(sample: SpeechSample) -> PatternHit | None:
     """Find names before or after the speech that only a space or a comma separates from it."""
-    openings = (_first_words(sample, pattern) for pattern in _FIRST_WORDS[: 2 if _CAPITAL.search(sample.text) else 1])
-    backwards = ((index, line[-40:][::-1]) for index, line in enumerate(sample.lines) if line[-1:].isalnum())
-    endings = ((index, _BETWEEN_WORDS.split(line, 2)) for index, line in backwards)
-    lasts = [_EdgeWord(index, words[0][::-1], words[1][::-1]) for index, words in endings if len(words) > 1]
-    for edges, needs_people in (*((firsts, sample.is_sentence_list) for firsts in openings), (lasts, True)):
-        counts = Counter([edge.word for edge in edges])
-        if sum([count for word, count in counts.items() if count > 1 or word[-1].isascii()]) * 4 < len(sample.lines):
-            continue  # Too few to take turns, which is the usual case and quickly seen.
+    openings = [_first_words(sample, pattern) for pattern in _FIRST_WORDS[: 2 if _CAPITAL.search(sample.text) else 1]]
+    for edges, needs_people in (
+        *((firsts, sample.is_sentence_list) for firsts in openings),
+        (_last_words(sample), True),
+    ):
+        if not edges:
+            continue
         # A word with always the same neighbour is part of a stock phrase, unless it is a surname before a title.
         neighbours = Counter(word for word, _ in {edge[1:] for edge in edges})
         edges = [
@@ -196,12 +194,31 @@ def _find_undelimited_names(sample: SpeechSample) -> PatternHit | None:
     return None
 
 
+def _could_take_turns(words: list[str], sample: SpeechSample) -> bool:
+    """Return whether enough of these words recur to be names. Usually they do not, which is quickly seen."""
+    recurring = [count for word, count in Counter(words).items() if count > 1 or word[-1].isascii()]
+    return sum(recurring) * 4 >= len(sample.lines)
+
+
 def _first_words(sample: SpeechSample, pattern: re.Pattern[str]) -> list[_EdgeWord]:
-    return [
+    """Return the words that open the lines, if they could be names that take turns."""
+    matches = list(map(pattern.match, sample.lines))
+    if not _could_take_turns([match[1] for match in matches if match], sample):
+        return []
+    edges = [
         _EdgeWord(index, match[1], match.string[match.end() :].partition(" ")[0])
-        for index, match in enumerate(map(pattern.match, sample.lines))
+        for index, match in enumerate(matches)
         if match and not _is_form_of_address(match, sample)
     ]
+    return edges if _could_take_turns([edge.word for edge in edges], sample) else []
+
+
+def _last_words(sample: SpeechSample) -> list[_EdgeWord]:
+    """Return the words that end the lines, if they could be names that take turns."""
+    backwards = [_LAST_WORDS.match(line[:-41:-1]) if line[-1:].isalnum() else None for line in sample.lines]
+    if not _could_take_turns([match[1][::-1] for match in backwards if match], sample):
+        return []
+    return [_EdgeWord(index, match[1][::-1], match[2][::-1]) for index, match in enumerate(backwards) if match]
 
 
 def _is_form_of_address(first: re.Match[str], sample: SpeechSample) -> bool:
