@@ -29,7 +29,7 @@ def categorize(typed: str, right: str, *, is_other_speaker: bool = False) -> Cat
     Pass whole words, since a part of a number or a word hides its shape. `is_other_speaker` says that the words were
     given to the wrong speaker, which decides the category only if the words themselves agree.
     """
-    typed, right = (unicodedata.normalize("NFKC", text) for text in (typed, right))
+    typed, right = unicodedata.normalize("NFKC", typed), unicodedata.normalize("NFKC", right)
     typed_letters, right_letters = _letters(typed), _letters(right)
     if is_other_speaker and typed_letters == right_letters:
         return "speaker"
@@ -47,18 +47,24 @@ def categorize(typed: str, right: str, *, is_other_speaker: bool = False) -> Cat
 
 
 def _letters(text: str) -> str:
-    return "".join(character for character in text if unicodedata.category(character)[0] in "LNM")
+    if (text := text.replace(" ", "")).isalpha():
+        return text
+    return "".join([character for character in text if unicodedata.category(character)[0] in "LNM"])
 
 
 def _has_other_number(typed: str, right: str) -> bool:
     """Tell whether a number differs. Whole words that are missing or extra count as such, whatever they hold."""
-    if _lacks_one_run(typed.split(), right.split()) or _lacks_one_run(right.split(), typed.split()):
+    typed_words, right_words = typed.split(), right.split()
+    if _lacks_one_run(typed_words, right_words) or _lacks_one_run(right_words, typed_words):
         return False
     # Many ordinary words read as numerals, so one in Hangul counts only against another in Hangul.
-    typed_values, right_values = ([value for _, value in find_hangul_numbers(text)] for text in (typed, right))
-    if typed_values and right_values and typed_values != right_values:
+    if (typed_values := _spoken_numbers(typed)) and _spoken_numbers(right) not in ([], typed_values):
         return True
-    return _written_numbers(typed) != _written_numbers(right)
+    return bool(_NUMBER.search(typed + right)) and _written_numbers(typed) != _written_numbers(right)
+
+
+def _spoken_numbers(text: str) -> list[str]:
+    return [value for _, value in find_hangul_numbers(text)]
 
 
 def _written_numbers(text: str) -> list[str]:
@@ -74,6 +80,7 @@ def _written_numbers(text: str) -> list[str]:
 
 def _lacks_one_run(shorter: str | list[str], longer: str | list[str]) -> bool:
     """Tell whether taking one run of items out of `longer` leaves `shorter`."""
-    missing = len(longer) - len(shorter)
-    shared = next((index for index, item in enumerate(shorter[: len(longer)]) if item != longer[index]), len(shorter))
-    return missing > 0 and shorter[shared:] == longer[shared + missing :]
+    if (missing := len(longer) - len(shorter)) <= 0:
+        return False
+    shared = next((index for index, item in enumerate(shorter) if item != longer[index]), len(shorter))
+    return shorter[shared:] == longer[shared + missing :]

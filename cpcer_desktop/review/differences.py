@@ -4,7 +4,7 @@ import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, pairwise, repeat, starmap
+from itertools import accumulate, chain, pairwise, repeat, starmap
 from typing import NamedTuple
 
 from cpcer_desktop.review.turn_cuts import TurnCutter
@@ -17,7 +17,6 @@ from cpcer_desktop.review.written_text import (
     long_words,
     text_maps,
 )
-from cpcer_desktop.review.wrong_speakers import mapped_speaker_test
 from cpcer_desktop.scoring.alignment import DELETION, INSERTION, SUBSTITUTION, Alignment, Point
 from cpcer_desktop.scoring.result import Score
 from cpcer_desktop.scoring.tokens import Span
@@ -46,7 +45,7 @@ _EditGroup = tuple[Point, Point, int]
 
 def find_differences(score: Score, *, within_turns: bool = True) -> list[Difference]:
     """Return the differences in order and without overlaps. Their errors add up to the alignment's edits."""
-    sides, alignment, are_mapped = text_maps(score), score.alignments.joined.alignment, mapped_speaker_test(score)
+    sides, alignment = text_maps(score), score.alignments.joined.alignment
     parts: Iterable[tuple[Point, int]] = [(alignment.end, len(alignment.kinds))]
     if (sentences := score.sentences) is not None:
         ends = zip(sentences.ref_offsets[1:], sentences.hyp_offsets[1:], strict=True)
@@ -66,7 +65,7 @@ def find_differences(score: Score, *, within_turns: bool = True) -> list[Differe
             or WORD_EDGE in hyp_gaps[hyp_start + 1 : hyp_end]
             or ref_tokens[ref_start:ref_end] == hyp_tokens[hyp_start:hyp_end]
         ):
-            tokens = _differing_words(start, end, sides, are_mapped)
+            tokens = _differing_words(start, end, sides, cutter.are_mapped)
             if within_turns and cutter.crosses_lines(tokens):
                 differences += _by_turn(Difference((start, end), tokens, errors), cutter, score)
                 continue
@@ -83,7 +82,7 @@ def _by_turn(whole: Difference, cutter: TurnCutter, score: Score) -> list[Differ
         # The break between the turns is itself a scored space here, and no part of a word could put it right.
         return [whole]
     # A neater cut may cost an extra letter, but never a whole word, and every part must be left with an edit.
-    for ties_only in sides[0].normalizer.by_word, True:
+    for ties_only in (True,) if sides[0].normalizer.by_word else (False, True):
         cuts = cutter.cuts((ref_start, hyp_start), (ref_end, hyp_end), ties_only=ties_only)
         distances = [cutter.distance(*part) for part in pairwise(cuts)]
         if len(distances) - distances.count(0) <= whole.errors:
@@ -93,9 +92,10 @@ def _by_turn(whole: Difference, cutter: TurnCutter, score: Score) -> list[Differ
     start, end = whole.span
     limits = [*accumulate([start, *(min(cutter.on_path(cut), end) for cut in cuts[1:-1]), end], max)]
     parts: list[Difference] = []
-    for (first, last), limit, errors in zip(pairwise(cuts), limits[1:], _shares(distances, whole.errors), strict=True):
-        if cutter.distance(first, last):
-            tokens = _differing_words(first, last, sides, mapped_speaker_test(score))
+    shares = _shares(distances, whole.errors)
+    for (first, last), limit, distance, errors in zip(pairwise(cuts), limits[1:], distances, shares, strict=True):
+        if distance:
+            tokens = _differing_words(first, last, sides, cutter.are_mapped)
             parts.append(Difference((start, limit), tokens, errors))
         elif alignment.edits_before(start) < alignment.edits_before(limit):
             if not parts:
@@ -109,7 +109,7 @@ def _shares(distances: list[int], total: int) -> list[int]:
     """Adjust the largest of some distances until they add up to `total`."""
     shares = list(distances)
     excess = sum(shares) - total
-    for least in 1, 0:
+    for least in (1, 0) if excess else ():
         for part in sorted(range(len(shares)), key=lambda part: -shares[part]):
             change = min(excess, max(shares[part] - least, 0))
             shares[part] -= change
@@ -281,7 +281,7 @@ def changes_of(differences: Sequence[Difference], sides: TextMaps) -> tuple[list
             )
             changes.append((shortened(ref), shortened(hyp)))
             errors.append(part)
-    if not sides[0].scores_punctuation and any(side.text != side.text.lower() for side in sides):
+    if not sides[0].scores_punctuation and (quoted := "".join(chain.from_iterable(changes))) != quoted.lower():
         as_first_written: dict[WordChange, WordChange] = {}
         changes = list(map(as_first_written.setdefault, [(ref.lower(), hyp.lower()) for ref, hyp in changes], changes))
     return changes, errors

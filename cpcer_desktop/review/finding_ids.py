@@ -11,6 +11,7 @@ import zlib
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -41,13 +42,16 @@ class FindingIdentity(NamedTuple):
 
 
 class _Surroundings(NamedTuple):
-    """A finding's letters on one side, which begin at `start`, and the letters before and after them."""
+    """A finding's letters on one side, which begin at `start`, and the letters before and after them.
+
+    `beyond_line` has checksums of the letters before and after its line, or of some distant ones if the line is long.
+    """
 
     start: int
     before: str
     letters: str
     after: str
-    line: tuple[int, int] = 0, 0
+    beyond_line: str
 
 
 def identify_differences(
@@ -56,21 +60,20 @@ def identify_differences(
     """Return a stable identity for each difference. `are_text` is false for a wrong speaker."""
     # Correcting a misheard letter leaves a speaker error what it is.
     changes = [words if is_text else (words[0], words[0]) for is_text, words in zip(are_text, changes, strict=True)]
-    places = [_surroundings(difference, sides, 0) for difference in differences]
-    wordings = [_wordings(place, change[1]) for place, change in zip(places, changes, strict=True)]
-    occurrences = _occurrences(sides[0].letters.text, chain.from_iterable(wordings))
+    ref_places, hyp_places = (_surroundings(differences, sides, axis) for axis in (0, 1))
+    wordings = [_wordings(place, change[1]) for place, change in zip(ref_places, changes, strict=True)]
     ref_letters, hyp_letters = sides[0].letters.text, sides[1].letters.text
+    occurrences = _occurrences(ref_letters, chain.from_iterable(wordings))
     seen: dict[str, int] = {}
     identities = []
-    for difference, is_text, change, place, sought in zip(
-        differences, are_text, changes, places, wordings, strict=True
+    for is_text, change, place, hyp_place, sought in zip(
+        are_text, changes, ref_places, hyp_places, wordings, strict=True
     ):
-        twins, opening = [occurrences[wording] for wording in sought], place.start - len(place.before)
-        count = rank = 0
-        for starts in twins:
-            count += len(starts)
-            rank += bisect_left(starts, opening)
-        around, hyp_place = f"{place.before}\n{place.after}\n{count}", _surroundings(difference, sides, 1)
+        opening, count, rank = place.start - len(place.before), 0, 0
+        for wording in sought:
+            count += len(occurrences[wording])
+            rank += bisect_left(occurrences[wording], opening)
+        around = f"{place.before}\n{place.after}\n{count}"
         # The letter in front also keeps a spreadsheet from taking the id for a number.
         kind = "t" if is_text else "s"
         key = f"{kind}\n{change[0].lower()}\n{change[1].lower()}\n{around}\n{rank}"
@@ -79,10 +82,10 @@ def identify_differences(
         neighbours: tuple[str, ...] = _id_digest(around), _id_digest(f"{hyp_place.before}\n{hyp_place.after}")
         spacing = ""
         if count > 1:
-            spacing = _spacing(twins, opening)
+            spacing = _spacing([occurrences[wording] for wording in sought], opening)
             wide = _wide_surroundings(place, ref_letters), _wide_surroundings(hyp_place, hyp_letters)
             neighbours += tuple(map(_id_digest, wide))
-        context = f"{_beyond_line(place, ref_letters)},{_beyond_line(hyp_place, hyp_letters)},{spacing}"
+        context = f"{place.beyond_line},{hyp_place.beyond_line},{spacing}"
         identities.append(FindingIdentity(kind + _id_digest(f"{key}\n{number}"), neighbours, context))
     return identities
 
@@ -127,10 +130,7 @@ def identify_detections(
     return identities
 
 
-def _beyond_line(place: _Surroundings, text: str) -> str:
-    """Return checksums of the letters before and after an error's line, or of some distant ones if the line is long."""
-    start, _, letters, _, (low, high) = place
-    start, end = max(low, start - _WIDE_REACH), min(high, start + len(letters) + _WIDE_REACH)
+def _checksums_around(text: str, start: int, end: int) -> str:
     before, after = text[start - _CONTEXT if start > _CONTEXT else 0 : start], text[end : end + _CONTEXT]
     return f"{zlib.crc32(before.encode()):x},{zlib.crc32(after.encode()):x}"
 
@@ -145,28 +145,35 @@ def _spacing(copies: Sequence[Sequence[int]], start: int) -> str:
 
 
 def _id_digest(text: str) -> str:
-    return hashlib.blake2s(text.encode(errors="surrogatepass"), digest_size=6).hexdigest()
+    return hashlib.blake2s(text.encode("utf-8", "surrogatepass"), digest_size=6).hexdigest()
 
 
-def _surroundings(difference: Difference, sides: TextMaps, axis: int) -> _Surroundings:
-    side, (first, last) = sides[axis], difference.tokens[axis]
-    text, offsets = side.letters.text, side.letters.offsets
-    if first < last:
-        beside, (start, end) = first, side.text_span(first, last)
-        start, end = bisect_left(offsets, start), bisect_left(offsets, end)
-    elif (neighbour := token_beside(sides, difference.tokens, axis)) is None:
-        return _Surroundings(0, "", "", "")
-    else:
-        beside = neighbour
-        start = end = bisect_left(offsets, side.starts[first] if beside == first else side.ends[beside])
-    # Other lines may come and go, so they count only where this one has next to nothing else.
-    low = side.utterance_letters[side.utterance_index_at(beside)]
-    high = side.utterance_letters[side.utterance_index_at(last - 1 if last > beside else beside) + 1]
-    line = (low, high) if first < last else (start, end)
-    if (start - low) + (high - end) < _LEAST_SURROUNDINGS:
-        low, high = 0, len(text)
-    before, after = text[max(start - _REACH, low) : start], text[end : min(end + _REACH, high)]
-    return _Surroundings(start, before, text[start:end], after, line)
+def _surroundings(differences: Sequence[Difference], sides: TextMaps, axis: int) -> list[_Surroundings]:
+    side = sides[axis]
+    text, offsets, line_starts = side.letters.text, side.letters.offsets, side.utterance_letters
+    checksums = cache(partial(_checksums_around, text))  # The errors of one line mostly share them.
+    places = []
+    for _, tokens, _ in differences:
+        first, last = tokens[axis]
+        if first < last:
+            start, end = side.text_span(first, last)
+            start, end = bisect_left(offsets, start), bisect_left(offsets, end)
+            low = line_starts[side.utterance_index_at(first)]
+            high = line_starts[side.utterance_index_at(last - 1) + 1]
+            beyond_line = checksums(max(low, start - _WIDE_REACH), min(high, end + _WIDE_REACH))
+        elif (beside := token_beside(sides, tokens, axis)) is None:
+            places.append(_Surroundings(0, "", "", "", checksums(0, 0)))
+            continue
+        else:
+            start = end = bisect_left(offsets, side.starts[first] if beside == first else side.ends[beside])
+            line = side.utterance_index_at(beside)
+            low, high, beyond_line = line_starts[line], line_starts[line + 1], checksums(start, end)
+        # Other lines may come and go, so they count only where this one has next to nothing else.
+        if (start - low) + (high - end) < _LEAST_SURROUNDINGS:
+            low, high = 0, len(text)
+        before, after = text[max(start - _REACH, low) : start], text[end : min(end + _REACH, high)]
+        places.append(_Surroundings(start, before, text[start:end], after, beyond_line))
+    return places
 
 
 def _wide_surroundings(place: _Surroundings, text: str) -> str:
@@ -189,9 +196,6 @@ def _occurrences(text: str, sought: Iterable[str]) -> dict[str, list[int]]:
     for size in {len(prefix) for prefix in lengths}:
         for start in [start for start in range(len(text) - size + 1) if text[start : start + size] in lengths]:
             for length in lengths[text[start : start + size]]:
-                if (
-                    start + length <= len(text)
-                    and (starts := occurrences.get(text[start : start + length])) is not None
-                ):
-                    starts.append(start)
+                if (wording := text[start : start + length]) in occurrences and len(wording) == length:
+                    occurrences[wording].append(start)
     return occurrences

@@ -96,6 +96,8 @@ class TranscriptTimes:
 
     def span_of(self, tokens: tuple[Span, Span]) -> tuple[float, float, TimeBasis] | None:
         """Return the start, the end and the basis of the time of each side's tokens, or `None` if unknown."""
+        if not self._timed:
+            return None
         axes = sorted(self._timed, key=lambda axis: self.of_side[axis].vagueness(tokens[axis]))
         bases: tuple[TimeBasis, ...] = "word", "utterance"
         for basis in bases:

@@ -5,10 +5,11 @@ The shortest alignment is a poor guide here. It pairs the ending of 확정되었
 """
 
 import math
+import sys
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import compress, pairwise
+from operator import add
 
 from rapidfuzz.distance import Levenshtein
 
@@ -22,6 +23,7 @@ from cpcer_desktop.scoring.tokens import Span
 _INSIDE_WORD, _WRONG_SPEAKER, _INSIDE_LINE = 2.5, 2.0, 0.25
 _TIES_ONLY = 0.1
 _REACH = 60
+_NEVER = sys.maxsize
 _IS_WORD_EDGE = bytes(gap == WORD_EDGE for gap in range(256))
 
 
@@ -30,25 +32,25 @@ class TurnCutter:
 
     def __init__(self, score: Score) -> None:
         self._sides, self._alignment = text_maps(score), score.alignments.joined.alignment
-        self._are_mapped = mapped_speaker_test(score)
+        self.are_mapped = mapped_speaker_test(score)
         self._tokens = self._sides[0].stream.tokens, self._sides[1].stream.tokens
         self._counts_spaces = self._sides[0].normalizer.counts_spaces
-        self._line_starts = [side.stream.offsets for side in self._sides]
+        self._line_starts = [[*side.stream.offsets, _NEVER] for side in self._sides]
 
     @cached_property
     def _turn_starts(self) -> list[list[int]]:
-        return [_turn_starts(side) for side in self._sides]
+        return [[*_turn_starts(side), _NEVER] for side in self._sides]
 
     def crosses_lines(self, tokens: tuple[Span, Span]) -> bool:
         """Return whether these tokens belong to several utterances on either side."""
-        (ref_starts, hyp_starts), (ref, hyp) = self._line_starts, tokens
-        return _first_between(ref_starts, *ref) < ref[1] or _first_between(hyp_starts, *hyp) < hyp[1]
+        (ref_start, ref_end), (hyp_start, hyp_end) = tokens
+        return _next_starts(self._line_starts, (ref_start, hyp_start), (ref_end, hyp_end)) != (ref_end, hyp_end)
 
     def cuts(self, start: Point, end: Point, *, ties_only: bool) -> list[Point]:
         """Return the cuts in order, with both ends. With `ties_only`, a neater cut is never worth an extra edit."""
         weight = _TIES_ONLY if ties_only else 1.0
         turns = [start]
-        while candidates := list(self._candidates(turns[-1], end)):
+        while candidates := self._candidates(turns[-1], end):
             turns.append(self._best(turns[-1], candidates, end, weight))
         return [start, *(cut for part in pairwise([*turns, end]) for cut in self._line_cuts(*part, weight))]
 
@@ -73,15 +75,16 @@ class TurnCutter:
             return self._alignment.ref_position(position), position
         return position, self._alignment.hyp_position(position)
 
-    def _candidates(self, start: Point, end: Point) -> Iterator[Point]:
-        """Yield each side's next change of speaker, paired with places where the other side could be cut."""
-        limits = [_first_between(self._turn_starts[axis], start[axis], end[axis]) for axis in (0, 1)]
+    def _candidates(self, start: Point, end: Point) -> list[Point]:
+        """Return each side's next change of speaker, paired with places where the other side could be cut."""
+        if (limits := _next_starts(self._turn_starts, start, end)) == end:
+            return []
         for axis, other in (0, 1), (1, 0):
             is_passage = end[axis] - limits[axis] > 4 * _REACH and self._sides[other].gaps[start[other]] == WORD_EDGE
             if is_passage and self._crossing(axis, start[axis])[other] == self._crossing(axis, limits[axis])[other]:
                 # The other side has nothing of this turn, and a missing passage may hold hundreds like it.
-                yield (start[0], limits[1]) if axis else (limits[0], start[1])
-                return
+                return [(start[0], limits[1]) if axis else (limits[0], start[1])]
+        cuts: list[Point] = []
         for axis, other in (0, 1), (1, 0):
             if limits[axis] == end[axis]:
                 continue
@@ -92,36 +95,53 @@ class TurnCutter:
             places = {low, high, *(filter(partial(_is_no_space, side), edges) if self._counts_spaces else edges)}
             if side.gaps[opposite] != SOLID and not side.normalizer.counts_spaces:
                 places.add(opposite)
-            yield from ((at, limits[1]) if axis else (limits[0], at) for at in sorted(places))
+            cuts += [(at, limits[1]) for at in places] if axis else [(limits[0], at) for at in places]
+        return cuts
 
     def _best(self, start: Point, candidates: list[Point], end: Point, weight: float) -> Point:
         # Where long texts differ throughout, comparing the remainders for each cut would take cubic time.
-        is_long = min(end[0] - start[0], end[1] - start[1]) > 4 * _REACH
-        distance = self.distance
-        edits = [
-            (self._detour(cut), 0, cut) if is_long else (distance(start, cut), distance(cut, end), cut)
-            for cut in candidates
-        ]
-        edits.sort(key=lambda costs: costs[0] + costs[1])
+        if min(end[0] - start[0], end[1] - start[1]) > 4 * _REACH:
+            befores, afters = list(map(self._detour, candidates)), [0] * len(candidates)
+        else:
+            befores, afters = self._distances_around(start, candidates, end)
+        opens_wrongly = self._pairs_wrong_speakers(start, end)
         best = math.inf, 0, candidates[0]
-        for before, after, cut in edits:
-            if before + after > best[0]:  # Flaws only add to the cost, and take longest to find.
+        for edits, before, after, cut in sorted(
+            zip(map(add, befores, afters), befores, afters, candidates, strict=True)
+        ):
+            if edits > best[0]:  # Flaws only add to the cost, and take longest to find.
                 break
-            if (cost := before + weight * self._flaws(start, cut, end) + after) <= best[0]:
+            flaws = _WRONG_SPEAKER * (opens_wrongly and start[0] < cut[0] and start[1] < cut[1]) + self._flaws(cut, end)
+            if (cost := before + weight * flaws + after) <= best[0]:
                 best = min(best, (cost, self._detour(cut), cut))
         return best[2]
+
+    def _distances_around(self, start: Point, cuts: list[Point], end: Point) -> tuple[list[int], list[int]]:
+        """Return the number of edits before each cut, and the number after each."""
+        if self._counts_spaces:
+            return [self.distance(start, cut) for cut in cuts], [self.distance(cut, end) for cut in cuts]
+        (ref, hyp), (ref_start, hyp_start), (ref_end, hyp_end), distance = (
+            self._tokens,
+            start,
+            end,
+            Levenshtein.distance,
+        )
+        return (
+            [distance(ref[ref_start:ref_cut], hyp[hyp_start:hyp_cut]) for ref_cut, hyp_cut in cuts],
+            [distance(ref[ref_cut:ref_end], hyp[hyp_cut:hyp_end]) for ref_cut, hyp_cut in cuts],
+        )
 
     def _detour(self, cut: Point) -> int:
         """Return how far a cut lies from the alignment's path."""
         path = self._alignment
         return min(abs(cut[1] - path.hyp_position(cut[0])), abs(cut[0] - path.ref_position(cut[1])))
 
-    def _flaws(self, start: Point, cut: Point, end: Point) -> float:
-        flaws = _WRONG_SPEAKER * self._pairs_wrong_speakers(start, cut)
+    def _flaws(self, cut: Point, end: Point) -> float:
+        """Return the flaws of a cut itself and of the part after it."""
+        flaws = 0.0
         if self._pairs_wrong_speakers(cut, end):
             # If more turns follow, the first may be one that the other side lacks.
-            is_last = all(_first_between(self._turn_starts[axis], cut[axis], end[axis]) == end[axis] for axis in (0, 1))
-            flaws += _WRONG_SPEAKER if is_last else _INSIDE_LINE / 2
+            flaws += _WRONG_SPEAKER if _next_starts(self._turn_starts, cut, end) == end else _INSIDE_LINE / 2
         for side, at in zip(self._sides, cut, strict=True):
             flaws += _INSIDE_WORD * (side.gaps[at] != WORD_EDGE) + _INSIDE_LINE * (not _begins_line(side, at))
         return flaws
@@ -129,7 +149,7 @@ class TurnCutter:
     def _pairs_wrong_speakers(self, start: Point, end: Point) -> bool:
         ref, hyp = self._sides
         has_both = start[0] < end[0] and start[1] < end[1]
-        return has_both and not self._are_mapped(ref.speaker_at(start[0]), hyp.speaker_at(start[1]))
+        return has_both and not self.are_mapped(ref.speaker_at(start[0]), hyp.speaker_at(start[1]))
 
     def _line_cuts(self, start: Point, end: Point, weight: float) -> list[Point]:
         """Return the cuts within one turn at which both sides begin a line, and then `end`.
@@ -138,15 +158,17 @@ class TurnCutter:
         """
         cuts = [start]
         while 0 < min(end[0] - start[0], end[1] - start[1]) <= 4 * _REACH:
-            ref_end, hyp_end = (_first_between(self._line_starts[axis], start[axis], end[axis]) for axis in (0, 1))
+            ref_end, hyp_end = _next_starts(self._line_starts, start, end)
             costs = {
                 cut: self.distance(start, cut) + self.distance(cut, end)
                 for cut in ((ref_end, hyp_end), (ref_end, start[1]), (start[0], hyp_end))
-                if all(map(_begins_line, self._sides, cut))
-                and (start[0] < cut[0] < end[0] or start[1] < cut[1] < end[1])
+                if (start[0] < cut[0] < end[0] or start[1] < cut[1] < end[1])
+                and all(map(_begins_line, self._sides, cut))
             }
+            if not costs:
+                break
             edits = self.distance(start, end)
-            if not costs or min(costs.values()) > edits + weight * min(edits / 5, _WRONG_SPEAKER):
+            if min(costs.values()) > edits + weight * min(edits / 5, _WRONG_SPEAKER):
                 break
             start = min(costs, key=costs.__getitem__)
             if len(cuts) > 1 and (start[0] == cuts[-2][0] or start[1] == cuts[-2][1]):
@@ -161,10 +183,11 @@ def _turn_starts(side: TokenTextMap) -> list[int]:
     return [offset for offset, (before, after) in changes if before != after]
 
 
-def _first_between(positions: Sequence[int], first: int, last: int) -> int:
-    """Return the first of some sorted positions that lies strictly between two others, or else `last`."""
-    at = bisect_right(positions, first)
-    return min(positions[at], last) if at < len(positions) else last
+def _next_starts(starts: list[list[int]], start: Point, end: Point) -> Point:
+    """Return the first of each side's sorted `starts` after a point, or that side's `end` if it comes sooner."""
+    ref_starts, hyp_starts = starts
+    ref, hyp = ref_starts[bisect_right(ref_starts, start[0])], hyp_starts[bisect_right(hyp_starts, start[1])]
+    return ref if ref < end[0] else end[0], hyp if hyp < end[1] else end[1]
 
 
 def _is_no_space(side: TokenTextMap, at: int) -> bool:
@@ -172,4 +195,4 @@ def _is_no_space(side: TokenTextMap, at: int) -> bool:
 
 
 def _begins_line(side: TokenTextMap, at: int) -> bool:
-    return side.opens_utterance(side.without_spaces(at, at)[0])
+    return side.opens_utterance(side.without_spaces(at, at)[0] if side.normalizer.counts_spaces else at)

@@ -297,12 +297,16 @@ class TokenTextMap:
         return self.utterances[self._owners[bisect_right(self._offsets, token)]].speaker or UNNAMED
 
     def line_at(self, token: int) -> int:
-        index = self.utterance_index_at(token)
+        index = self._owners[bisect_right(self._offsets, token)]
         return self.utterances[index].line_at(self.starts[token] - self.utterance_offsets[index])
 
     def opens_utterance(self, token: int) -> bool:
         """Return whether a token is the first of its utterance, or is the end of the stream."""
-        return token >= len(self.starts) or self._offsets[bisect_right(self._offsets, token) - 1] == token
+        return token in self._opening_tokens or token >= len(self.starts)
+
+    @cached_property
+    def _opening_tokens(self) -> frozenset[int]:
+        return frozenset(self._offsets)
 
     def words_in(self, first: int, last: int) -> list[Span]:
         """Split a token range into the ranges of its words."""

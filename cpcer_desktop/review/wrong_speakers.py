@@ -1,9 +1,9 @@
 """Find speech that was transcribed correctly but given to the wrong speaker, and count the confusions."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import groupby, pairwise, repeat
+from itertools import compress, groupby, pairwise, repeat
 from typing import NamedTuple
 
 from cpcer_desktop.review.written_text import IN_WORD, TextMaps, WordSizes, text_maps
@@ -40,12 +40,10 @@ class UtteranceOverlap(NamedTuple):
 def find_overlaps(evidence: Alignments) -> list[UtteranceOverlap]:
     """Split the joined alignment wherever an utterance of either side ends."""
     reference, hypothesis, alignment = evidence.joined.reference, evidence.joined.hypothesis, evidence.joined.alignment
-    cuts = {(offset, alignment.hyp_position(offset)) for offset in reference.offsets}
-    cuts |= {(alignment.ref_position(offset), offset) for offset in hypothesis.offsets}
-    opened = [dict(zip(side.offsets, side.indexes, strict=False)) for side in (reference, hypothesis)]
+    ref_opened, hyp_opened = (dict(zip(side.offsets, side.indexes, strict=False)) for side in (reference, hypothesis))
     rows, ref_index, hyp_index = [], 0, 0
-    for start, end in pairwise(sorted(cuts)):
-        ref_index, hyp_index = opened[0].get(start[0], ref_index), opened[1].get(start[1], hyp_index)
+    for start, end in pairwise(alignment.crossings(reference.offsets, hypothesis.offsets)):
+        ref_index, hyp_index = ref_opened.get(start[0], ref_index), hyp_opened.get(start[1], hyp_index)
         if start[0] < end[0] and start[1] < end[1]:
             rows.append((ref_index, hyp_index, start, end))
     return list(map(tuple.__new__, repeat(UtteranceOverlap), rows))  # several times faster than Overlap(…)
@@ -57,13 +55,13 @@ def speaker_confusion(score: Score, parts: Sequence[UtteranceOverlap] = ()) -> d
     if len(evidence.reference.by_speaker) == len(evidence.hypothesis.by_speaker) == 1:
         opposite = score.plain.length - score.plain.deletions
         return {(evidence.reference.speaker_of(0), evidence.hypothesis.speaker_of(0)): opposite} if opposite else {}
-    confusion: Counter[tuple[str, str]] = Counter()
-    deletions = [position for position, kind in zip(alignment.ref_at, alignment.kinds, strict=True) if kind == DELETION]
+    confusion: defaultdict[tuple[str, str], int] = defaultdict(int)
+    deletions = list(compress(alignment.ref_at, map(DELETION.__eq__, alignment.kinds)))
     ref_speakers, hyp_speakers = evidence.reference.speakers, evidence.hypothesis.speakers
     for ref_index, hyp_index, (first, _), (last, _) in parts or find_overlaps(evidence):
         deleted = bisect_left(deletions, last) - bisect_left(deletions, first)
         confusion[ref_speakers[ref_index], hyp_speakers[hyp_index]] += last - first - deleted
-    return dict(+confusion)
+    return {speakers: count for speakers, count in confusion.items() if count}
 
 
 def compares_speakers(score: Score) -> bool:

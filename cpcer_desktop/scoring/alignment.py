@@ -9,8 +9,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, repeat, starmap
-from operator import add
+from itertools import accumulate, chain, pairwise, repeat, starmap
+from operator import add, attrgetter, itemgetter
 from typing import NamedTuple, cast
 
 from rapidfuzz.distance import Editops, Levenshtein
@@ -83,18 +83,16 @@ class Alignment:
     def _columns(self) -> EditColumns:
         if isinstance(self._edits, EditColumns):
             return self._edits
-        kinds: list[str] = []
-        ref_at, hyp_at = array("I"), array("I")
-        ref = hyp = 0
-        for path in self._edits:
-            if path:
-                tags, ref_offsets, hyp_offsets = zip(*list_editops(path), strict=True)
-                kinds += map(_KINDS.__getitem__, tags)
-                ref_at.fromlist(list(map(add, ref_offsets, repeat(ref)) if ref else ref_offsets))
-                hyp_at.fromlist(list(map(add, hyp_offsets, repeat(hyp)) if hyp else hyp_offsets))
-            ref += path.src_len
-            hyp += path.dest_len
-        self._edits = EditColumns("".join(kinds), ref_at, hyp_at)
+        paths, sizes = self._edits, list(map(len, self._edits))
+        edits = list(chain.from_iterable(map(Editops.as_list, paths)))
+
+        def positions(column: int, length: str) -> Sequence[int]:
+            in_piece = map(itemgetter(column), edits)
+            starts = chain.from_iterable(map(repeat, accumulate(map(attrgetter(length), paths), initial=0), sizes))
+            return array("I", list(map(add, in_piece, starts) if len(paths) > 1 else in_piece))
+
+        kinds = "".join(map(_KINDS.__getitem__, map(itemgetter(0), edits)))
+        self._edits = EditColumns(kinds, positions(1, "src_len"), positions(2, "dest_len"))
         return self._edits
 
     @cached_property
@@ -138,6 +136,14 @@ class Alignment:
         if (edit := bisect_left(self.hyp_at, hyp_position)) == len(self.kinds):
             return hyp_position + self.ref_length - self.hyp_length
         return hyp_position + self.ref_at[edit] - self.hyp_at[edit]
+
+    def crossings(self, ref_positions: Sequence[int], hyp_positions: Sequence[int]) -> list[Point]:
+        """Return, in order, the points at which the path first reaches any of these positions of either side."""
+        ref_at, hyp_at = [*self.ref_at, self.ref_length], [*self.hyp_at, self.hyp_length]
+        next_edits = zip(ref_positions, map(bisect_left, repeat(ref_at), ref_positions), strict=True)
+        points = {(ref, ref + hyp_at[edit] - ref_at[edit]) for ref, edit in next_edits}
+        next_edits = zip(hyp_positions, map(bisect_left, repeat(hyp_at), hyp_positions), strict=True)
+        return sorted(points.union([(hyp + ref_at[edit] - hyp_at[edit], hyp) for hyp, edit in next_edits]))
 
     def passes_through(self, point: Point) -> bool:
         """Return whether the point lies on the alignment's path."""

@@ -8,8 +8,9 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
-from itertools import pairwise
+from itertools import compress, pairwise
 from math import inf
+from operator import ne
 
 from rapidfuzz.distance import Levenshtein
 
@@ -230,9 +231,7 @@ def separate_turns(
 def _corners_of_mixed_turns(alignment: Alignment, ref: "_SpeakerStream", hyp: "_SpeakerStream") -> Iterator[Point]:
     """For two people's turns with matched tokens, yield the two points where one ends before the other begins."""
     ref_starts, hyp_starts = ([0, *side.changes, len(side.tokens)] for side in (ref, hyp))
-    cuts = set(zip(ref_starts, map(alignment.hyp_position, ref_starts), strict=True))
-    cuts.update(zip(map(alignment.ref_position, hyp_starts), hyp_starts, strict=True))
-    for start, end in pairwise(sorted(cuts)):
+    for start, end in pairwise(alignment.crossings(ref_starts, hyp_starts)):
         if start[0] == end[0] or start[1] == end[1] or ref.speaker_at(start[0]) == hyp.speaker_at(start[1]):
             continue
         if any(run.kind == CORRECT for run in alignment.runs(start, end)):
@@ -250,12 +249,13 @@ def _detour(
         first, last = max(low - margin, 0), min(high + margin, alignment.ref_length)
         start = max((first, alignment.hyp_position(first)), floor)
         end = last, alignment.hyp_position(last, after_insertions=True)
-        if not all(start[axis] <= corner[axis] <= end[axis] for axis in (0, 1)):
+        if not (start[0] <= corner[0] <= end[0] and start[1] <= corner[1] <= end[1]):
             continue
-        halves = [(ref.tokens[a[0] : b[0]], hyp.tokens[a[1] : b[1]]) for a, b in ((start, corner), (corner, end))]
+        before = ref.tokens[start[0] : corner[0]], hyp.tokens[start[1] : corner[1]]
+        after = ref.tokens[corner[0] : end[0]], hyp.tokens[corner[1] : end[1]]
         kinds = alignment.kinds[alignment.edits_before(start) : alignment.edits_before(end)]
-        if sum(Levenshtein.distance(*half) for half in halves) == len(kinds):
-            path = Alignment.from_pieces([Levenshtein.editops(*half) for half in halves])
+        if Levenshtein.distance(*before) + Levenshtein.distance(*after) == len(kinds):
+            path = Alignment.from_pieces([Levenshtein.editops(*before), Levenshtein.editops(*after)])
             # The counts of each kind of edit have been reported already.
             if sorted(path.kinds) != sorted(kinds):
                 continue
@@ -277,15 +277,15 @@ def _mixed(runs: Iterable[AlignmentRun], origin: Point, ref: "_SpeakerStream", h
 class _SpeakerStream:
     """One side's tokens, the positions of its edits, and the positions at which its speaker changes."""
 
-    def __init__(self, side: TokenizedTranscript, speakers: Iterable[str | None], edits: Iterable[int]) -> None:
-        self._offsets, self.tokens, self.edits = side.joined.offsets, side.joined.tokens, array("I", edits)
-        self._speakers = list(map(list(speakers).__getitem__, side.joined.indexes))
-        turns = zip(side.joined.offsets[1:], pairwise(self._speakers), strict=False)
-        self.changes = {offset: speakers for offset, speakers in turns if speakers[0] != speakers[1]}
+    def __init__(self, side: TokenizedTranscript, speakers: Sequence[str | None], edits: Iterable[int]) -> None:
+        self.tokens, self.edits, self._ends = side.joined.tokens, array("I", edits), side.joined.offsets[1:-1]
+        self._speakers = list(map(speakers.__getitem__, side.joined.indexes))
+        turns = zip(self._ends, pairwise(self._speakers), strict=True)
+        self.changes = dict(compress(turns, map(ne, self._speakers, self._speakers[1:])))
 
     def speaker_at(self, token: int) -> str | None:
         """Return who spoke the token at this position of the joined text."""
-        return self._speakers[bisect_right(self._offsets, token, 0, len(self._speakers)) - 1]
+        return self._speakers[bisect_right(self._ends, token)]
 
 
 class _GapSlider:

@@ -37,7 +37,7 @@ class Place(NamedTuple):
         return self.length == self.end - self.start
 
 
-_PLACE_WIDTH = len(Place._fields)
+_PLACE_WIDTH, _LINE_FIELD = len(Place._fields), Place._fields.index("line")
 
 
 def each_place(places: Places) -> Iterator[Place]:
@@ -51,7 +51,9 @@ def each_span(spans: Spans) -> Iterator[tuple[int, int]]:
 
 
 def _index_at(places: Places, offset: int) -> int:
-    return max(bisect_right(range(0, len(places), _PLACE_WIDTH), offset, key=places.__getitem__) - 1, 0) * _PLACE_WIDTH
+    """Return where the place of a character begins in a flat tuple of places."""
+    later_places = range(_PLACE_WIDTH, len(places), _PLACE_WIDTH)
+    return bisect_right(later_places, offset, key=places.__getitem__) * _PLACE_WIDTH if later_places else 0
 
 
 def place_at(places: Places, offset: int) -> Place:
@@ -120,7 +122,7 @@ class Utterance(NamedTuple):
 
     def line_at(self, offset: int) -> int:
         """Return the source line of the character at `offset` in the text."""
-        return place_at(self.places, offset).line if self.places else self.line
+        return self.places[_index_at(self.places, offset) + _LINE_FIELD] if self.places else self.line
 
     def sliced(self, start: int, end: int | None = None) -> "Utterance":
         """Return a copy with only `text[start:end]`. It keeps its start and end times, and so its order."""
@@ -208,7 +210,7 @@ def source_lines(utterance: Utterance) -> Iterator[tuple[int, int, str]]:
     An utterance with word times counts as one line.
     """
     text, places = utterance.text, utterance.places
-    if not places or utterance.word_times or len(places) == len(Place._fields):
+    if not places or utterance.word_times or len(places) == _PLACE_WIDTH:
         if text:
             yield utterance.line, 0, text
         return
