@@ -135,6 +135,11 @@ def is_relative_path(written: str) -> bool:
     return not PureWindowsPath(written).anchor
 
 
+def without_outer_folders(written: str, depth: int = 0) -> str:
+    """Cut a whole path from a user's table down to the file's name and so many folders. Any other name stays."""
+    return written if is_relative_path(written) else "/".join(PureWindowsPath(written).parts[1:][-1 - depth :])
+
+
 def find_recording(
     transcripts: Iterable[Path], recording_id: str | None = None, folder: Path | None = None
 ) -> Path | None:

@@ -10,7 +10,7 @@ from cpcer_desktop.formats.user_files import error_with_file_name, read_table_ro
 from cpcer_desktop.i18n import Message, in_every_language
 from cpcer_desktop.project.base import Project
 from cpcer_desktop.project.file_codes import FileCode, MovedFileFinder, parse_code, places_of
-from cpcer_desktop.project.file_names import file_display_name, name_key
+from cpcer_desktop.project.file_names import file_display_name, name_key, without_outer_folders
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.pair_side import file_stamps
 from cpcer_desktop.project.private_names import NameMasker, names_of
@@ -106,6 +106,19 @@ def verdicts_in(path: Path) -> list[VerdictRow]:
         return _without_repeats([row for row in typed if row.decision != NO_DECISION])
     except InputError as error:
         raise error_with_file_name(path, error) from None
+
+
+def filled_columns(path: Path) -> set[str]:
+    """Return the headers of the columns that hold anything, in the tables that this release has exported."""
+    title = str(COLUMN_NAMES["code"])
+    tables = tables_in(read_table_rows(path), lambda cells: title in cells)
+    return {
+        header[index] if index < len(header) else ""
+        for header, rows in tables
+        for _, cells in rows
+        for index, cell in enumerate(cells)
+        if cell
+    }
 
 
 def _parse_row(
@@ -286,7 +299,7 @@ def _full_names(pair: Pair) -> Iterator[str]:
 def _stray_notice(rows: Sequence[VerdictRow]) -> Notice:
     text = Message(
         "Verdicts for files that are not here, such as “{name}”, were not used: {count:,}",
-        name=rows[0].name,
+        name=without_outer_folders(rows[0].name),
         count=len(rows),
     )
     return Notice("verdict_unmatched", text, rows[0].line)
@@ -297,7 +310,7 @@ def _namesake_notice(rows: Sequence[VerdictRow]) -> Notice:
         "Verdicts that were exported for another file or folder, such as those on “{name}”, were not used: {count:,}. "
         "If this is its next round, give the earlier delivery too. To use them anyway, delete the table’s column "
         "“{column}”, which may be hidden.",
-        name=rows[0].name,
+        name=without_outer_folders(rows[0].name),
         count=len(rows),
         column=COLUMN_NAMES["code"],
     )

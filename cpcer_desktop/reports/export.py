@@ -15,7 +15,7 @@ from cpcer_desktop.project.file_result import DetailLevel
 from cpcer_desktop.project.ranking import Ranking
 from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.project.user_tables import FORMULA_STARTS
-from cpcer_desktop.project.verdict_table import verdicts_in
+from cpcer_desktop.project.verdict_table import filled_columns, verdicts_in
 from cpcer_desktop.reports import json_data, wording
 from cpcer_desktop.reports.content import DEFAULT_REPORT_OPTIONS, Report, ReportOptions, listed_files
 from cpcer_desktop.reports.masked_names import name_masker
@@ -182,7 +182,7 @@ def check_verdicts_kept(report: Report, path: Path) -> None:
             return
     else:
         kept = _decisions_in(report, suffix) if rows else {}
-        if all(
+        if not _has_added_column(report, path) and all(
             any(_is_kept(row.decision, new) for new in kept.get((name_key(report.mask(row.name)), row.finding_id), ()))
             for row in rows
         ):
@@ -192,6 +192,17 @@ def check_verdicts_kept(report: Report, path: Path) -> None:
         name=path.name,
     )
     raise InputError("holds_verdicts", text)
+
+
+def _has_added_column(report: Report, path: Path) -> bool:
+    """Return whether the list at a path has a filled column that the report lacks, such as a reviewer's own notes."""
+    if not (filled := filled_columns(path)):
+        return False
+    tables = [report.tables["errors"]()] if "errors" in report.tables else []
+    tables += [report.sheet().table] if report.sheet else []
+    titles = [column.title for table in tables for column in table.columns]
+    titles += [tr("Summary"), *(fact.label for fact in report.provenance)]
+    return not set(map(name_key, filled)) <= set(map(name_key, titles))
 
 
 def _decisions_in(report: Report, suffix: str) -> dict[tuple[str, str], list[Decision]]:

@@ -95,3 +95,15 @@ def test_force_replaces_a_work_file_with_verdicts_but_never_an_input(cpcer, tmp_
     assert (cpcer(*command, "--force").status, read_project(tmp_path / "w.cpcer").decisions) == (0, {})
     run = cpcer(*EXAMPLE, *verdicts(tmp_path, "accept"), "--report", tmp_path / "v.csv", "--force")
     assert (run.status, "one of the inputs" in run.err) == (2, True)
+
+
+@pytest.mark.parametrize("flag", ["--report", "--sheet"])
+@pytest.mark.parametrize("note", [None, "다시 확인"])
+def test_notes_in_a_column_that_the_reviewer_added_are_not_overwritten(cpcer, tmp_path, flag, note):
+    command = *EXAMPLE, flag, tmp_path / "r.xlsx"
+    cpcer(*command)
+    book = openpyxl.load_workbook(tmp_path / "r.xlsx")
+    header = next(row for sheet in book for row in sheet.iter_rows() if "ID" in [cell.value for cell in row])
+    header[-1].offset(0, 1).value, header[-1].offset(1, 1).value = "내 메모", note
+    book.save(tmp_path / "r.xlsx")
+    assert cpcer(*command).status == (2 if note else 0)

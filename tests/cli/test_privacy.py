@@ -87,3 +87,15 @@ def test_a_documents_hidden_text_and_comments_stay_out_of_the_work_file(cpcer, t
     cpcer("score", path, path, "--save", tmp_path / "w.cpcer")
     assert b"private-" not in content(tmp_path / "w.cpcer")
     assert read_project(tmp_path / "w.cpcer").hyp.text == "A: 안녕하세요"
+
+
+def test_whole_paths_in_a_users_table_are_not_passed_on(cpcer, tmp_path):
+    tables = {
+        "labels.csv": "파일,담당\nC:\\Users\\private\\갑\\a.txt,김\n/home/private/을/a.txt,이",
+        "verdicts.csv": "name,id,verdict\nC:\\Users\\private\\b.txt,t1,accept",
+    }
+    write_files(tmp_path, tables | {"ref/갑/a.txt": REF, "hyp/갑/a.txt": HYP})
+    flags = "--group-by", "담당", "--labels", tmp_path / "labels.csv", "--verdicts", tmp_path / "verdicts.csv"
+    run = cpcer("batch", tmp_path / "ref", tmp_path / "hyp", *flags, "--json", "--save", tmp_path / "w.cpcer")
+    assert b"private" not in run.out.encode() + (tmp_path / "w.cpcer").read_bytes()
+    assert cpcer("show", tmp_path / "w.cpcer", "--json").data["pairs"][0]["group"] == "김"

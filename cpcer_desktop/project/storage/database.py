@@ -24,7 +24,7 @@ from cpcer_desktop.i18n import Message
 from cpcer_desktop.project import options as rules_file
 from cpcer_desktop.project.base import ProjectState
 from cpcer_desktop.project.delivery import Delivery, keyed_matches
-from cpcer_desktop.project.file_names import is_relative_path
+from cpcer_desktop.project.file_names import is_relative_path, without_outer_folders
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.inputs import Input
 from cpcer_desktop.project.pair import ListeningState, Pair
@@ -242,7 +242,8 @@ class ProjectWriter:
             "rules": lambda: rules_file.rules_to_rows(shared.rules),
             "about": lambda: records.About(**asdict(shared.about)),
             "grouping": lambda: (
-                (grouping := shared.grouping) and records.Grouping(grouping.by, grouping.labels, grouping.of_sentences)
+                (grouping := shared.grouping)
+                and records.Grouping(grouping.by, self._labels(grouping), grouping.of_sentences)
             ),
             "recordings_folder": lambda: self._path(shared.recordings_folder, is_folder=True),
             "pcm_rate": lambda: shared.pcm_rate,
@@ -256,6 +257,14 @@ class ProjectWriter:
             values["place"] = lambda: project.place
         fields = [field for field in values if only in (None, field) or (only, field) == ("sample", "segments")]
         return {field: partial(_put, _STORED_KEYS.get(field, field), values[field]()) for field in fields}
+
+    def _labels(self, grouping: Grouping) -> tuple[tuple[str, str], ...] | None:
+        """Return the labels. Where their table names files by whole paths, only the part within the job is kept."""
+        if grouping.labels is None or grouping.of_sentences:
+            return grouping.labels
+        names = (name for pair in self._project.pairs for name in pair.job().names)
+        depth = max((name.count("/") for name in names), default=0)
+        return tuple((without_outer_folders(name, depth), label) for name, label in grouping.labels)
 
     def _pairs(self) -> Writes:
         """Return the writes for the visible pairs, and for hidden ones that still hold review work."""
