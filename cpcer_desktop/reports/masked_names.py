@@ -17,15 +17,15 @@ from cpcer_desktop.reports.table import Column, Table
 Mask = Callable[[str], str]
 
 
-def name_masker(subject: Totals | Ranking) -> NameMasker:
+def name_masker(subject: Totals | Ranking, group: str | None = None) -> NameMasker:
     """Return the masker for the names of files, groups and sentences. It masks nothing unless the checks run."""
     parts = [system.totals for system in subject.systems] if isinstance(subject, Ranking) else [subject]
     if not (parts[0].rules.chosen_guideline or parts[0].is_check):
         return NameMasker(())
     results = [result for totals in parts for result in totals.file_results]
     results += [item.file_result for item in subject.left_out] if isinstance(subject, Ranking) else []
-    names = list(names_of(result.job for result in results))
-    names += [group.name for totals in parts for group in totals.groups]
+    names = [group or "", *names_of(result.job for result in results)]
+    names += [subgroup.name for totals in parts for subgroup in totals.groups]
     names += [id_ for totals in parts for item in totals.summaries if item.sentences for id_ in item.sentences.ids]
     for notice in parts[0].remarks:  # These may name files that are not among the results.
         names += [value for value in notice.text.values.values() if isinstance(value, str)]

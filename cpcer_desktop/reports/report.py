@@ -76,7 +76,7 @@ def delivery_report(
         report = _check_report(totals, options, title)
     else:
         report = _totals_report(totals, options, title, _score_again, json_data.batch_data)
-    return report if options.with_true_names else with_masked_names(report, name_masker(totals))
+    return report if options.with_true_names else with_masked_names(report, name_masker(totals, group))
 
 
 def pair_or_delivery_report(totals: Totals, options: ReportOptions = DEFAULT_REPORT_OPTIONS) -> Report:

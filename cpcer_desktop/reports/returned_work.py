@@ -35,7 +35,7 @@ def write_returns(totals: SampledTotals, comments: Mapping[str | None, str], par
     for group, comment in comments.items():
         part = totals if group is None else totals.group_totals[group]
         part = replace(part, about=replace(part.about, comment=comment))
-        mask = name_masker(part).mask
+        mask = name_masker(part, group).mask
         folder = _new_folder(parent, tr("Returned") if group is None else mask(wording.group_name(group)))
         path = folder / f"{tr('Things to correct')}.xlsx"
         export.write_report(export.sheet_report(part, path, group=group), path)

@@ -127,8 +127,8 @@ class Masker:
             is_private = self.is_private(index, (start, end)) or _MASK.search(near)
             suggestion = None if is_private and finding.kind not in GUIDELINE_KINDS else suggestion
         return finding._replace(
-            # The reference may have personal data that the transcript has garbled.
-            hypothesis=self.text(words) if self._analysis else mask_personal_data(words),
+            # Another speaker may read a part of a number back, or the transcript may garble the reference's.
+            hypothesis=self.text(words),
             excerpt=self.text(finding.excerpt),
             hypothesis_speaker=self.speaker(finding.hypothesis_speaker),
             message=finding.message and self._message(finding.message),

@@ -22,7 +22,7 @@ from cpcer_desktop.scoring.transcript import Utterance
 _CLOSERS = dict(zip("([{（［｛「『《〈【〔<", ")]}）］｝」』》〉】〕>", strict=True))
 _SAME_BRACKET = str.maketrans("（）［］｛｝", "()[]{}")
 _BRACKET = regex(f"[{re.escape(''.join([*_CLOSERS, *_CLOSERS.values()]))}]")
-_LIST_NUMBER = regex(r"(?:^|[\s,.:])(?:\d{1,3}|[A-Za-z가나다라마바사ㄱ-ㅎ①-⑳]|예|주|참고)\)$")
+_LIST_NUMBER = regex(r"(?:^|[\s,.:])(?:\d{1,3}|[A-Za-z가나다라마바사ㄱ-ㅎ①-⑳]|[ivx]{2,3}|예|주|참고)[)）]$")
 _EMOTICON = regex(r"(?<![A-Z])[:;]-?[()](?![^\s.,])")
 _ANGLE_TAG = regex(r"(?<!\S)<[가-힣A-Za-z]{2}")
 """Any other angle bracket may be a comparison or an arrow."""

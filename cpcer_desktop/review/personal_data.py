@@ -7,7 +7,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from cpcer_desktop.scoring.lazy_regex import regex
@@ -66,7 +66,23 @@ def find_in_utterances(utterances: Sequence[Utterance]) -> list[list[PersonalDat
             turns = range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1))
             spans = [(turn, max(start - starts[turn], 0), min(end - starts[turn], len(texts[turn]))) for turn in turns]
             found.append([PersonalDataPart(category, indexes[turn], *span) for turn, *span in spans])
-    return found
+    return found + list(_continued_by_another(utterances, found)) if len(by_speaker) > 1 else found
+
+
+def _continued_by_another(
+    utterances: Sequence[Utterance], found: list[list[PersonalDataPart]]
+) -> Iterator[list[PersonalDataPart]]:
+    """Yield the mobile numbers that one speaker begins and the next completes, as an agent does from the screen."""
+    taken = {part.utterance_index for parts in found for part in parts}
+    for index, (utterance, following) in enumerate(pairwise(utterances)):
+        if ("010" in utterance.text or "공일공" in utterance.text) and taken.isdisjoint((index, index + 1)):
+            length = len(utterance.text)
+            for category, start, end in find_personal_data(f"{utterance.text}\n{following.text}"):
+                if start < length < end:
+                    yield [
+                        PersonalDataPart(category, index, start, length),
+                        PersonalDataPart(category, index + 1, 0, end - length - 1),
+                    ]
 
 
 def mask_personal_data(text: str) -> str:
@@ -123,10 +139,13 @@ _SPOKEN_DIGIT = regex(_SPOKEN)
 _INITIALS = "".join(sorted({word[0] for word in [*_SPOKEN_DIGITS, *_PLACES]}))
 # What follows Arabic digits directly is a particle, as in 5678이고요, unless it is long enough to be more digits.
 _GROUP_PATTERN = rf"\d++|(?<!\d)(?:{_SPOKEN})++|(?:{_SPOKEN}){{3,}}+"
-_GROUP = regex(_GROUP_PATTERN)
+_LENGTH = r"(?:네|여섯|일곱) ?자리"
+_GROUP = regex(rf"{_LENGTH}|\(사이\)|(?P<digits>{_GROUP_PATTERN})")
 _LINK = (
     r"[\s\0.,·ㆍ/()_~+*…ㅡ‐-―−－．，-]|[blnou]/|\{[a-z]+\}|다시|대시|하이픈|그리고|하고|국번?|번|[에의어음아그네예요]"
     r"|이?[고구]요?|이요|이?에요|입니다|(?:뒷|뒤|끝|가운데) ?(?:자리|번호|에)?[는가]?"
+    rf"|{_LENGTH}[는가]?|자리[는가]?|[은는\u200b-\u200d\ufeff]|다음|저기|뭐더라|뭐지|잠[시깐]만|아니(?:고|라)?"
+    r"|[(\[<][가-힣 ]{1,8}[)\]>]"
 )
 _RUN = regex(rf"(?=[\d{_INITIALS}])(?:{_GROUP_PATTERN})(?:(?:{_LINK}){{0,12}}?(?:{_GROUP_PATTERN}))*+")
 NUMBER_PIECE = regex(r"\d{3,}|[공영일이삼사오육륙칠팔구]{3,}")
@@ -140,15 +159,18 @@ _LABEL_REACH, _CLOSE_LABEL_REACH = 24, 7
 _MOST_STRAY_DIGITS = 2
 """Words such as 이 and 사용 beside a number look like more digits."""
 
-_MOBILE = regex(r"(01[016789])\d{7,8}")
+# Zeros stand for a number in examples and in masked text.
+_MOBILE = regex(r"(01[016789])(?!0+$)\d{7,8}")
+_PLAIN_MOBILE = regex(r"010(?<!\d010)-(?!0000-0000)\d{4}-\d{4}(?!\d)")
+"""A number in this form is one whatever is joined to it, such as a list number or an extension."""
 _LANDLINE = regex(r"(02|0(?:3[1-3]|4[1-4]|5[1-5]|6[1-4]|70|50\d))(?!1[568]\d{6})[1-9]\d{6,7}")
 # The seventh digit gives the century, and nobody is born in the future.
 _RESIDENT_NUMBER = regex(
     r"(?=\d{6}[1256]|[0-3]\d{5}[3478])\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])\d{7}",
 )
 _CARD_SHAPES = ((4, 4, 4, 4), (4, 6, 5), (4, 6, 4), (4, 4, 4, 3))
-# Years, round amounts and service numbers also come in fours.
-_OTHER_FOURS = regex(r"(?:(?:19|20)\d\d|[1-9]\d\d0)+|(?:1[568]\d{6})+")
+# Years, round amounts, service numbers and neighbouring rooms or seats also come in fours.
+_OTHER_FOURS = regex(r"(?:(?:19|20)\d\d|[1-9]\d\d0)+|(?:1[568]\d{6})+|(\d\d)(\d\d)(?:\1(?!\2)\d\d){3}")
 _LABEL = regex(
     r"(?P<resident_number>주민|외국인 ?등록)|(?P<card>카드)"
     r"|(?P<service>대표 ?(?:번호|전화)|고객 ?센터|콜 ?센터|상담 ?센터|민원실|안내 ?(?:번호|전화))"
@@ -175,9 +197,10 @@ def _find_numbers(text: str) -> Iterator[PersonalData]:
         for category, start, end in _find_numbers("".join([text[offset] for offset in kept])):
             yield PersonalData(category, kept[start], kept[end - 1] + 1)
         return
+    yield from (PersonalData("phone", *match.span()) for match in _PLAIN_MOBILE.finditer(text))
     for run in _RUN.finditer(text):
         if run.end() - run.start() >= _FEWEST_CHARACTERS:
-            readings = [_group_readings(group) for group in _GROUP.finditer(text, *run.span())]
+            readings = [_group_readings(group) for group in _GROUP.finditer(text, *run.span()) if group["digits"]]
             if sum(len(groups[0].digits) for groups in readings) >= _FEWEST_DIGITS:
                 yield from _numbers_in_run(text, readings)
 
@@ -280,7 +303,7 @@ def _classify(
         is_usual = shape in ((13,), (6, 7), (6, 1, 6), (6, 3, 4), (6, 4, 3), (2, 2, 2, 7))
         is_labelled = stands_alone and label == "resident_number"
         return ("resident_number", is_usual) if is_usual or is_dictated or is_labelled else None
-    if label == "resident_number" and shape in ((6, 6), (6, 8)):  # One digit is lost or doubled.
+    if label == "resident_number" and shape in ((6, 6), (6, 8), (8, 7)):  # A digit is off, or the year is whole.
         return "resident_number", False
     if len(digits) >= 14:
         is_valid = digits[0] in "34569" and _passes_luhn_check(digits)
@@ -324,16 +347,18 @@ def _with_opening_sign(text: str, group: _Group) -> int:
 # E-mail addresses
 
 _ADDRESS = regex(
-    r"(?<![A-Za-z\d._%+*-])[A-Za-z\d][A-Za-z\d._%+-]{0,63}[@＠](?:[A-Za-z\d-]{1,63}\.){1,5}[A-Za-z]{2,12}(?![A-Za-z])"
+    r"(?<![A-Za-z\d._%+*-])[A-Za-z\d][A-Za-z\d._%+-]{0,63}(?:[@＠]|[(\[]at[)\]])"
+    r"(?:[A-Za-z\d-]{1,63}[.．]){1,5}[A-Za-z]{2,12}(?![A-Za-z])"
 )
-_DOT = r"(?: ?(?:닷|점|쩜|(?i:dot)) ?|\.)"
+_DOT = r"(?: ?(?:닷|점|쩜|(?i:dot)) ?|\.|\. )"
 _TOP_LEVEL = (
     r"(?:컴|콤|넷|네트|오알지|오르그|케이 ?알|[씨시] ?오|오 ?알|에이 ?[씨시]|지 ?오|아이 ?오"
     r"|(?i:com|net|org|kr|co|or|ac|go|io|edu)(?![A-Za-z]))"
 )
 _SPOKEN_DOMAIN = regex(
     rf"(?:골뱅이|[@＠]|(?<= )[앳엣](?= ))[\0 ,]*+(?:(?:[^\W_]{{1,20}}?[\0 ]*+){{1,8}}?(?:{_DOT}{_TOP_LEVEL})+"
-    r"|네이버|지 ?메일|쥐메일|한메일|핫메일|네이트|(?i:naver|gmail|hanmail|daum|nate))"
+    r"|네이버|지 ?메일|쥐메일|한메일|핫메일|네이트|(?<=골뱅이 )다음(?:이?요|입니다|이에요)"
+    r"|(?i:naver|gmail|hanmail|daum|nate))"
 )
 _WORD = regex(r"[^\s\0()]+")
 _LOCAL_PART_REACH = 80
@@ -349,7 +374,7 @@ def _spelled_word() -> re.Pattern[str]:
 
 
 def _find_emails(text: str) -> Iterator[PersonalData]:
-    if not any(sign in text for sign in ("@", "＠", "골뱅이", " 앳 ", " 엣 ")):
+    if not any(sign in text for sign in ("@", "＠", "골뱅이", "(at)", "[at]", " 앳 ", " 엣 ")):
         return
     written = [PersonalData("email", *match.span()) for match in _ADDRESS.finditer(text)]
     yield from written

@@ -84,3 +84,11 @@ def test_a_verdict_comes_back_under_the_masked_name(cpcer, calls, is_exported, f
         write_files(calls, {"v.csv": f"name,id,verdict\n{first['name']},{first['error_list'][0]['id']},accept"})
     data = cpcer(*listing, *flags, "--verdicts", "v.csv").data
     assert (["reviewed" in pair for pair in data["pairs"]], data["notices"]) == ([True, False, False], [])
+
+
+def test_digits_that_are_read_back_and_a_label_are_masked(cpcer, tmp_path):
+    write_files(tmp_path, {"in/a.txt": "가: 010-7391-8264\n나: 네 끝이 8264", "l.csv": "파일,담당\na,010-7391-8264"})
+    flags = "--labels", tmp_path / "l.csv", "--group-by", "담당", "--group-reports", tmp_path / "g.html"
+    run = cpcer("check", tmp_path / "in", "--guideline", "etri", *flags)
+    (report,) = tmp_path.glob("g-*")
+    assert ("Bare number" in run.out, "8264" in run.out + text_of(report)) == (True, False)

@@ -6,6 +6,14 @@ from cpcer_desktop.scoring.transcript import Utterance
 # The personal data stands between « and ».
 FOUND = {
     "phone": [
+        "1.«010-2345-6789»",
+        "«010-2345-6789»-1",
+        "«010 그 다음에 2345 그 다음은 6789»",
+        "«공일공 (웃음) 이삼사오 (사이) 육칠팔구»",
+        "«010 [잡음] 2345-6789»",
+        "«공일공 저기 이삼사오 뭐더라 육칠팔구»",
+        "«010-2345 뒤 네 자리는 6789»",
+        "«010\u200b-2345-\u200b6789»",
         "제 번호는 «010-1234-5678»이고요",
         "«01012345678»입니다",
         "«010 1234 5678» 이 번호로 주세요",
@@ -59,6 +67,8 @@ FOUND = {
         "«(010)/(공일공)에 (1234)/(일 이 삼 사)에 (5678)/(오 육 칠 팔)»",
     ],
     "resident_number": [
+        "앞 여섯 자리는 «900101, 뒤 일곱 자리는 1234567»",
+        "주민번호는 «19900101-1234567»",
         "주민번호는 «900101-1234567»입니다",
         "«9001011234567»",
         "계좌 만들려고 하는데요 «900101-1234567»",
@@ -88,6 +98,10 @@ FOUND = {
         "«4111 1111 1111 1111» 12 27",
     ],
     "email": [
+        "«hong(at)example.com»",
+        "«HONG＠EXAMPLE．COM»",
+        "«hong@example. com»",
+        "«abc123 골뱅이 다음이요»",
         "«garam@example.com»으로 보내 주세요",
         "메일은«ga.ram_1+x@mail.example.co.kr».",
         "«garam @ example.com»",
@@ -100,6 +114,9 @@ FOUND = {
     ],
 }
 NOT_PERSONAL = [
+    "010-0000-0000",
+    "좌석은 1101 1102 1103 1104 입니다",
+    "골뱅이 다음에 소면",
     "010-****-****이고 &tel-num&도 됩니다",
     "010-1234-****",
     "010-****-5678",
@@ -168,6 +185,13 @@ def test_other_numbers_and_masked_data_are_left_alone(text):
 @pytest.mark.parametrize("link", [" ", ", ", ",", "/", "이고 ", " 아니면 "])
 def test_two_numbers_in_a_row_are_two(link):
     assert len(find_personal_data(f"010-1234-5678{link}010-8765-4321")) == 2
+
+
+def test_a_number_that_another_speaker_completes_is_one():
+    [parts] = find_in_utterances(
+        [Utterance("번호는 공일공", "고객"), Utterance("이삼사오 육칠팔구 맞으시죠", "상담사")]
+    )
+    assert parts == [("phone", 0, 4, 7), ("phone", 1, 0, 9)]
 
 
 def test_a_number_dictated_over_several_turns_is_one():
