@@ -230,14 +230,14 @@ def _score_bundle(detail: DetailLevel, jobs: list[ScoringJob]) -> list[dict[str,
 def _result_of(job: ScoringJob, fields: dict[str, Any]) -> FileResult:
     """Return a job's result from a worker's fields. It shares the job's paths, since thousands of copies add up."""
     paths = {side.path: side.path for side in job.sides if side.path}
-    files = tuple(
+    fields["files"] = tuple(
         watch._replace(
             origin=watch.origin._replace(path=paths.get(watch.origin.path, watch.origin.path)),
             stamps=tuple((paths.get(path, path), stamp) for path, stamp in watch.stamps),
         )
         for watch in fields["files"]
     )
-    return FileResult(job, **fields | {"files": files})
+    return FileResult(job, **fields)
 
 
 def _check_unchanged(file_result: FileResult, hashes: tuple[str | None, str | None]) -> None:
