@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from cpcer_desktop.review.chance_matches import without_chance_matches
 from cpcer_desktop.review.changed_numbers import ChangedNumber, find_changed_numbers
 from cpcer_desktop.review.differences import (
     Difference,
@@ -71,7 +72,7 @@ class Analysis:
 
     @cached_property
     def differences(self) -> list[Difference]:
-        return find_differences(self.score, within_turns=self._within_turns)
+        return self._text_and_speaker_errors[0]
 
     @cached_property
     def _overlaps(self) -> list[UtteranceOverlap]:
@@ -80,16 +81,27 @@ class Analysis:
 
     @cached_property
     def misattributed(self) -> list[Misattribution]:
-        found = find_misattributions(self.score, self._overlaps)
-        return [span for span in found if not self._is_chance(span.run)] if self._within_turns else found
+        return self._text_and_speaker_errors[1] if self._crossed_words else []
 
-    def _is_chance(self, run: AlignmentRun) -> bool:
+    @cached_property
+    def _crossed_words(self) -> list[Misattribution]:
+        return find_misattributions(self.score, self._overlaps)
+
+    @cached_property
+    def _text_and_speaker_errors(self) -> tuple[list[Difference], list[Misattribution]]:
+        differences = find_differences(self.score, within_turns=self._within_turns)
+        if not (self._within_turns and self._crossed_words):
+            return differences, self._crossed_words
+        crossed = [span for span in self._crossed_words if not self._is_chance(span.run, differences)]
+        return without_chance_matches(self.score, differences, crossed)
+
+    def _is_chance(self, run: AlignmentRun, differences: Sequence[Difference]) -> bool:
         """Return whether two turns' errors merely share these letters, and no turn was ended in the wrong place."""
         ref, hyp = text_maps(self.score)
         moves_break = (ref.opens_utterance(run.ref_end) and hyp.opens_utterance(run.hyp_start)) or (
             ref.opens_utterance(run.ref_start) and hyp.opens_utterance(run.hyp_end)
         )
-        return not moves_break and pairs_two_errors(self.differences, (run.ref_start, run.hyp_start))
+        return not moves_break and pairs_two_errors(differences, (run.ref_start, run.hyp_start))
 
     @cached_property
     def confusion(self) -> dict[tuple[str, str], int]:

@@ -67,13 +67,13 @@ def find_differences(score: Score, *, within_turns: bool = True) -> list[Differe
         ):
             tokens = _differing_words(start, end, sides, cutter.are_mapped)
             if within_turns and cutter.crosses_lines(tokens):
-                differences += _by_turn(Difference((start, end), tokens, errors), cutter, score)
+                differences += divide_by_turn(Difference((start, end), tokens, errors), cutter, score)
                 continue
         differences.append(((start, end), tokens, errors))
     return list(map(tuple.__new__, repeat(Difference), differences))  # several times faster than Difference(…)
 
 
-def _by_turn(whole: Difference, cutter: TurnCutter, score: Score) -> list[Difference]:
+def divide_by_turn(whole: Difference, cutter: TurnCutter, score: Score) -> list[Difference]:
     """Divide a difference into one for each turn, and share its edits among them."""
     sides, alignment = text_maps(score), score.alignments.joined.alignment
     (ref_start, ref_end), (hyp_start, hyp_end) = whole.tokens

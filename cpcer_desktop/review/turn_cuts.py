@@ -21,16 +21,20 @@ from cpcer_desktop.scoring.tokens import Span
 
 # How many edits a cut must save to be worth each of these flaws.
 _INSIDE_WORD, _WRONG_SPEAKER, _INSIDE_LINE = 2.5, 2.0, 0.25
-_TIES_ONLY = 0.1
+_TIES_ONLY, _FORBIDDEN = 0.1, 1e6
 _REACH = 60
 _NEVER = sys.maxsize
 _IS_WORD_EDGE = bytes(gap == WORD_EDGE for gap in range(256))
 
 
 class TurnCutter:
-    """Finds the cuts. A change of speaker always divides an error, and a line end does if both sides have it."""
+    """Finds the cuts. A change of speaker always divides an error, and a line end does if both sides have it.
 
-    def __init__(self, score: Score) -> None:
+    If it `keeps_speakers`, no saving of edits is worth pairing the words of different speakers.
+    """
+
+    def __init__(self, score: Score, *, keeps_speakers: bool = False) -> None:
+        self._wrong_speaker = _FORBIDDEN if keeps_speakers else _WRONG_SPEAKER
         self._sides, self._alignment = text_maps(score), score.alignments.joined.alignment
         self.are_mapped = mapped_speaker_test(score)
         self._tokens = self._sides[0].stream.tokens, self._sides[1].stream.tokens
@@ -111,7 +115,8 @@ class TurnCutter:
         ):
             if edits > best[0]:  # Flaws only add to the cost, and take longest to find.
                 break
-            flaws = _WRONG_SPEAKER * (opens_wrongly and start[0] < cut[0] and start[1] < cut[1]) + self._flaws(cut, end)
+            pairs_wrongly = opens_wrongly and start[0] < cut[0] and start[1] < cut[1]
+            flaws = self._wrong_speaker * pairs_wrongly + self._flaws(cut, end)
             if (cost := before + weight * flaws + after) <= best[0]:
                 best = min(best, (cost, self._detour(cut), cut))
         return best[2]
@@ -141,7 +146,7 @@ class TurnCutter:
         flaws = 0.0
         if self._pairs_wrong_speakers(cut, end):
             # If more turns follow, the first may be one that the other side lacks.
-            flaws += _WRONG_SPEAKER if _next_starts(self._turn_starts, cut, end) == end else _INSIDE_LINE / 2
+            flaws += self._wrong_speaker if _next_starts(self._turn_starts, cut, end) == end else _INSIDE_LINE / 2
         for side, at in zip(self._sides, cut, strict=True):
             flaws += _INSIDE_WORD * (side.gaps[at] != WORD_EDGE) + _INSIDE_LINE * (not _begins_line(side, at))
         return flaws

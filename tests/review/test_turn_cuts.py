@@ -60,3 +60,50 @@ def test_an_added_turn_stays_with_its_speaker_and_the_total_stays_minimal():
         ("고객", "질문 있습니다"),
     ]
     assert result.plain.errors == 7
+
+
+OPENING = "고객: 여보세요 예약 문의 드립니다\n상담사: 예약이 확정"
+
+
+@pytest.mark.parametrize("settings", [{}, {"unit": "word"}, {"normalization": "none"}], ids=str)
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    ("said", "typed", "added"),
+    [
+        ("되어 있습니다", "됐습니다", "질문 있습니다"),
+        ("되어 있습니다", "되어 잇습니다", "질문 있습니다"),
+        ("하고 있어요", "하고 있죠", "하나 더 있어요"),
+        ("하시면 됩니다", "하세요", "그럼 됩니다"),
+        ("된 것 같아요", "됐어요", "좋은 것 같아요"),
+        ("하고 있습니다", "합니다", "질문 있습니다"),
+        ("됩니다 네", "됩니다 예", "네 알겠습니다"),
+    ],
+)
+def test_a_word_that_an_added_turn_shares_with_a_misheard_ending_is_no_speaker_error(
+    said, typed, added, step, settings
+):
+    texts = f"{OPENING} {said}", f"{OPENING} {typed}\n고객: {added}"
+    result = score(*texts[::step], Settings(**settings))
+    errors = list_errors(result)
+    assert {error.kind for error in errors} == {"text"}
+    assert (errors[-1].reference, errors[-1].hypothesis)[::step] == ("", added)
+    assert sum(error.edit_count for error in errors) == result.plain.errors
+    side, verdict = ("ref", "reference") if step == 1 else ("hyp", "accept")
+    final = reviewed_copy(result, errors, {errors[-1].id: verdict}, side)
+    assert [(turn.speaker, turn.text.strip()) for turn in final[1:]] == [
+        ("상담사", f"예약이 확정 {said}"),
+        ("고객", added),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis", "words"),
+    [
+        ("예산 입니다\n고객: 네 알겠습니다", "예상\n고객: 입니다 네 알겠습니다", "입니다"),
+        ("예산\n고객: 맞아요\n상담사: 그럼 다음", "예상 맞아요 그럼 다음", "맞아요"),
+        ("처리 됩니다", "처리 음\n고객: 됩니다", "됩니다"),
+    ],
+)
+def test_a_wrong_speaker_beside_another_error_is_still_one(reference, hypothesis, words):
+    errors = list_errors(score(f"{OPENING} {reference}", f"{OPENING} {hypothesis}"))
+    assert [error.reference for error in errors if error.kind == "speaker"] == [words]
