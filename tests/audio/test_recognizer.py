@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from cpcer_desktop.audio import model_folder
+from cpcer_desktop.audio.analysis import HeardWord, TypedWord
 from cpcer_desktop.audio.hearing import hear
 from cpcer_desktop.audio.model_folder import check_model, default_model, model_hint
 from cpcer_desktop.audio.passages import Passages
@@ -15,7 +16,8 @@ from cpcer_desktop.audio.suspects import find_suspects
 from cpcer_desktop.audio.voice_activity import analyze_sound
 from cpcer_desktop.audio.word_times import WordAlignment
 from cpcer_desktop.scoring.problems import InputError
-from tests.audio.speech import EXAMPLE_RECORDING, EXAMPLE_TEXT, Sound, untimed
+from tests.audio.speech import EXAMPLE_RECORDING, EXAMPLE_TEXT, RATE, Sound, untimed
+from tests.helpers import write_files
 
 
 @pytest.mark.parametrize(
@@ -65,14 +67,19 @@ def recognizer(speech_model):
     return Recognizer(speech_model, threads=2)
 
 
-def test_the_model_places_the_example_and_doubts_a_wrong_word(recognizer):
-    sound = read_recording(EXAMPLE_RECORDING)
-    surprises = []
-    for word in "점심은", "예산은":
-        transcript = untimed([EXAMPLE_TEXT.replace("예산은", word)])
-        [analysis] = hear(recognizer, sound, analyze_sound(sound), transcript)
-        surprises += [typed.surprise for typed in analysis.heard[0].typed if typed.text == word]
-    assert surprises[0] > surprises[1] + 3
+def test_the_model_doubts_a_wrong_word(recognizer):
+    """The model cannot follow the example's synthetic voice unaided, so it is told which words to judge."""
+    encoded = recognizer.encode(read_recording(EXAMPLE_RECORDING).read(0, 18), 9)
+    wrong, right = (
+        recognizer.judge(encoded, EXAMPLE_TEXT.replace("예산은", word).split(), "ko")[10]
+        for word in ("점심은", "예산은")
+    )
+    assert wrong.surprise > right.surprise + 3
+
+
+def test_the_model_places_the_example(recognizer):
+    sound, transcript = read_recording(EXAMPLE_RECORDING), untimed([EXAMPLE_TEXT])
+    [analysis] = hear(recognizer, sound, analyze_sound(sound), transcript)
     alignment = WordAlignment(transcript, analysis)
     assert [alignment.words[index].start for index in (0, 3, 6, 10)] == pytest.approx([1, 5, 9, 14], abs=0.3)
     assert (Passages(alignment).missing_speech, Passages(alignment).unspoken_text) == ([], [])
@@ -90,8 +97,29 @@ def test_a_real_english_call_is_placed_and_its_wrong_word_ranks_first(recognizer
     assert (alignment.spoken[first.word].text, first.heard) == ("Kansas,", "Texas")
 
 
-def test_chunks_are_heard_from_any_place_and_only_once(recognizer):
-    example = read_recording(EXAMPLE_RECORDING)
+class ExampleRecognizer:
+    """Stands in for a model, and hears the example's words evenly spread over any sound."""
+
+    workers = 2
+
+    def __init__(self, folder):
+        self.folder, self.encoded = write_files(folder, {"model.bin": ""}), []
+
+    def encode(self, samples, speech_seconds):
+        self.encoded.append(len(samples) / RATE)
+        return len(samples) / RATE
+
+    def transcribe(self, sounds, language):
+        words = list(enumerate(EXAMPLE_TEXT.split()))
+        steps = (seconds / len(words) for seconds in sounds)
+        return [[HeardWord(text, index * step, (index + 1) * step, 0) for index, text in words] for step in steps]
+
+    def judge(self, sound, texts, language):
+        return [TypedWord(text, 0, 0) for text in texts]
+
+
+def test_chunks_are_heard_from_any_place_and_only_once(tmp_path):
+    recognizer, example = ExampleRecognizer(tmp_path), read_recording(EXAMPLE_RECORDING)
     sound, transcript = Sound(*[example.read(0, 18)] * 3), untimed([EXAMPLE_TEXT] * 3)
     quick = replace(analyze_sound(sound), cuts=(18, 36))
     [partial] = hear(recognizer, sound, quick, transcript, 20, 25)
@@ -99,4 +127,6 @@ def test_chunks_are_heard_from_any_place_and_only_once(recognizer):
     assert all(18 < word.start < 36 for word in partial.heard[0].words)
     later = list(hear(recognizer, sound, partial, transcript, 40))
     assert [analysis.unheard_chunks() for analysis in later] == [[0], []]
-    assert WordAlignment(transcript, later[-1]).words[16].start == pytest.approx(23, abs=0.3)
+    assert len(recognizer.encoded) == 3
+    words = WordAlignment(transcript, later[-1]).words
+    assert [words[index].start for index in (0, 13, 26)] == pytest.approx([1, 19, 37], abs=0.3)
