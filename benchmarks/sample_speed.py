@@ -5,7 +5,10 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.inputs import Language, as_text, write
+from benchmarks.pitch_recordings import RATE, write_wav
 from benchmarks.tables import header, line, seconds
 from cpcer_desktop.project.base import load_sources
 from cpcer_desktop.project.batch_scoring import score_project
@@ -18,6 +21,7 @@ from cpcer_desktop.project.scoring_job import SideReader
 from cpcer_desktop.project.totals import Grouping
 
 _FILES, _LETTERS, _GROUPS, _SEGMENTS = 10_000, 1_000, 10, 150
+_RECORDING_SECONDS = 240
 
 
 def sample_speed(folder: Path) -> None:
@@ -42,6 +46,12 @@ def sample_speed(folder: Path) -> None:
     sample = Sample(1, tuple(drawing.measure_file(1, 0, (job, None)) for job in jobs.values()))
     segments = drawing.draw_segments(sample, jobs, drawing.Amount(_SEGMENTS))
     line(f"Drawing {_SEGMENTS} segments, beyond that one reading", seconds(time.process_time() - began - parsing))
+
+    write_wav(recording := folder / "recording.wav", np.zeros(_RECORDING_SECONDS * RATE))
+    began = time.process_time()
+    recorded = Sample(1, tuple(drawing.measure_file(1, 0, (job, recording)) for job in jobs.values()))
+    drawing.draw_segments(recorded, jobs, drawing.Amount(_SEGMENTS))
+    line("The same when each has a WAV recording of four minutes", seconds(time.process_time() - began - parsing))
 
     delivery.set_sample(sample.with_segments(replace(item, is_checked=True) for item in segments[:100]))
     score_project(delivery)

@@ -119,7 +119,7 @@ class Decoder:
         is_whole = abs(self._size - (_stated_size(self._header) or -inf)) <= _TRAILING_TAG_BYTES
         if not (self._pcm_rate or is_whole or self._header[4:12] == b"ftypM4A "):
             return None
-        with closing(MediaFile(self._path, self._pcm_rate)) as file:
+        with closing(MediaFile(self._path, self._pcm_rate, header_only=True)) as file:
             return file.duration if file.tracks and not file.starts_late else None
 
     def seconds(self) -> Generator[tuple[int, SampleArray], None, None]:

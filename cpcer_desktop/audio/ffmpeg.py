@@ -195,10 +195,11 @@ class Block(NamedTuple):
 class MediaFile:
     """An open file, from which one audio track can be read once. A file that FFmpeg cannot read has no tracks.
 
-    With `pcm_rate`, the file is taken as headerless 16-bit mono at that rate.
+    With `pcm_rate`, the file is taken as headerless 16-bit mono at that rate. With `header_only`, FFmpeg does not
+    examine the sound, which is enough for the `duration` that a header states.
     """
 
-    def __init__(self, path: Path, pcm_rate: int | None = None) -> None:
+    def __init__(self, path: Path, pcm_rate: int | None = None, *, header_only: bool = False) -> None:
         self.tracks: list[int] = []
         self.duration: float | None = None
         """The length that the header states or FFmpeg guesses."""
@@ -219,6 +220,9 @@ class MediaFile:
         av.av_dict_set(byref(options), b"protocol_whitelist", b"none", 0)
         if pcm_rate:
             av.av_dict_set(byref(options), b"sample_rate", b"%d" % pcm_rate, 0)
+        if header_only:
+            av.av_dict_set(byref(options), b"max_probe_packets", b"0", 0)
+            av.av_dict_set(byref(options), b"analyzeduration", b"1", 0)
         forced_format = av.av_find_input_format(b"s16le") if pcm_rate else None
         if av.avformat_open_input(byref(self._context), b"", forced_format, byref(options)) < 0:
             return
