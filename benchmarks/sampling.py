@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpcer_desktop.project.sample.confidence import RISK, Floats, Population, has_failed, has_passed
-from cpcer_desktop.project.sample.segments import MIN_SIZE, SEGMENT_LETTERS, cut_text, split_words
+from cpcer_desktop.project.sample.segments import FAST_SPEECH, MIN_SIZE, SEGMENT_LETTERS, cut_text, split_words
 from cpcer_desktop.scoring.transcript import Transcript, Utterance
 
 PATTERNS = (
@@ -94,7 +94,8 @@ def plant_errors(random: np.random.Generator, segments: Segments, pattern: str, 
 def inspect(random: np.random.Generator, table: Floats, limit: float, trials: int, most: int) -> Outcome:
     """Shuffle the segments for each trial as the draw does, and check up to `most` of them."""
     sizes, parts = table[:, 3], []
-    population = Population(sizes.sum(), SEGMENT_LETTERS)
+    is_recorded = sizes.min() == sizes.max()  # Text is never cut so evenly.
+    population = Population(sizes.sum(), SEGMENT_LETTERS, headroom=FAST_SPEECH if is_recorded else 1.0)
     for done in range(0, trials, _TRIALS_AT_ONCE):
         keys = random.exponential(size=(min(_TRIALS_AT_ONCE, trials - done), len(sizes))) / sizes
         drawn = table[np.argsort(keys)[:, :most]]

@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.sampling import PATTERNS, WRONG_SPEAKERS, inspect, plant_errors, recorded_segments, text_segments
 from cpcer_desktop.project.sample.confidence import Observation, Population, infer
+from cpcer_desktop.project.sample.segments import FAST_SPEECH
 
 LARGE = Population(4_000_000, 40)
 CLEAN, LOST = Observation(0, 40, 40, 40), Observation(40, 40, 0, 40)
@@ -79,6 +80,12 @@ def test_one_lost_segment_of_nineteen_is_never_passed_over():
 def test_errors_beyond_what_the_whole_delivery_may_have_fail_it_at_once():
     assert infer([LOST, CLEAN], Population(400, 40), 0.05).result == "fail"
     assert infer([CLEAN, Observation(1, 40, 40, 40), CLEAN], LARGE, 0).result == "fail"
+
+
+def test_slow_speech_that_was_delivered_does_not_vouch_for_fast_speech_that_was_lost():
+    slow = [Observation(0, 30, 30, 40)] * 110
+    assert infer(slow, LARGE, 0.05).result == "pass"
+    assert infer(slow, LARGE._replace(headroom=FAST_SPEECH), 0.05).result == "undecided"
 
 
 def test_silence_is_no_evidence():

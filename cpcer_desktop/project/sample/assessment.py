@@ -9,7 +9,7 @@ from cpcer_desktop.project.acceptance import Result
 from cpcer_desktop.project.file_result import FileResult
 from cpcer_desktop.project.sample.corrections import SegmentScore, score_segment
 from cpcer_desktop.project.sample.draw import Revision, Sample, SampledFile, Segment, fingerprint_of
-from cpcer_desktop.project.sample.segments import SEGMENT_LETTERS
+from cpcer_desktop.project.sample.segments import FAST_SPEECH, SEGMENT_LETTERS
 from cpcer_desktop.project.totals import FailureReason, Totals
 from cpcer_desktop.scoring.result import Metrics
 
@@ -121,7 +121,8 @@ class SampledTotals(Totals):
             observations.append((counts.errors, counts.length, hyp_length, segment.size))
         density = _WORDS_PER_LETTER if self.rules.settings.unit == "word" else 1.0
         limit = None if self.rules.threshold is None else float(self.rules.threshold / 100)
-        return _infer(tuple(observations), sum(file.size for file in self.files), density, limit)
+        headroom = FAST_SPEECH if any(file.duration for file in self.files) else 1.0
+        return _infer(tuple(observations), sum(file.size for file in self.files), density, headroom, limit)
 
     @cached_property
     def outdated(self) -> frozenset[str]:
@@ -217,9 +218,13 @@ class SampledTotals(Totals):
 
 @lru_cache(maxsize=256)
 def _infer(
-    observations: tuple[tuple[int, int, int, float], ...], size: float, density: float, limit: float | None
+    observations: tuple[tuple[int, int, int, float], ...],
+    size: float,
+    density: float,
+    headroom: float,
+    limit: float | None,
 ) -> "Inference":
     from cpcer_desktop.project.sample import confidence
 
-    population = confidence.Population(size, SEGMENT_LETTERS, density)
+    population = confidence.Population(size, SEGMENT_LETTERS, density, headroom)
     return confidence.infer([confidence.Observation(*row) for row in observations], population, limit)

@@ -9,9 +9,9 @@ The error rate is a ratio of two sums, neither of which is known. So the wager i
 drawn in proportion to their size, which makes surplus over size an unbiased reading of the unchecked remainder.
 
 A wager must know the most that it can lose. That is taken to be a segment in which every token is wrong, at the
-greatest density of tokens or errors seen so far. A worse segment is charged in full and raises the bound. No sample
-can guard against rare segments that are far worse than that, such as pages left out at one point of a transcript.
-That is why segments cover the recording where there is one.
+greatest density of tokens or errors seen so far, and in a recording at least that of fast speech. A worse segment is
+charged in full and raises the bound. No sample can guard against rare segments that are far worse than that, such as
+pages left out at one point of a transcript. That is why segments cover the recording where there is one.
 """
 
 from collections.abc import Callable, Sequence
@@ -49,11 +49,15 @@ class Observation(NamedTuple):
 
 
 class Population(NamedTuple):
-    """The summed size of all segments, the size of a usual one, and the tokens that a unit of size usually holds."""
+    """The summed size of all segments, the size of a usual one, and the tokens that a unit of size usually holds.
+
+    A lost segment may hold `headroom` times as many, even if no delivered one does.
+    """
 
     size: float
     segment_size: float
     density: float = 1.0
+    headroom: float = 1.0
 
 
 class Inference(NamedTuple):
@@ -105,7 +109,8 @@ def has_passed(table: Floats, population: Population, limit: float | Floats) -> 
     """
     errors, ref_length, hyp_length, size = np.moveaxis(table, -1, 0)
     surplus = np.asarray(limit)[..., None] * ref_length - errors
-    worst_loss = _LOSS_MARGIN * _running_bound(np.maximum(hyp_length, errors) / size, population.density)
+    densities = np.maximum(hyp_length, errors) / size
+    worst_loss = _LOSS_MARGIN * _running_bound(densities, population.density * population.headroom)
     return _has_won(surplus, size, worst_loss, population.size, _PASS_STAKES)
 
 

@@ -27,8 +27,6 @@ Jobs = Mapping[str, ScoringJob]
 _CONTEXT_WORDS = 8
 _USUAL_LIMIT_PERCENT, _LOWEST_LIMIT_PERCENT = 5, 0.5
 _SEGMENTS_AT_ONE_PERCENT = 750
-_MORE_FOR_RECORDINGS = 1.6
-"""Ten seconds hold more letters at some times than at others, and the test allows for the most."""
 
 _reader = SideReader()
 
@@ -95,8 +93,9 @@ def measure_file(seed: int, pcm_rate: int, item: tuple[ScoringJob, Path | None])
 def usual_count(files: Sequence[SampledFile], rules: Rules) -> int:
     """Return a number of segments with which a good delivery nearly always passes."""
     limit = _USUAL_LIMIT_PERCENT if rules.threshold is None else max(float(rules.threshold), _LOWEST_LIMIT_PERCENT)
+    # Ten seconds hold more tokens at some times than at others, and the test allows for the most.
     is_uneven = rules.settings.unit == "word" or any(file.duration for file in files)
-    return ceil(_SEGMENTS_AT_ONE_PERCENT / limit * (_MORE_FOR_RECORDINGS if is_uneven else 1))
+    return ceil(_SEGMENTS_AT_ONE_PERCENT / limit * (cutting.FAST_SPEECH if is_uneven else 1))
 
 
 def draw_segments(sample: Sample, jobs: Jobs, amount: Amount, names: Collection[str] | None = None) -> list[Segment]:

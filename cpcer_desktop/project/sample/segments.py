@@ -13,6 +13,8 @@ from cpcer_desktop.scoring.transcript import Transcript
 SEGMENT_LETTERS = 40
 SEGMENT_SECONDS = 10
 LETTERS_PER_SECOND = SEGMENT_LETTERS / SEGMENT_SECONDS
+FAST_SPEECH = 1.6
+"""How many times its usual letters a segment of a recording holds when someone speaks quickly."""
 CHARACTERS_PER_MINUTE = 400
 """An ordinary speaking pace, spaces included, by which a text without times is given a length."""
 MIN_SIZE = 32
