@@ -1,5 +1,7 @@
 """Read a whole recording as 16 kHz mono for analysis, without Qt, a display or a sound device."""
 
+import os
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
@@ -22,8 +24,11 @@ _SECONDS_BETWEEN_PROGRESS = 30
 # It takes a second's number, its sound, and the share of the recording that is done.
 _SecondHandler = Callable[[int, SampleArray, float], object]
 
-_idle_children: SimpleQueue[ChildProcess] = SimpleQueue()
-"""Decoding processes that wait for another recording. Starting one takes far longer than decoding a short clip."""
+_idle_children: defaultdict[int, SimpleQueue[ChildProcess]] = defaultdict(SimpleQueue)
+"""Decoding processes that wait for another recording. Starting one takes far longer than decoding a short clip.
+
+They are kept by their parent's process id, because a forked worker inherits this table but not the processes.
+"""
 
 
 @dataclass(frozen=True)
@@ -111,13 +116,13 @@ def _decode_in_child(path: Path, pcm_rate: int, on_second: _SecondHandler) -> tu
         length, problem = reply.value
         if not problem:  # A damaged file may have left the decoder in a bad state.
             cleanup.pop_all()
-            _idle_children.put(child)
+            _idle_children[os.getpid()].put(child)
     return length, problem
 
 
 def _idle_or_new_child() -> ChildProcess:
     with suppress(Empty):
-        while not (child := _idle_children.get_nowait()).is_alive:
+        while not (child := _idle_children[os.getpid()].get_nowait()).is_alive:
             child.close()
         return child
     return ChildProcess()

@@ -141,11 +141,11 @@ def process_id_as_length(path, pcm_rate):
 
 def test_recordings_share_a_decoding_process_until_it_is_lost(monkeypatch):
     monkeypatch.setattr(recording_module, "_decode_for_parent", process_id_as_length)
-    monkeypatch.setattr(recording_module, "_idle_children", SimpleQueue())
+    monkeypatch.setattr(recording_module, "_idle_children", {os.getpid(): SimpleQueue()})
     first, second = (read_recording(CLIPS / "clip.m4a").duration for _ in range(2))
     assert first == second
     (child := recording_module._idle_or_new_child()).close()
-    recording_module._idle_children.put(child)
+    recording_module._idle_children[os.getpid()].put(child)
     assert read_recording(CLIPS / "clip.m4a").duration != first
     recording_module._idle_or_new_child().close()
 
@@ -157,6 +157,22 @@ def decoded_duration(path):
 def test_a_worker_reads_recordings_and_names_a_bad_one():
     results = dict(run_in_workers(decoded_duration, [CLIPS / "clip.m4a", Path(__file__)], workers=1))
     assert (results[0], results[1].code) == (pytest.approx(4, abs=0.1), "unreadable_recording")
+
+
+def test_workers_decode_after_their_parent_has():
+    """The command line's workers may be forked, and so start with a copy of its state."""
+    script = """
+import sys, pathlib
+from cpcer_desktop.audio.recording import read_recording
+from cpcer_desktop.tasks.workers import run_in_workers
+read_recording(path := pathlib.Path(sys.argv[1]))
+print(*(round(recording.duration) for _, recording in run_in_workers(read_recording, [path])))
+"""
+    command, environment = (
+        [sys.executable, "-c", script, CLIPS / "clip.m4a"],
+        os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+    )
+    assert subprocess.check_output(command, cwd=Path(__file__).parents[2], env=environment, text=True) == "4\n"
 
 
 def test_reading_prints_nothing_and_needs_no_display():
