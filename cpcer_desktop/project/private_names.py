@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 
 from cpcer_desktop.formats import AUDIO_SUFFIXES, SUFFIXES
@@ -19,6 +19,7 @@ from cpcer_desktop.scoring.lazy_regex import regex
 
 _SHOWN_DIGITS, _TAG_LENGTH = 2, 4
 """The visible digits count towards the length of the tag that tells two masked names apart."""
+_DIGIT = regex(r"\d")
 _CHECKSUM = regex(r"\[([a-z]{2,})\]")
 _MAY_BE_PRIVATE = regex(r"\d(?:\D{0,3}\d){8}|[@＠공영]|골뱅이|[일이삼사오육칠팔구]{6}")
 _AS_LOOSE_LINKS = str.maketrans("-.", "__")
@@ -56,19 +57,28 @@ class NameMasker:
         masks = {}
         for pieces in self._by_short_mask.values():
             extra = 0
-            while len({_masked(piece, extra) for piece in pieces}) < len(pieces):
+            while len(pieces) > 1 and len({_masked(piece, extra) for piece in pieces}) < len(pieces):
                 extra += 1
             for piece in pieces:
                 masks[piece] = masks[unicodedata.normalize("NFD", piece)] = _masked(piece, extra)
         return masks
 
     @cached_property
-    def _patterns(self) -> list[re.Pattern[str]]:
+    def _shapes(self) -> set[str]:
         """Return a pattern for each way of writing a number, since one for each of thousands would be slow."""
-        shapes = {re.sub(r"\d", r"\\d", re.escape(piece)) for piece in self._masks}
-        return [re.compile(f"(?=({shape}))") for shape in shapes]
+        return {_DIGIT.sub(r"\\d", re.escape(piece)) for piece in self._masks}
+
+    @cached_property
+    def _patterns(self) -> list[re.Pattern[str]]:
+        return [re.compile(f"(?=({shape}))") for shape in self._shapes]
+
+    @cached_property
+    def _any_shape(self) -> re.Pattern[str]:
+        return re.compile("|".join(self._shapes))
 
     def mask(self, text: str) -> str:
+        if not (self and self._any_shape.search(text)):
+            return text
         matches = (match for pattern in self._patterns for match in pattern.finditer(text) if match[1] in self._masks)
         parts, reached = [], 0
         for start, end in sorted((match.span(1) for match in matches), key=lambda span: (span[0], -span[1])):
@@ -91,16 +101,19 @@ class NameMasker:
         return ["".join(parts) for parts in product(*choices, [name[reached:]])]
 
 
-def _private_pieces(name: str) -> Iterator[str]:
+def _private_pieces(name: str) -> set[str]:
     name = unicodedata.normalize("NFC", name)
     if not _MAY_BE_PRIVATE.search(name):
-        return
-    if name.lower().endswith((*SUFFIXES, *AUDIO_SUFFIXES)):
-        name = name.rpartition(".")[0]
+        return set()
+    return _pieces_of_stem(name.rpartition(".")[0] if name.lower().endswith((*SUFFIXES, *AUDIO_SUFFIXES)) else name)
+
+
+@lru_cache(maxsize=2**15)  # Each file's name is asked about for its path, its code and every report.
+def _pieces_of_stem(name: str) -> set[str]:
     # In a name, a hyphen or a dot also joins the number to a date or a serial number.
-    for spelling in (name, name.translate(_AS_LOOSE_LINKS)):
-        yield from (name[start:end] for _, start, end in find_personal_data(spelling))
-    yield from (match[1] or match[2] for match in _NUMBER_WITH_TIME.finditer(name))
+    spellings = {name, name.translate(_AS_LOOSE_LINKS)}
+    pieces = {name[start:end] for spelling in spellings for _, start, end in find_personal_data(spelling)}
+    return pieces | {match[1] or match[2] for match in _NUMBER_WITH_TIME.finditer(name)}
 
 
 def _masked(piece: str, extra_letters: int = 0) -> str:
@@ -109,4 +122,4 @@ def _masked(piece: str, extra_letters: int = 0) -> str:
 
 
 def _checksum(piece: str) -> str:
-    return "".join([chr(ord("a") + byte % 26) for byte in hashlib.sha256(piece.encode(errors="replace")).digest()])
+    return "".join([chr(ord("a") + byte % 26) for byte in hashlib.sha256(piece.encode(errors="replace")).digest()[:16]])
