@@ -121,6 +121,9 @@ def all_utterances(document: Document) -> list[Utterance]:
     return [utterance for recording in document.recordings for utterance in recording.utterances]
 
 
+UNSUPPORTED_DOCUMENT = Message("This kind of document cannot be read. Save it as DOCX, HWPX, XLSX or plain text.")
+
+
 def file_too_large_error() -> InputError:
     message = Message("This file is larger than the limit of {limit} MB. Split it.", limit=MAX_FILE_BYTES // MEGABYTE)
     return InputError("file_too_large", message)

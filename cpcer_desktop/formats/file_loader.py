@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from cpcer_desktop.formats.document import (
     DEFAULT_OPTIONS,
+    UNSUPPORTED_DOCUMENT,
     Document,
     ReadOptions,
     Source,
@@ -61,7 +62,7 @@ _REFUSED_SIGNATURES = (
     (
         "unsupported_document",
         rb"\{\\rtf|HWP Document File V",
-        Message("This kind of document cannot be read. Save it as DOCX, HWPX, XLSX or plain text."),
+        UNSUPPORTED_DOCUMENT,
     ),
     (
         "work_file",

@@ -17,9 +17,8 @@ from cpcer_desktop.formats.file_loader import load_source
 from cpcer_desktop.formats.json_files.json_parser import JSON_STRING, is_json, scalar_text
 from cpcer_desktop.formats.json_files.vendors import JsonLayout
 from cpcer_desktop.formats.registry import read_source
-from cpcer_desktop.formats.sentence_sets import TEST_SET_HEADER_WORDS as TEST_SET_WORDS
 from cpcer_desktop.formats.sentence_sets import find_test_set
-from cpcer_desktop.formats.tables.cells import CONVERSATION_WORDS, RECORDING_WORDS
+from cpcer_desktop.formats.tables.headers import CONVERSATION_WORDS, RECORDING_WORDS, TEST_SET_WORDS
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import MAX_FILE_BYTES, InputError
 

@@ -16,7 +16,7 @@ from cpcer_desktop.formats.speaker_names import (
 )
 from cpcer_desktop.formats.subtitles.cues import ENTITY, decode_entities
 from cpcer_desktop.formats.tables.table_reader import is_table
-from cpcer_desktop.formats.times import CLOCK, RANGE_SEPARATOR
+from cpcer_desktop.formats.times import CLOCK, CLOCK_RANGE
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 
@@ -38,7 +38,7 @@ _BOLD_START = regex(
 _EMPHASIS = regex(
     r"\*{2,3}(?=\S)|(?<=\S)\*{2,3}|(?<!\w)__|__(?!\w)|`|\\$|\s#+$|(?<!\w)[*_](?=[\[(]?\d+:\d)|(?<=:\d\d)[*_]|(?<=:\d\d[\])])[*_]"
 )
-_TIMES = rf"[\[(]?{CLOCK}(?:{RANGE_SEPARATOR}{CLOCK})?[\])]?"
+_TIMES = rf"[\[(]?{CLOCK_RANGE}[\])]?"
 _NAME_AND_TIME = regex(
     rf"(?:\d{{1,4}}[.)] |{_TIMES}\s?[-–—·|]?\s?)?(?P<name>.{{0,60}}?)(?:\s?[-–—·|]?\s?{_TIMES})?\s?[:：]?"
 )
@@ -57,8 +57,7 @@ _ANY_HTML_TAG = regex(f"{_HTML_TAG.pattern}|{_HTML_BOLD.pattern}|{_HTML_HEADING.
 _HTML_COMMENT = regex(r"<!--.*?(?:-->|$)")
 _TAGS_ROUND_TIME = regex(rf"<\w[^<>]*+>(?={CLOCK}</)|(?<=:\d\d)</\w++>|(?<=:\d\d[.,]\d{{3}})</\w++>")
 _TAGGED_TIME = regex(rf"<\w[^<>]*+>{CLOCK}</")
-_TIME_RANGE = rf"{CLOCK}(?:{RANGE_SEPARATOR}{CLOCK})?"
-_BRACKETED_TIME = regex(rf"\s?\[{_TIME_RANGE}\]|\s\({_TIME_RANGE}\)$")
+_BRACKETED_TIME = regex(rf"\s?\[{CLOCK_RANGE}\]|\s\({CLOCK_RANGE}\)$")
 """Parentheses count only at the end of a line, since elsewhere they may hold a spoken time, as in dual notation."""
 _SAMPLED_LINES = 60
 

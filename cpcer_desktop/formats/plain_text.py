@@ -22,7 +22,7 @@ from cpcer_desktop.formats.speaker_names import (
     is_topic,
     resembles_a_person,
 )
-from cpcer_desktop.formats.tables.cells import header_role
+from cpcer_desktop.formats.tables.headers import header_role
 from cpcer_desktop.formats.times import CLOCK, TIME
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex

@@ -22,7 +22,6 @@ from cpcer_desktop.formats.json_files.vendors import top_level_rows
 from cpcer_desktop.formats.parse_context import HEADER, Line, ParseContext
 from cpcer_desktop.formats.research.id_lists import clip_ids
 from cpcer_desktop.formats.tables.cells import (
-    MAX_HEADER_LENGTH,
     MISSING_VALUES,
     Cell,
     CellRow,
@@ -32,72 +31,16 @@ from cpcer_desktop.formats.tables.cells import (
     cell_lines,
     extra_cells_error,
     find_column,
-    normalize_header,
     omit_outside_table,
     refuse_excel_errors,
 )
+from cpcer_desktop.formats.tables.headers import column_kind, reference_columns
 from cpcer_desktop.formats.tables.table_detection import column_names, split_sheets
 from cpcer_desktop.formats.text_encoding import clean_text, compose_unicode
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import InputError
 from cpcer_desktop.scoring.transcript import Places, utterances_from_columns
-
-_TEXT = r"(?:text|txt|transcript(?:ion)?|sentence|문장|텍스트|전사문?|원문|내용)"
-_REFERENCE = r"(?:ref(?:erence)?s?|groundtruth|gt|truth|gold|정답지?|참조)"
-_KINDS = {
-    "reference": rf"{_REFERENCE}{_TEXT}?",
-    "text": rf"{_TEXT}|target{_TEXT}?|label",
-    "id": r"(?:utt(?:erance)?|sentence|sample|clip|segment|문장|발화)?(?:id|key)|utt|아이디|식별자",
-    "number": r"no|num|number|index|idx|seq|번호|순번|연번|순서|unnamed:0",
-    "audio": r"(?:audio|wav|clip|오디오|음원|음성|녹음)?(?:file|파일)?(?:path|name|경로|명|이름)?(?<=.)",
-    # Another spelling of the reference is no engine.
-    "label": rf"(?:raw|orig(?:inal)?|norm(?:alized|alised)?|clean(?:ed)?)(?:{_REFERENCE}|{_TEXT})"
-    rf"|(?:reference|정답).*|(?:ref|{_TEXT})(?:raw|orig(?:inal)?|norm(?:alized|alised)?|clean(?:ed)?)"
-    r"|(?:speaker|spk|화자|발화자)(?:id|name|명|이름)?|duration|offset|start|end|domain|category|topic|split|gender|sex|age"
-    r"|lang(?:uage)?|accent|source|dataset|notes?|memo|comments?|remarks?|translation"
-    r"|길이|시작|끝|종료|분야|도메인|주제|분류|구분|유형|성별|나이|연령대?|지역|언어|비고|메모|번역",
-    "result": r"(?:hyp(?:othesis|otheses)?|pred(?:iction|icted)?s?|asr|stt|(?:음성)?인식|가설|예측)"
-    rf"(?:{_TEXT}|results?|output|결과)?\d*",
-    # These may hold a status or a verdict instead.
-    "outcome": rf"(?:output|results?|결과){_TEXT}?\d*",
-}
-_KIND = regex("|".join(f"(?P<{kind}>{words})" for kind, words in _KINDS.items()))
-TEST_SET_HEADER_WORDS = (
-    "ref",
-    "gt",
-    "truth",
-    "gold",
-    "정답",
-    "참조",
-    "hyp",
-    "pred",
-    "output",
-    "result",
-    "asr",
-    "stt",
-    "인식",
-    "가설",
-    "결과",
-    "예측",
-)
-"""The header of every test set contains one of these words."""
-
-
-@lru_cache(maxsize=1024)
-def column_kind(header: str) -> str | None:
-    """Return the kind of test set column that a header names, such as `reference` or `result`, or `None`."""
-    match = _KIND.fullmatch(normalize_header(header)) if len(header) <= MAX_HEADER_LENGTH else None
-    return match.lastgroup if match else None
-
-
-def reference_columns(headers: list[str]) -> list[int]:
-    """Return the columns that are named as a reference, or else those named like `text` beside a result column."""
-    kinds = list(map(column_kind, headers))
-    wanted = "reference" if "reference" in kinds or {"result", "outcome"}.isdisjoint(kinds) else "text"
-    columns = [column for column, kind in enumerate(kinds) if kind == wanted]
-    return [column for column in columns if normalize_header(headers[column]) != "label"] or columns
-
 
 ColumnSpeech = tuple[list[str], list[int], list[Places]]
 """The texts of a column, their line numbers and their places."""

@@ -24,16 +24,15 @@ from cpcer_desktop.formats.speaker_names import (
     looks_like_name,
     reads_as_speech,
 )
-from cpcer_desktop.formats.times import CLOCK, NEGATIVE_TIME, RANGE_SEPARATOR, TIME, parse_time_range
+from cpcer_desktop.formats.times import CLOCK, CLOCK_RANGE, NEGATIVE_TIME, RANGE_SEPARATOR, TIME, parse_time_range
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.stopwords import ends_a_sentence, is_ordinary_speech
 
 SIMPLE_NAME = r"(?P<name>[^\W\d_](?:[\w ]{0,30}\w)?)"
 
 _SPAN = rf"(?:{TIME}|{NEGATIVE_TIME.pattern})(?:{RANGE_SEPARATOR}{TIME})?"
-_CLOCKS = rf"{CLOCK}(?:{RANGE_SEPARATOR}{CLOCK})?"
 _STAMP = rf"[\[(［（【<]\s?(?P<time>{_SPAN})\s?[\])］）】>]"
-_CLOCK_STAMP = rf"[\[(［（【<]\s?(?P<time>{_CLOCKS})\s?[\])］）】>]"
+_CLOCK_STAMP = rf"[\[(［（【<]\s?(?P<time>{CLOCK_RANGE})\s?[\])］）】>]"
 _DASHES = "-–—―－"
 _BULLET = rf"(?:(?:[{_DASHES}•·*○◯●▶]|>>|\d{{1,4}}[.)](?=\s))\s{{0,3}})?"
 _NAME = r"(?P<name>[^\s:：\[［【][^:：]{0,49}?)"
@@ -42,19 +41,19 @@ _OPENERS = "[(［（【<"
 
 # Round brackets hold a time only if it is a clock's: (3.5) and (3초) are speech.
 _LEADING_STAMP = regex(rf"(?![(（][^:：]{{0,20}}[)）](?<!\ds\))){_STAMP}(?:\s?[-–|:](?=\s|$))?")
-_LEADING_CLOCK = regex(rf"(?P<time>{_CLOCKS})(?:\s[-–|])?(?=\s|$|\[)")
+_LEADING_CLOCK = regex(rf"(?P<time>{CLOCK_RANGE})(?:\s[-–|])?(?=\s|$|\[)")
 _LOOSE_STAMP = regex(r"\[(?P<time>\d[\d\s:.,;/~–시간분초a-zA-Z-]{0,40})\]\s*+")
 _TRAILING_STAMP = regex(rf"(?=[\[［]|.0){_CLOCK_STAMP}")
 _SIMPLE_LABEL = regex(f"{SIMPLE_NAME}: ")
 _BRACKETED = regex(
-    rf"(?:-\s?|>>\s?)?(?:\[\[?|[［【])(?:(?P<before>{_CLOCKS})\s)?(?P<name>[^\[\]［］【】:：]{{1,50}}?)"
-    rf"(?:,?\s(?P<time>{_CLOCKS}))?(?:\]\]?|[］】])(?!\(http)(?P<colon>{_COLON})?"
+    rf"(?:-\s?|>>\s?)?(?:\[\[?|[［【])(?:(?P<before>{CLOCK_RANGE})\s)?(?P<name>[^\[\]［］【】:：]{{1,50}}?)"
+    rf"(?:,?\s(?P<time>{CLOCK_RANGE}))?(?:\]\]?|[］】])(?!\(http)(?P<colon>{_COLON})?"
 )
 _BOLD_NAME = regex(rf"{_BULLET}\*\*{_NAME}(?:\*\*{_COLON}|{_COLON}\*\*)")
 _NAME_COLON = regex(rf"{_BULLET}{_NAME}{_COLON}")
 _NAME_SEMICOLON = regex(rf"{_BULLET}(?P<name>\w[\w ().·-]{{0,29}}?)\s{{0,4}}[;；](?![;；\s]*$|[;；])")
 _NAME_STAMP = regex(rf"{_BULLET}{_NAME}\s{{0,4}}{_CLOCK_STAMP}(?P<colon>{_COLON})?")
-_NAME_CLOCK = regex(rf"{_BULLET}{_NAME}\s{{1,4}}(?P<time>{_CLOCKS})(?:(?P<colon>\s?[:：](?!\d))|(?=\s|$))")
+_NAME_CLOCK = regex(rf"{_BULLET}{_NAME}\s{{1,4}}(?P<time>{CLOCK_RANGE})(?:(?P<colon>\s?[:：](?!\d))|(?=\s|$))")
 _NUMBERED_NAME = regex(
     rf"[(（<]?(?P<name>{NUMBERED_SPEAKER})(?:[)）>](?=\s|$|(?<=[\d?]\))(?<=speaker .\)))|\s[-–|]\s|\t|$)"
 )
@@ -73,7 +72,7 @@ _INTERJECTION = regex(
 )
 _INTERJECTION_END = regex(r"(?<![:/])//")
 _INLINE_LABEL = regex(
-    rf"{_INTERJECTION.pattern}|(?<=[\s.?!,…\"”가-힣])(?<!\d\] )(?:\[{_CLOCKS}\] ?)?"
+    rf"{_INTERJECTION.pattern}|(?<=[\s.?!,…\"”가-힣])(?<!\d\] )(?:\[{CLOCK_RANGE}\] ?)?"
     rf"(?:{NUMBERED_SPEAKER}(?: ?[(\[]{CLOCK}[)\]])? ?[:：]|\[{NUMBERED_SPEAKER}\]|-\((?P<role>[^()]{{1,30}})\)"
     r"|(?P<code>[A-Z]{1,3})\d\d?:(?!\d))"
 )

@@ -22,7 +22,7 @@ from cpcer_desktop.formats.speaker_names import (
     is_status_label,
     looks_like_name,
 )
-from cpcer_desktop.formats.tables.cells import header_role
+from cpcer_desktop.formats.tables.headers import header_role
 from cpcer_desktop.formats.text_encoding import clean_text
 from cpcer_desktop.formats.times import CLOCK, parse_time
 from cpcer_desktop.i18n import Message

@@ -19,6 +19,8 @@ TIME = (
 )
 """Matches whatever is clearly a time in brackets. A whole number is not, since `[1]` may be a speaker."""
 RANGE_SEPARATOR = r"\s{0,3}(?:-{1,2}>|[-–—~～→])\s{0,3}"
+CLOCK_RANGE = rf"{CLOCK}(?:{RANGE_SEPARATOR}{CLOCK})?"
+"""Matches a clock time, alone or with an end."""
 
 _DATE = regex(r"((?:19|20)\d\d)(?:[-./년] ?)?(\d\d?)(?:[-./월] ?)?(\d\d?)[.일]?[ tT_]++")
 _CLOCK = regex(rf"(오[전후])? ?({CLOCK}) ?([ap]m)?z?")

@@ -24,7 +24,7 @@ from cpcer_desktop.formats.json_files.json_parser import (
 )
 from cpcer_desktop.formats.research.id_lists import looks_like_id
 from cpcer_desktop.formats.speaker_names import is_metadata_label
-from cpcer_desktop.formats.tables.cells import header_role
+from cpcer_desktop.formats.tables.headers import header_role
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.stopwords import ends_a_sentence
 

@@ -31,7 +31,7 @@ from cpcer_desktop.formats.json_files.json_parser import (
 )
 from cpcer_desktop.formats.research.id_lists import clip_ids
 from cpcer_desktop.formats.speaker_names import is_metadata_label, is_surely_a_person
-from cpcer_desktop.formats.tables.cells import header_role
+from cpcer_desktop.formats.tables.headers import header_role
 from cpcer_desktop.formats.text_encoding import compose_unicode
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.problems import MAX_FILE_BYTES, InputError, Notice, first_few

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cpcer_desktop.formats.document import Omission, Source
+from cpcer_desktop.formats.document import UNSUPPORTED_DOCUMENT, Omission, Source
 from cpcer_desktop.formats.parse_context import Line
 from cpcer_desktop.formats.speaker_labels import has_speaker_label
 from cpcer_desktop.formats.text_encoding import clean_text
@@ -43,8 +43,7 @@ def old_excel_error() -> InputError:
 
 
 def unsupported_document_error() -> InputError:
-    message = Message("This kind of document cannot be read. Save it as DOCX, HWPX, XLSX or plain text.")
-    return InputError("unsupported_document", message)
+    return InputError("unsupported_document", UNSUPPORTED_DOCUMENT)
 
 
 def zip_archive_error() -> InputError:

@@ -15,8 +15,8 @@ from openpyxl.utils import get_column_letter
 
 from cpcer_desktop.formats.document import Source
 from cpcer_desktop.formats.office.blocks import CellsByColumn, DocumentTable, table_text, unpacked_too_large_error
-from cpcer_desktop.formats.sentence_sets import column_kind
-from cpcer_desktop.formats.tables.cells import FORM_FIELD, UNCALCULATED, header_role
+from cpcer_desktop.formats.tables.cells import FORM_FIELD, UNCALCULATED
+from cpcer_desktop.formats.tables.headers import column_kind, header_role
 from cpcer_desktop.formats.tables.table_detection import SHEET_LINE
 from cpcer_desktop.formats.text_encoding import clean_text
 from cpcer_desktop.formats.times import format_clock

@@ -98,10 +98,7 @@ def _joins_next_paragraph(paragraph: Element) -> bool:
     if find_attribute(find_child(find_child(paragraph, "pPr"), "framePr"), "dropCap") in ("drop", "margin"):
         return True
     end_properties = find_child(find_child(paragraph, "pPr"), "rPr")
-    removals = (find_child(end_properties, name) for name in ("del", "moveFrom", "vanish"))
-    return any(
-        element is not None and find_attribute(element, "val") not in ("0", "false", "off") for element in removals
-    )
+    return any(_toggle_property(end_properties, name) for name in ("del", "moveFrom", "vanish"))
 
 
 def _floats(element: Element) -> bool:

@@ -18,7 +18,7 @@ from cpcer_desktop.formats.speaker_names import (
     is_surely_a_person,
     looks_like_name,
 )
-from cpcer_desktop.formats.tables.cells import header_role
+from cpcer_desktop.formats.tables.headers import header_role
 from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.stopwords import is_ordinary_speech
 from cpcer_desktop.scoring.transcript import Utterance, source_lines

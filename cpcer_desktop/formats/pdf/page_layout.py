@@ -15,7 +15,7 @@ from typing import NamedTuple
 from cpcer_desktop.formats.parse_context import Line
 from cpcer_desktop.formats.pdf.page_words import PdfPage, PrintedWord
 from cpcer_desktop.formats.speaker_labels import has_speaker_label
-from cpcer_desktop.formats.tables.cells import header_role
+from cpcer_desktop.formats.tables.headers import header_role
 from cpcer_desktop.scoring.stopwords import ends_a_sentence
 
 # Distances are in ems, the size of the type.

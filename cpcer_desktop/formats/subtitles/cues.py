@@ -209,6 +209,7 @@ _CREDIT = regex(
 )
 _FRAME_SECONDS, _MIN_SECONDS_PER_CHARACTER = 0.15, 0.03
 
+OTHER_LANGUAGE = Message("Another language")
 REPEAT = Message("A copy of the subtitle before it")
 
 

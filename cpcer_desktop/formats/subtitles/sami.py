@@ -6,6 +6,7 @@ from itertools import pairwise
 from cpcer_desktop.formats.parse_context import FOOTER, Line, ParseContext
 from cpcer_desktop.formats.speaker_labels import has_turns
 from cpcer_desktop.formats.subtitles.cues import (
+    OTHER_LANGUAGE,
     REPEAT,
     Cue,
     add_cues,
@@ -47,7 +48,7 @@ def read_sami(context: ParseContext) -> None:
     if not tracks:
         return
     captions = tracks.pop(_choose_track(context, tracks))
-    context.omit((line for cues in tracks.values() for cue in cues for line in cue.lines), Message("Another language"))
+    context.omit((line for cues in tracks.values() for cue in cues for line in cue.lines), OTHER_LANGUAGE)
     cues = [
         cue._replace(end=following.start if following.start > cue.start else None)
         for cue, following in pairwise([*captions, captions[-1]])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cpcer_desktop.formats.parse_context import NOTE, Line, ParseContext
 from cpcer_desktop.formats.signatures import TTML_ROOT
-from cpcer_desktop.formats.subtitles.cues import Cue, add_cues, choose_language, merge_frames
+from cpcer_desktop.formats.subtitles.cues import OTHER_LANGUAGE, Cue, add_cues, choose_language, merge_frames
 from cpcer_desktop.formats.times import parse_time
 from cpcer_desktop.formats.xml_tree import (
     XmlNode,
@@ -20,7 +20,6 @@ from cpcer_desktop.formats.xml_tree import (
     with_resolved_text,
     written_attribute,
 )
-from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex
 
 _OFFSET = regex(r"(?a)(\d{1,18}(?:\.\d{1,18})?)(h|ms|m|s|f|t)")
@@ -61,7 +60,7 @@ def _select_language(context: ParseContext, cues: list[tuple[str, Cue]]) -> list
     matching = [name for name in sorted(languages) if name.lower().startswith((wanted or "ko").lower())]
     chosen = choose_language(context, languages, matching if wanted else matching or languages)
     others = (line for language, cue in cues if language != chosen for line in cue.lines)
-    context.omit(others, Message("Another language"))
+    context.omit(others, OTHER_LANGUAGE)
     return [cue for language, cue in cues if language == chosen]
 
 

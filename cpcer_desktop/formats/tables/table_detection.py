@@ -11,7 +11,6 @@ from cpcer_desktop.formats.research.id_lists import looks_like_id
 from cpcer_desktop.formats.speaker_labels import has_turns, parse_lines
 from cpcer_desktop.formats.speaker_names import could_be_name
 from cpcer_desktop.formats.tables.cells import (
-    MAX_HEADER_LENGTH,
     CellRow,
     SheetText,
     are_names,
@@ -19,11 +18,10 @@ from cpcer_desktop.formats.tables.cells import (
     candidate_separators,
     column_values,
     find_column,
-    header_role,
     is_large_majority,
     is_number_or_time,
-    normalize_header,
 )
+from cpcer_desktop.formats.tables.headers import MAX_HEADER_LENGTH, header_role, normalize_header
 from cpcer_desktop.formats.times import parse_time
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.scoring.lazy_regex import regex

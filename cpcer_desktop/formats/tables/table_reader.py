@@ -19,12 +19,11 @@ from cpcer_desktop.formats.tables.cells import (
     cell_span,
     column_values,
     extra_cells_error,
-    header_role,
-    header_says_milliseconds,
     is_number_or_time,
     omit_outside_table,
     refuse_excel_errors,
 )
+from cpcer_desktop.formats.tables.headers import header_role, header_says_milliseconds
 from cpcer_desktop.formats.tables.table_detection import ColumnFinder, DetectedTable, find_table, split_sheets
 from cpcer_desktop.formats.times import (
     MAX_PACE_IN_DAYS,
