@@ -40,7 +40,8 @@ _AUDIO_MESSAGE = Message(
 _REFUSED_SIGNATURES = (
     (
         "image",
-        rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|BM....\0\0\0\0|II\*\0|MM\0\*|RIFF....WEBP|\0...ftyp(?:hei[cx]|mif1|avif)",
+        rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|BM....\0\0\0\0|II\*\0|MM\0\*|RIFF....WEBP|\0...ftyp(?:hei[cx]|mif1|avif)"
+        rb"|8BPS\0|\0\0\x01\0.\0|\0\0\0\x0c(?:jP |JXL) |\xff\x0a|\x01\0\0\0.\0\0\0|<svg[\s>]",
         Message("This is an image, and text in pictures is not read. Open the original document, or type the text."),
     ),
     (

@@ -180,6 +180,10 @@ def test_a_document_over_the_limit_is_refused_unread(tmp_path, monkeypatch, writ
     [
         ("image", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"),
         ("image", b"\xff\xd8\xff\xe0\0\x10JFIF\0"),
+        ("image", b"8BPS\0\1\0\0"),
+        ("image", b"\0\0\1\0\1\0\x10\x10"),
+        ("image", b"\0\0\0\x0cjP  \r\n\x87\n"),
+        ("image", b'<svg width="9"><text>a</text></svg>'),
         ("image", b"GIF89a\1\0\1\0"),
         ("image", b"BM6\0\1\0\0\0\0\0006\0"),
         ("image", b"II*\0\x08\0\0\0"),
