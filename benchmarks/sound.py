@@ -45,10 +45,10 @@ class _Listener:
         began = time.perf_counter()
         self.bar.open(path)
         self.bar.show_span(start + LEAD_IN_SECONDS, start + LEAD_IN_SECONDS)
-        self.bar.play_span()
+        self.bar.player.play_span()
         self.stall = max(self.stall, time.perf_counter() - began)
         self.wait(lambda: self.sink.heard_at and len(times_in(self.sink.channels[0])) > 2)
-        self.bar.pause()
+        self.bar.player.pause()
         quiet = time.perf_counter() + 0.5
         self.wait(lambda: time.perf_counter() > quiet)
         return self.sink.heard_at - began, abs(times_in(self.sink.channels[0])[0] - start % PERIOD)

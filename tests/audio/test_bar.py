@@ -76,28 +76,28 @@ def test_errors_play_on_arrival_only_when_asked_and_not_when_their_times_are_ref
 
 def test_the_next_error_ends_the_last_ones_sound_and_is_what_plays_next(bar, line):
     bar.show_span(10, 11)
-    bar.toggle()
+    bar.player.toggle()
     bar.show_span(20, 21)
-    bar.toggle()
+    bar.player.toggle()
     assert line.orders[1:] == [StopRequest(), PlayRequest(20 - LEAD_IN_SECONDS, 21 + LEAD_OUT_SECONDS)]
 
 
 def test_the_playhead_starts_at_the_first_error(bar, line):
     bar.show_span(10, 11, reached=False)
-    bar.skip(-2)
+    bar.player.skip(-2)
     assert line.orders == [PlayRequest(8, 11 + LEAD_OUT_SECONDS)]
 
 
 def test_playing_on_is_not_interrupted_by_judging(bar, line):
-    bar.play_from(5)
+    bar.player.play_from(5)
     bar.show_span(20, 21)
-    assert (line.orders, bar.is_playing_continuously) == ([PlayRequest(5, None)], True)
+    assert (line.orders, bar.player.is_playing_continuously) == ([PlayRequest(5, None)], True)
 
 
 def test_an_estimate_says_so_plays_on_and_is_marked_where_it_is_heard(bar, line, qtbot):
     bar.show_span(100, 101, is_estimate=True)
     assert (bar.name.text(), bar.sync_button.isVisible()) == ("The place is an estimate", True)
-    bar.toggle()
+    bar.player.toggle()
     assert line.orders[-1].end > 600
     line.answer(PositionChanged(117.5))
     with qtbot.waitSignal(bar.sync_point_wanted) as marked:
@@ -109,34 +109,34 @@ def test_an_estimate_says_so_plays_on_and_is_marked_where_it_is_heard(bar, line,
 
 def test_the_next_estimate_is_not_hidden_behind_the_last_ones_sound(bar, line):
     bar.show_span(100, 101, is_estimate=True)
-    bar.toggle()
+    bar.player.toggle()
     bar.show_span(200, 201, is_estimate=True)
-    bar.toggle()
+    bar.player.toggle()
     assert 190 < line.orders[-1].start < 200
 
 
 def test_answers_about_an_earlier_sound_are_dropped(bar, line):
-    bar.play_from(5)
+    bar.player.play_from(5)
     earlier = len(line.requests)
-    bar.play_from(50)
+    bar.player.play_from(50)
     for event in (PositionChanged(6), PlaybackEnded()):
         line.answer(event, earlier)
-    assert (bar.position, bar.is_playing) == (50, True)
+    assert (bar.player.position, bar.player.is_playing) == (50, True)
 
 
 def test_skipping_stays_inside_the_recording(bar, line):
-    bar.play_from(1)
-    bar.skip(-2)
-    bar.play_from(599.5)
-    bar.skip(2)
+    bar.player.play_from(1)
+    bar.player.skip(-2)
+    bar.player.play_from(599.5)
+    bar.player.skip(2)
     assert [order.start for order in line.orders] == [1, 0, 599.5, 598]
 
 
 @pytest.mark.parametrize(("start", "words"), [(700, "beyond the end"), (-30, "before the start")])
 def test_a_place_outside_the_recording_is_named_until_the_next_error(bar, line, start, words):
     bar.show_span(start, start + 1)
-    bar.toggle()
-    assert (bar.is_playing, words in bar.banner.message.text()) == (False, True)
+    bar.player.toggle()
+    assert (bar.player.is_playing, words in bar.banner.message.text()) == (False, True)
     bar.show_span(10, 11)
     assert not bar.banner.problems
 
@@ -148,7 +148,7 @@ def test_a_recording_much_shorter_than_the_times_raises_a_notice(bar, line, reac
 
 
 def test_it_pauses_when_its_tab_is_left(bar, line):
-    bar.play_from(5)
+    bar.player.play_from(5)
     bar.window().hide()
     assert line.orders[-1] == StopRequest()
 
@@ -160,7 +160,7 @@ def test_the_waveform_shows_the_error_and_then_keeps_up_with_the_playhead(bar, l
     assert waveform.x_of(300.5) == pytest.approx(waveform.width() / 2)
     image = waveform.grab().toImage()
     assert [image.pixelColor(round(waveform.x_of(at)), 8) != image.pixelColor(0, 8) for at in (298, 300.5)] == [0, 1]
-    bar.play_from(300)
+    bar.player.play_from(300)
     line.answer(PositionChanged(330))
     assert 0 < waveform.x_of(330) < waveform.width() / 2
 

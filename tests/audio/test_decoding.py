@@ -68,11 +68,11 @@ def test_a_seek_in_an_irregular_file_keeps_the_true_times(name):
 
 def test_sound_files_open_without_a_notice_whatever_their_names(bar, opened, call, tmp_path):
     for name in ENCODINGS:
-        assert (opened(CLIPS / name), bar.duration) == ([], pytest.approx(CLIP_SECONDS, abs=0.15)), name
-    assert (opened(Path(shutil.copy(CLIPS / "variable.mp3", tmp_path / "renamed.wav"))), bar.duration) == ([], 4)
-    assert (opened(Path(shutil.copy(call, tmp_path / "with a header.PCM"))), bar.duration) == ([], 24)
+        assert (opened(CLIPS / name), bar.player.duration) == ([], pytest.approx(CLIP_SECONDS, abs=0.15)), name
+    assert (opened(Path(shutil.copy(CLIPS / "variable.mp3", tmp_path / "renamed.wav"))), bar.player.duration) == ([], 4)
+    assert (opened(Path(shutil.copy(call, tmp_path / "with a header.PCM"))), bar.player.duration) == ([], 24)
     (tmp_path / "bare.PCM").write_bytes(bytes(3 * RATE))
-    assert (opened(tmp_path / "bare.PCM"), bar.duration) == ([], 1.5)
+    assert (opened(tmp_path / "bare.PCM"), bar.player.duration) == ([], 1.5)
 
 
 def test_bad_files_are_named_in_place_and_a_good_one_opens_afterwards(bar, opened, call, tmp_path):
@@ -91,10 +91,10 @@ def test_bad_files_are_named_in_place_and_a_good_one_opens_afterwards(bar, opene
             (tmp_path / name).write_bytes(data)
         (problem,) = opened(tmp_path / name)
         assert cause in problem, name
-        assert (bar.duration, bar.play_button.isEnabled(), bar.banner.isVisible()) == (None, False, True)
-        bar.toggle()
-        assert not bar.is_playing
-    assert (opened(call), bar.duration, bar.play_button.isEnabled()) == ([], 24, True)
+        assert (bar.player.duration, bar.play_button.isEnabled(), bar.banner.isVisible()) == (None, False, True)
+        bar.player.toggle()
+        assert not bar.player.is_playing
+    assert (opened(call), bar.player.duration, bar.play_button.isEnabled()) == ([], 24, True)
 
 
 @pytest.mark.parametrize("name", ["clip.flac", "variable.mp3"])
@@ -114,7 +114,7 @@ def test_a_recording_can_be_left_while_it_is_being_decoded(bar, opened, until, t
         bar.open(long)
         bar.show_span(3500, 3501)
         until(lambda: bar.player.decoded_seconds)
-        assert (opened(CLIPS / name), bar.duration) == ([], pytest.approx(CLIP_SECONDS, abs=0.15))
+        assert (opened(CLIPS / name), bar.player.duration) == ([], pytest.approx(CLIP_SECONDS, abs=0.15))
         assert len(bar.player.peaks[0]) <= (CLIP_SECONDS + 1) * PEAKS_PER_SECOND
     long.unlink()  # Windows refuses while it is open.
 
@@ -137,7 +137,7 @@ for name in sys.argv[1:]:
     bar.open(Path(name))
     while bar.player.is_decoding:
         application.processEvents()
-    print(bar.duration)
+    print(bar.player.duration)
 print([name for name in ("PySide6.QtMultimedia", "PySide6.QtNetwork") if name in sys.modules])
 """
 

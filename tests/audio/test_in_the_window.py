@@ -23,13 +23,13 @@ def test_space_plays_each_error_and_a_crash_costs_no_verdict(sink, window, qtbot
     write_wav(tmp_path / "회의.wav", sweep(20))
     window.opener.open_arguments(paths)
     bar = window.pair.view.playback.bar
-    until(lambda: bar.duration and not window.pair.is_busy)
+    until(lambda: bar.player.duration and not window.pair.is_busy)
     window.pair.view.show_review()
 
     def first_heard():
         sink.forget()
         qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Space)
-        until(lambda: sink.heard_at and not bar.is_playing and np.abs(sink.channels[:, -5000:]).max() == 0)
+        until(lambda: sink.heard_at and not bar.player.is_playing and np.abs(sink.channels[:, -5000:]).max() == 0)
         return times_in(sink.channels[0])[0]
 
     assert first_heard() == pytest.approx(4 - LEAD_IN_SECONDS, abs=0.1)
@@ -47,16 +47,18 @@ def test_the_rate_of_a_pcm_file_is_chosen_in_the_menu_and_kept_with_the_work(win
     (tmp_path / "통화.pcm").write_bytes((sweep(6, 8000) * 32767).astype("<i2").tobytes())
     window.opener.open_arguments(paths)
     bar = window.pair.view.playback.bar
-    until(lambda: bar.duration == 3 and not window.pair.is_busy)
+    until(lambda: bar.player.duration == 3 and not window.pair.is_busy)
     assert bar.pcm_rate_menu.menuAction().isVisible()
     next(action for action in bar.pcm_rate_menu.actions() if action.text() == "8 kHz").trigger()
-    until(lambda: bar.duration == 6 and not window.pair.is_busy)
+    until(lambda: bar.player.duration == 6 and not window.pair.is_busy)
 
     write_project(window.pair.project, tmp_path / "검수.cpcer")
     window.workspace.keepers[window.pair].show_project(window.pair.example())
     window.pair.view.show_review()
-    until(lambda: bar.duration == 18 and not window.pair.is_busy)
+    until(lambda: bar.player.duration == 18 and not window.pair.is_busy)
     assert not bar.pcm_rate_menu.menuAction().isVisible()
     window.opener.open_work_file(tmp_path / "검수.cpcer")
-    until(lambda: bar.path and bar.path.suffix == ".pcm" and bar.duration and not window.pair.is_busy)
-    assert bar.duration == 6
+    until(
+        lambda: bar.player.path and bar.player.path.suffix == ".pcm" and bar.player.duration and not window.pair.is_busy
+    )
+    assert bar.player.duration == 6

@@ -27,13 +27,13 @@ def view(sink, window, until, tmp_path, monkeypatch):  # noqa: F811
     view = window.pair.view
     until(lambda: view.banner.problems and not view.is_busy)
     press(view, "Proofread")
-    until(lambda: view.proofread.editor.timeline and view.playback.bar.duration)
+    until(lambda: view.proofread.editor.timeline and view.playback.player.duration)
     return view
 
 
 def play_until(view, until, seconds):
     keys("Esc")
-    until(lambda: view.playback.bar.position >= seconds)
+    until(lambda: view.playback.player.position >= seconds)
 
 
 def test_listening_stops_half_way_and_goes_on_after_reopening(view, window, user, until, tmp_path):  # noqa: F811
@@ -41,11 +41,11 @@ def test_listening_stops_half_way_and_goes_on_after_reopening(view, window, user
     play_until(view, until, 3.9)
     assert page.editor.position().line == 0 < page.editor.position().offset
     retype(page, "읍", "습")
-    assert not bar.is_playing
-    paused_at = bar.position
+    assert not bar.player.is_playing
+    paused_at = bar.player.position
     keys("Esc")
-    assert bar.position == pytest.approx(paused_at - REWIND_SECONDS)
-    until(lambda: bar.position >= 8.3)
+    assert bar.player.position == pytest.approx(paused_at - REWIND_SECONDS)
+    until(lambda: bar.player.position >= 8.3)
     keys("Esc")
     line = caught_up(view, until).accuracy
     until(lambda: view.session.pair.state == "current")
@@ -54,15 +54,15 @@ def test_listening_stops_half_way_and_goes_on_after_reopening(view, window, user
     user.paths = [tmp_path / "회의.cpcer"]
     keys("Ctrl+S")
     until(lambda: window.footer.storage.text().endswith("Saved"))
-    stopped_at = bar.position
+    stopped_at = bar.player.position
     trigger(window, "New work")
     drop(window, tmp_path / "회의.cpcer")
-    until(lambda: view.is_proofreading and bar.position == pytest.approx(stopped_at, abs=0.02))
+    until(lambda: view.is_proofreading and bar.player.position == pytest.approx(stopped_at, abs=0.02))
     assert cells(page.lists.changes)[0][1:] == ["Misheard", "시작하겠읍니다 → 시작하겠습니다"]
 
     retype(page, "예상", "예산")
     keys("Esc")
-    until(lambda: not bar.is_playing and line.basis.text().startswith("All of it"))
+    until(lambda: not bar.player.is_playing and line.basis.text().startswith("All of it"))
     assert line.value.text() == "95.5%"
     user.paths = [tmp_path / "out.txt"]
     trigger(window, "Corrected transcript…")
@@ -74,8 +74,8 @@ def test_a_click_plays_from_the_word_and_leaves_the_cursor_there(view, until):
     editor, bar = view.proofread.editor, view.playback.bar
     point = editor.cursorRect(editor.cursor_at(Position(1, 0))).center()
     QTest.mouseClick(editor.viewport(), Qt.MouseButton.LeftButton, pos=point)
-    assert bar.position == pytest.approx(5, abs=0.4)
-    until(lambda: bar.position > 6 and editor.played_word())
+    assert bar.player.position == pytest.approx(5, abs=0.4)
+    until(lambda: bar.player.position > 6 and editor.played_word())
     assert (editor.played_word()[0].line, editor.position()) == (1, (1, 0))
 
 

@@ -72,7 +72,7 @@ def test_a_test_set_dropped_on_the_window_shows_where_the_engines_differ(window,
         "먹었어요",
     ]
     assert differing.texts.toHtml().count("line-through") == 1
-    assert tab.clips.bar.path == tmp_path / "clips" / "3.wav"
+    assert tab.clips.bar.player.path == tmp_path / "clips" / "3.wav"
     click_cell(differing.table, 0)
     assert "내일은 <비>가 옵니다" in settled(tab).result.disagreements.texts.toPlainText()
 
@@ -85,7 +85,7 @@ def test_a_clip_on_another_computer_is_asked_about_first(window, settled, user, 
     user.answers = [None]
     for row in (0, 1):
         click_cell(settled(window.compare).result.disagreements.table, row)
-    assert (len(user.questions), window.compare.clips.bar.path) == (1, None)
+    assert (len(user.questions), window.compare.clips.bar.player.path) == (1, None)
 
 
 def test_the_example_stays_on_its_tab_and_quotes_term_recall(window, settled):

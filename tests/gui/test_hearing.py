@@ -126,7 +126,7 @@ def test_the_model_starts_where_the_user_is_and_can_be_stopped(window, model, op
     open_pair(is_long=True)
     analysis = analyzed()
     assert (analysis.heard, hearing.line.links[0].text()) == ((), "Go on listening")
-    window.pair.view.playback.bar.player.position = analysis.duration - 1
+    window.pair.view.playback.player.position = analysis.duration - 1
     press(hearing.line, "Go on listening")
     assert analyzed().is_fully_heard and not hearing.line.isVisible()
     last = len(analysis.cuts)
@@ -147,7 +147,7 @@ def test_a_crash_loses_nothing_and_reopening_repeats_nothing(window, model, open
     assert heard.is_fully_heard
     window.workspace.start_new_project()
     window.opener.open_work_file(work)
-    until(lambda: window.pair.view.playback.bar.path)
+    until(lambda: window.pair.view.playback.player.path)
     assert analyzed() == heard
     assert len((model / "heard").read_text().split()) == len(heard.chunks)
 
@@ -171,7 +171,7 @@ def test_a_found_recording_does_not_stay_with_another_transcript(window, analyze
     assert analyzed().file_name == "a.wav"
     window.pair.open("hyp", tmp_path / "b.txt")
     until(lambda: window.pair.project.name == "b" and not window.pair.is_busy)
-    assert (window.pair.project.job().recording, window.pair.view.playback.bar.path) == (None, None)
+    assert (window.pair.project.job().recording, window.pair.view.playback.player.path) == (None, None)
 
 
 def test_a_chosen_model_is_checked_and_remembered(window, model, user, tmp_path):

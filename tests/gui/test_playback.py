@@ -35,7 +35,7 @@ def begin(window, figures, until, bar, tmp_path):
         paste(window, reference, hypothesis)
         figures()
         drop(window.pair.panes["hyp"], write_recording(tmp_path / "call.wav", seconds))
-        until(lambda: bar.duration and not bar.player.is_decoding)
+        until(lambda: bar.player.duration and not bar.player.is_decoding)
         figures()
         press(window, "Review")
 
@@ -53,7 +53,7 @@ def test_the_review_views_example_has_a_recording(window, figures, until, bar, r
     figures()
     press(window, "Review")
     assert (review.isVisible(), len(listed(review, "time"))) == (True, 3)
-    assert 15 < until(lambda: bar.duration) < 30
+    assert 15 < until(lambda: bar.player.duration) < 30
 
 
 def test_a_recording_is_found_by_name_or_in_a_folder_named_once(window, figures, until, bar, user, tmp_path):
@@ -63,11 +63,11 @@ def test_a_recording_is_found_by_name_or_in_a_folder_named_once(window, figures,
     for name in "ab":
         open_files(window, tmp_path / f"{name}.ref.txt", tmp_path / f"{name}.hyp.txt")
         figures()
-        found.append(bar.path)
+        found.append(bar.player.path)
     user.paths = [tmp_path / "sound"]
     trigger(window.menuBar(), "Folder of recordings…")
-    until(lambda: bar.path)
-    assert [*found, bar.path] == [beside, None, elsewhere]
+    until(lambda: bar.player.path)
+    assert [*found, bar.player.path] == [beside, None, elsewhere]
 
 
 def test_space_plays_the_current_error_by_the_other_sides_word_times(begin, bar, review):
@@ -75,32 +75,32 @@ def test_space_plays_the_current_error_by_the_other_sides_word_times(begin, bar,
     begin("하나 둘 셋 넷", json.dumps({"segments": [{"text": "하나 둘 세 넷", "start": 0, "end": 10, "words": words}]}))
     assert (listed(review, "time"), bar.player.span) == (["00:06"], (6.0, 7.0, False))
     hit(Qt.Key.Key_Space)
-    start = bar.position
-    assert bar.is_playing
+    start = bar.player.position
+    assert bar.player.is_playing
     assert 4 < start < 6
     hit(Qt.Key.Key_Left)
-    assert bar.position == pytest.approx(start - 2)
+    assert bar.player.position == pytest.approx(start - 2)
 
 
 def test_any_word_is_played_on_from_and_the_alignment_follows(window, begin, bar, review):
     begin()
     QTest.mouseClick(review.view.viewport(), LEFT, pos=piece_point(review.view, "예산은", lower=False))
-    assert (bar.is_playing_continuously, bar.position) == (True, 14)
-    bar.position_changed.emit(9.0)
+    assert (bar.player.is_playing_continuously, bar.player.position) == (True, 14)
+    bar.player.position_changed.emit(9.0)
     assert review.view.playhead.row == 2
     press(window, "Input")
     editor = window.pair.panes["ref"].editor
     editor.go_to(2, len("[00:00:05] 화자2: "))
     editor.setFocus()
     hit(Qt.Key.Key_F4, SHIFT)
-    assert bar.position == 5
+    assert bar.player.position == 5
 
 
 def test_estimates_are_shown_as_such_and_improve_with_a_mark(window, begin, figures, bar, review):
     begin(*UNTIMED, seconds=100)
     before = listed(review, "time")
     assert all(time.startswith("≈") for time in before)
-    bar.play_from(70)
+    bar.player.play_from(70)
     hit(Qt.Key.Key_M, CONTROL)
     figures()
     after = listed(review, "time")
@@ -121,14 +121,14 @@ def test_in_the_input_view_a_mark_moves_the_line_at_the_cursor(window, begin, fi
     editor = window.pair.panes[side].editor
     editor.setFocus()
     editor.go_to(4, len(editor.text().splitlines()[3]))
-    bar.play_from(40)
-    bar.pause()
+    bar.player.play_from(40)
+    bar.player.pause()
     hit(Qt.Key.Key_F12)
     figures()
-    bar.play_from(0)
+    bar.player.play_from(0)
     editor.go_to(4)
     hit(Qt.Key.Key_F4, SHIFT)
-    assert bar.position == pytest.approx(40, abs=0.5)
+    assert bar.player.position == pytest.approx(40, abs=0.5)
     assert window.pair.project.listening.offset == pytest.approx(26 if is_timed else 0, abs=0.5)
 
 
@@ -167,7 +167,7 @@ def test_each_row_of_a_test_set_plays_its_own_clip(window, figures, bar, user, t
     played, user.answers = [], [None]
     for row in range(3):
         click_cell(window.pair.result.breakdown.sentences.table, row)
-        played.append((bar.path, bar.is_playing))
+        played.append((bar.player.path, bar.player.is_playing))
     assert played == [(clips[0], True), (clips[1], True), (None, False)]
     assert str(elsewhere) in user.questions[0]
 
@@ -186,4 +186,4 @@ def test_a_test_set_without_its_clips_shows_no_player_until_their_folder_is_name
     trigger(window.menuBar(), "Folder of recordings…")
     until(lambda: window.footer.message.text().startswith("Recordings found in “sound”: 1."))
     click_cell(sentences, 1)
-    assert bar.path == clip
+    assert bar.player.path == clip

@@ -134,11 +134,11 @@ def spoken_delivery(tmp_path, sentences):
 
 def test_without_a_model_the_estimate_is_played_and_can_be_moved(window, start, until, tmp_path):
     view = start(spoken_delivery(tmp_path, 20))
-    segment, player = view.segment, view.player.player
+    segment, player = view.segment, view.player
     assert (segment.is_estimate, "F12" in view.note.text(), player.path.name) == (True, True, "a.wav")
     assert player.span == (*segment.times, True)
     view.editor.select(Position(view.editor.editable.start, 0))
-    view.player.sync_point_wanted.emit(segment.times[1] + 2)
+    view.bar.sync_point_wanted.emit(segment.times[1] + 2)
     until(lambda: view.segment)
     assert (view.segment.id, view.segment.placement.words[1] <= segment.placement.words[0] + 1) == (segment.id, True)
 
@@ -155,14 +155,14 @@ def test_the_model_hears_only_around_the_next_few_segments(window, model, start,
 
 def test_the_screen_fits_a_small_laptop_with_many_groups(window, start):
     view = start({f"{group}/a.txt": "네 알겠습니다" for group in "갑을병정무기"})
-    view.player.show()
+    view.bar.show()
     assert (len(view.chart.rows), window.minimumSizeHint().height() <= 470) == (7, True)
 
 
 def test_a_small_window_shows_the_segment_and_the_row_of_the_group_being_heard(window, start, until):
     text = "\n".join(f"{'갑을'[n % 2]}: {n}번 안건을 지금부터 말씀드립니다." for n in range(40))
     view = start({f"{group}/a.txt": text for group in "갑을병정무기"})
-    view.player.show()
+    view.bar.show()
     window.resize(910, 490)
     last = view.chart.rows[-1]
     last.action.click()

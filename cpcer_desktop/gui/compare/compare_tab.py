@@ -59,14 +59,14 @@ class ClipPlayer:
 
     def _play_at_rate(self, pcm_rate: int) -> None:
         self._project().set_pcm_rate(pcm_rate)
-        self._play(self.bar.path)
+        self._play(self.bar.player.path)
 
     def _play(self, path: Path | None) -> None:
         if path is None:
             self.bar.close_recording()
         else:
             self.bar.open(path, self._project().shared.pcm_rate)
-            self.bar.play_from(0)
+            self.bar.player.play_from(0)
 
 
 _START_HINT = Message(
@@ -177,7 +177,7 @@ class CompareTab(BatchTab):
     def close_down(self) -> None:
         super().close_down()
         self.result.thread_runner.close_down()
-        self.clips.bar.close_down()
+        self.clips.bar.close_recording()
 
     def refresh(self) -> None:
         project, names = self.project, {name: wording.printable(name) for name in self.project.deliveries}
@@ -267,7 +267,7 @@ class CompareTab(BatchTab):
         self._open(pairs, pairs.index(self._pair_of(engine or names[0], unit)), titles, unit.sentence)
 
     def _open(self, pairs: Sequence[Pair], first: int, titles: Sequence[str], sentence: str | None = None) -> None:
-        self.clips.bar.pause()
+        self.clips.bar.player.pause()
         dialog = DetailDialog(self, self.services, None, pairs, first, names=titles, sentence=sentence)
         dialog.session.siblings = self.project.pairs
         self.open_detail_dialog(dialog)

@@ -229,6 +229,6 @@ class DetailDialog(Dialog):
         self.storage.setText(escape_mnemonics(wording.printable(self._services.storage_text())))
 
     def _show_hints(self) -> None:
-        is_escape_taken = self.view.is_proofreading and self.view.playback.bar.path is not None
+        is_escape_taken = self.view.is_proofreading and self.view.playback.player.path is not None
         self._close.setText(tr("Close") if is_escape_taken else tr("Close (Esc)"))
         self.message.show_hints(str(pair_key_hints(self.view)))

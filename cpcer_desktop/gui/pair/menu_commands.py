@@ -141,7 +141,7 @@ _PROOFREADING_KEYS = ((Message("Proofreading: undo this correction"), "Ctrl+R"),
 
 def pair_key_hints(view: PairView) -> Text:
     """Return the footer's keyboard hints for the view's current mode."""
-    has_sound = view.playback.bar.path is not None
+    has_sound = view.playback.player.path is not None
     if view.is_proofreading:
         if has_sound:
             return Message(
@@ -272,7 +272,7 @@ def _playback_commands(view: PairView) -> list[Command]:
     playback = view.playback
 
     def can_play_from_cursor() -> bool:
-        return playback.bar.path is not None and not view.is_reviewing
+        return playback.player.path is not None and not view.is_reviewing
 
     return [
         Command("file", Message("Open a recording…"), playback.bar.choose),
@@ -280,7 +280,7 @@ def _playback_commands(view: PairView) -> list[Command]:
             "file",
             Message("Folder of recordings…"),
             playback.recording.choose_folder,
-            is_listed=lambda: playback.bar.path is None,
+            is_listed=lambda: playback.player.path is None,
         ),
         *playback.bar.commands(),
         Command("sound", Message("Play from the cursor"), view.play_from_cursor, ("Shift+F4",), can_play_from_cursor),

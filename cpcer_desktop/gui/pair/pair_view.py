@@ -317,7 +317,9 @@ class PairView(QWidget):
             pane.file.refused.connect(partial(self.show_review, False))
             pane.file.others_dropped.connect(partial(self.open_paths, side=side))
             play = add_action(pane.editor, Message("Play from the cursor"), self.play_from_cursor)
-            self.playback.times_changed.connect(lambda play=play: play.setVisible(self.playback.bar.path is not None))
+            self.playback.times_changed.connect(
+                lambda play=play: play.setVisible(self.playback.player.path is not None)
+            )
         result.breakdown.frequent.equated.connect(lambda *spellings: self.review.add_equivalents(*spellings))
         result.breakdown.heat_map.cell_picked.connect(self._review_speakers)
         result.breakdown.sentences.picked.connect(lambda sentence: self.playback.play_from(sentence.span[0]))
@@ -410,12 +412,14 @@ class PairView(QWidget):
         self._show_sample()
 
     def _show_sample(self) -> None:
-        remedies = [Remedy(Message("Open a recording…"), self.playback.bar.choose)] * (self.playback.bar.path is None)
+        remedies = [Remedy(Message("Open a recording…"), self.playback.bar.choose)] * (
+            self.playback.player.path is None
+        )
         sample = Problem(
             _UNCHECKED_SAMPLE_TEXT, False, [*remedies, Remedy(Message("Done (Ctrl+Enter)"), self.finish_sample)]
         )
         pair = self.session.pair
         offer = Problem(_PROOFREADING_OFFER, False, [Remedy(Message("Proofread"), self.begin_proofreading)])
         has_one_transcript = pair.ref.is_blank != pair.hyp.is_blank and not pair.match
-        is_offered = has_one_transcript and self.playback.bar.path is not None and not self.is_proofreading
+        is_offered = has_one_transcript and self.playback.player.path is not None and not self.is_proofreading
         self.banner.show_problems([sample] * pair.ref.is_unchecked + [offer] * is_offered)

@@ -28,16 +28,16 @@ class AccuracyLine(Card):
 
     quick_pass_wanted = Signal(int)
 
-    def __init__(self, session: PairSession, player: PlayerBar) -> None:
+    def __init__(self, session: PairSession, bar: PlayerBar) -> None:
         super().__init__()
-        self._session, self._player = session, player
+        self._session, self._player = session, bar.player
         self.title, self.value, self.basis = label(role="caption"), label(role="rate"), ElidedLabel("muted")
         set_style_flag(self.value, "leading", True)
         self.result, self.heard, self.bar = label(role="pill"), label(role="small"), QProgressBar()
         set_accessible_name(self.bar, Message("Share of the recording that was heard"))
         self._progress = container(column(None, self.heard, self.bar, None, spacing=3))
         self._progress.setMinimumWidth(140)
-        self.open_recording = button(Message("Open a recording…"), player.choose, "link")
+        self.open_recording = button(Message("Open a recording…"), bar.choose, "link")
         self.all_heard = checkbox(Message("All checked"), self._declare)
         meaning = Message("A file passes only once all of it has been heard. Tick this if you checked it another way.")
         set_accessible_name(self.all_heard, Message("All checked"), meaning)

@@ -55,13 +55,13 @@ class _Checked(NamedTuple):
 class ProofreadPage(QWidget):
     """Proofread the session's pair. Corrections go into the pair as they are typed, and the findings follow."""
 
-    def __init__(self, session: PairSession, player: PlayerBar, hearing: PairHearing, services: Services) -> None:
+    def __init__(self, session: PairSession, bar: PlayerBar, hearing: PairHearing, services: Services) -> None:
         super().__init__()
-        self._session, self._player, self._show_status = session, player, services.show_status
-        self._hearing = hearing
-        self.accuracy, self.banner, self.misplaced = AccuracyLine(session, player), Banner(), Banner()
+        self._session, self._player, self._show_status = session, bar.player, services.show_status
+        self._bar, self._hearing = bar, hearing
+        self.accuracy, self.banner, self.misplaced = AccuracyLine(session, bar), Banner(), Banner()
         self.lists, self.editor = ProofreadLists(), ProofreadEditor()
-        self.playback = ProofreadPlayback(session, player, self.editor)
+        self.playback = ProofreadPlayback(session, bar, self.editor)
         self.current: PlacedFinding | None = None
         self._checked = _Checked(self.editor.draft)
         self._details: ProofreadDetails | None = None
@@ -244,7 +244,7 @@ class ProofreadPage(QWidget):
         work = pair.proofreading
         gaps = [item.seconds for item in self._listed() if item.finding.kind == "missing_speech" and item.seconds]
         is_shown = self.isVisible() and work.fits(self._player.duration or 0)
-        self._player.waveform.show_coverage(work.heard if is_shown else (), gaps if is_shown else ())
+        self._bar.waveform.show_coverage(work.heard if is_shown else (), gaps if is_shown else ())
 
     def _is_dismissed(self, finding_id: str) -> bool:
         return self._session.pair.decision(finding_id).verdict == "accept"
@@ -403,7 +403,7 @@ class ProofreadPage(QWidget):
         doubtful.sort(key=lambda entry: (_SEVERITY_ORDER[entry[0].severity], entry[0].rank or 0))
         requests = [TimeSpan(*seconds).with_margins for _, seconds in doubtful]
         spans = [(request.start, request.end or request.start) for request in requests]
-        if chosen := most_doubtful(spans, minutes * 60 * self._player.player.settings.speed):
+        if chosen := most_doubtful(spans, minutes * 60 * self._player.settings.speed):
             self._quick_pass = {doubtful[index][0].id for index in chosen}
             self._show_lists()
             self._show_status(
@@ -421,7 +421,7 @@ class ProofreadPage(QWidget):
         if change in self.editor.draft.changes:
             self.editor.select(change.position)
             if (seconds := self.editor.time_at(change.position)) is not None and self._player.path:
-                self._player.show_span(seconds, seconds + 1, reached=False)
+                self._bar.show_span(seconds, seconds + 1, reached=False)
 
     def _revert(self, change: Change | None) -> None:
         if change in self.editor.draft.changes:

@@ -23,21 +23,21 @@ class ProofreadPlayback(QObject):
     def __init__(self, session: PairSession, bar: PlayerBar, editor: ProofreadEditor) -> None:
         super().__init__(editor)
         self.is_active = False
-        self._session, self._bar, self._editor = session, bar, editor
+        self._session, self._bar, self._player, self._editor = session, bar, bar.player, editor
         self._pair = session.pair
         self._request: PlayRequest | None = None
         self._duration: float | None = None
         self._stored = self._reached = self._scrolled_at = 0.0
         self._is_spot_check = self._moves_cursor = False
         bar.player.changed.connect(self._on_player_changed)
-        bar.position_changed.connect(self._on_position)
-        editor.typing.connect(bar.pause)
+        bar.player.position_changed.connect(self._on_position)
+        editor.typing.connect(bar.player.pause)
         editor.play_wanted.connect(self._play_clicked)
         editor.verticalScrollBar().actionTriggered.connect(self._on_user_scroll)
 
     def play_finding(self, start: float, end: float) -> None:
         self._bar.show_span(start, end, reached=False)
-        self._bar.play_span()
+        self._player.play_span()
 
     def go_to(self, seconds: float) -> None:
         """Put the playhead and the cursor at a time, without playing."""
@@ -56,7 +56,7 @@ class ProofreadPlayback(QObject):
 
     def _play_clicked(self, seconds: float, finding_id: str | None) -> None:
         self._bar.clear_span()
-        self._bar.play_from(seconds - _CLICK_LEAD_IN_SECONDS)
+        self._player.play_from(seconds - _CLICK_LEAD_IN_SECONDS)
         # The click also placed the cursor, and the user may be about to type there.
         self._moves_cursor = False
         self._is_spot_check = finding_id is not None
@@ -65,7 +65,7 @@ class ProofreadPlayback(QObject):
         self._scrolled_at = time.monotonic()
 
     def _on_player_changed(self) -> None:
-        player = self._bar.player
+        player = self._player
         request = player.request if self.is_active else None
         if request is self._request:
             return
@@ -82,7 +82,7 @@ class ProofreadPlayback(QObject):
     def _on_position(self, seconds: float) -> None:
         if self._request is None:
             return
-        self._reached, self._duration = seconds, self._bar.duration
+        self._reached, self._duration = seconds, self._player.duration
         if seconds > self._stored + _STORE_EVERY_SECONDS:
             self.store()
         follows = time.monotonic() > self._scrolled_at + _SCROLL_TRUCE_SECONDS

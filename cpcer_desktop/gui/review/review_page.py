@@ -392,14 +392,14 @@ class ReviewPage(QWidget):
         self._show_details()
 
     def _keys(self) -> dict[str, Callable[[], object]]:
-        bar = self._playback.bar
+        player = self._playback.player
         return {
             **{verdict.shortcut: partial(self.judge, key) for key, verdict in VERDICTS.items()},
             **dict.fromkeys(("0", "Delete"), partial(self.judge, None)),
             "Up": partial(self.errors.step, -1),
             "Down": partial(self.errors.step, 1),
-            "Left": partial(bar.skip, -SKIP_SECONDS),
-            "Right": partial(bar.skip, SKIP_SECONDS),
+            "Left": partial(player.skip, -SKIP_SECONDS),
+            "Right": partial(player.skip, SKIP_SECONDS),
             " ": self._playback.toggle,
             "Enter": lambda: self._playback.play_from(self.current.span[0] if self.current else None),
         }
@@ -458,7 +458,7 @@ class ReviewPage(QWidget):
     def _show_verdict(self) -> None:
         pair, error = self._session.pair, self.current
         self.open_recording.setVisible(
-            bool(self._session.details) and not (self._playback.bar.path or self._playback.recording.has_clips)
+            bool(self._session.details) and not (self._playback.player.path or self._playback.recording.has_clips)
         )
         self.equate_link.setVisible(self._can_equate())
         self.correct_link.setVisible(error is not None and error.has_counterpart)
@@ -540,8 +540,8 @@ class ReviewPage(QWidget):
         self.verdicts.show()
 
     def _play_or_correct(self) -> None:
-        if self._playback.bar.path:
-            self._playback.bar.play_span()
+        if self._playback.player.path:
+            self._playback.player.play_span()
         else:
             self.begin_correcting()
 

@@ -49,7 +49,8 @@ class SampleView(QWidget):
         self.is_typing = False
         self._stop_at = inf
         self._names: Collection[str] | None = None
-        self.supply, self.editor, self.player = SegmentSupply(self, services), ProofreadEditor(), PlayerBar()
+        self.supply, self.editor, self.bar = SegmentSupply(self, services), ProofreadEditor(), PlayerBar()
+        self.player = self.bar.player
         self.redraw = button(Message("Draw again"), self.draw_again, "primary")
         self.chart = ResultChart(self.redraw, button(Message("Files"), self.files_wanted.emit, "link"))
         self.title, self.place, self.note = label(role="heading"), ElidedLabel("muted"), ElidedLabel("small")
@@ -61,12 +62,12 @@ class SampleView(QWidget):
         heading = row(self.title, 12, self.place, margins=(15, 9, 15, 2), grows=self.place)
         buttons = row(self.note, self.previous, self.replay, self.confirm, margins=(15, 2, 15, 9), grows=self.note)
         card = Card(column(heading, self.editor, buttons, margins=(1, 0, 1, 0), spacing=2, grows=self.editor))
-        self.setLayout(column(self.chart, card, self.player, spacing=9, grows=card))
+        self.setLayout(column(self.chart, card, self.bar, spacing=9, grows=card))
         self._connect()
         on_restyle(self, self._restyle)
 
     def _connect(self) -> None:
-        player = self.player
+        bar, player = self.bar, self.player
         self.chart.listen_wanted.connect(self.listen_to)
         self.chart.return_wanted.connect(self._return)
         self.supply.changed.connect(self._show_state)
@@ -75,13 +76,13 @@ class SampleView(QWidget):
         self.editor.play_wanted.connect(lambda seconds, _: player.play_from(seconds))
         self.editor.undo_wanted.connect(self._undo)
         player.position_changed.connect(self._follow_sound)
-        player.pcm_rate_chosen.connect(lambda rate: self._delivery.set_pcm_rate(rate))
-        player.chosen.connect(self._use_recording)
-        player.sync_point_wanted.connect(self._place_again)
-        player.options_changed.connect(self._save_player_options)
-        player.set_options(self._services.preferences.value.layout.get(_PLAYER_PREFERENCE_KEY, ""))
+        bar.pcm_rate_chosen.connect(lambda rate: self._delivery.set_pcm_rate(rate))
+        bar.chosen.connect(self._use_recording)
+        bar.sync_point_wanted.connect(self._place_again)
+        bar.options_changed.connect(self._save_player_options)
+        bar.set_options(self._services.preferences.value.layout.get(_PLAYER_PREFERENCE_KEY, ""))
         # The keys are the screen's own, so that they add nothing to the menus of the tab.
-        for action in add_commands(self, [*self._commands(), *player.commands()]):
+        for action in add_commands(self, [*self._commands(), *bar.commands()]):
             action.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
 
     def _commands(self) -> list[Command]:
@@ -104,7 +105,7 @@ class SampleView(QWidget):
         self._stop_listening()
         self._stop_listening = lambda: None
         self.supply.follow(None)
-        self.player.close_down()
+        self.bar.close_recording()
 
     def show_totals(self, totals: SampledTotals) -> None:
         earlier, self.totals = self._heard_totals(), totals
@@ -221,14 +222,14 @@ class SampleView(QWidget):
     def _load_recording(self, segment: Segment) -> None:
         recording, (start, end) = self._delivery.recording_of(segment.name), segment.times
         if recording is None:
-            self.player.close_recording()
-            self.player.hide()
+            self.bar.close_recording()
+            self.bar.hide()
             return
-        self.player.open(recording, self._delivery.shared.pcm_rate)
+        self.bar.open(recording, self._delivery.shared.pcm_rate)
         if start is None or end is None:
-            self.player.clear_span()
+            self.bar.clear_span()
         else:
-            self.player.show_span(start, end, segment.is_estimate, reached=False)
+            self.bar.show_span(start, end, segment.is_estimate, reached=False)
 
     def play(self) -> None:
         if self.segment and self.segment.times[0] is not None and self.player.path:
@@ -299,7 +300,7 @@ class SampleView(QWidget):
 
     def _save_player_options(self) -> None:
         preferences = self._services.preferences
-        preferences.change(layout=preferences.value.layout | {_PLAYER_PREFERENCE_KEY: self.player.options})
+        preferences.change(layout=preferences.value.layout | {_PLAYER_PREFERENCE_KEY: self.bar.options})
 
     def _restyle(self) -> None:
         self._show_state()

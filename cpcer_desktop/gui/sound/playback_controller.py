@@ -200,8 +200,9 @@ class PlaybackController(QObject):
         super().__init__(parent)
         self._parent, self._session, self._services = parent, session, services
         self.bar = bar = PlayerBar()
+        self.player = bar.player
         self.recording = RecordingLocator(parent, session, services)
-        self.hearing = PairHearing(self, session, services, lambda: (bar.position, None))
+        self.hearing = PairHearing(self, session, services, lambda: (self.player.position, None))
         bar.add_row(self.hearing.line)
         self._error: Finding | None = None
         self._is_newly_reached = False
@@ -215,8 +216,8 @@ class PlaybackController(QObject):
         bar.options_changed.connect(self._save_options)
         bar.chosen.connect(self.recording.set)
         bar.pcm_rate_chosen.connect(lambda rate: session.pair.set_pcm_rate(rate))
-        bar.duration_changed.connect(self._on_duration)
-        bar.position_changed.connect(self._on_position_changed)
+        self.player.duration_changed.connect(self._on_duration)
+        self.player.position_changed.connect(self._on_position_changed)
         self.recording.changed.connect(self._open)
         self.recording.changed.connect(self.hearing.set_recording)
         session.replaced.connect(self._reset)
@@ -245,7 +246,7 @@ class PlaybackController(QObject):
                 self._show_clip()
         elif self._word_times and self._session.pair.ref.is_unchecked:
             self.bar.show_span(*self._word_times.whole_span, reached=False)
-        elif error and self.bar.path and (span := self.span_of(error)):
+        elif error and self.player.path and (span := self.span_of(error)):
             self.bar.show_span(*span, reached=self._is_newly_reached)
             self._is_newly_reached = False
         else:
@@ -253,8 +254,8 @@ class PlaybackController(QObject):
 
     def toggle(self) -> None:
         """Play or pause, or ask for a recording if there is none."""
-        if self.bar.path:
-            self.bar.toggle()
+        if self.player.path:
+            self.player.toggle()
         elif self.recording.has_clips and self._error:
             self.play_from(self._error.span[0])
         else:
@@ -262,13 +263,13 @@ class PlaybackController(QObject):
 
     def play_from(self, point: Point | None) -> None:
         if point and self._open_clip(point):
-            self.bar.play_from(0)
+            self.player.play_from(0)
         elif point and self.recording.has_clips:
             self._services.show_status(
                 tr("This sentence’s recording was not found. Name its folder in the “File” menu.")
             )
         elif point and self._word_times:
-            self.bar.play_from(self._word_times.time_at(point))
+            self.player.play_from(self._word_times.time_at(point))
 
     def add_sync_point(self, seconds: float) -> None:
         """Record that the current error is at this time in the recording.
@@ -276,7 +277,7 @@ class PlaybackController(QObject):
         If the transcripts have times, all of them are offset by the difference instead.
         """
         pair, error = self._session.pair, self._error
-        if error is None or self.bar.path is None or self.recording.has_clips:
+        if error is None or self.player.path is None or self.recording.has_clips:
             return
         if error.start is not None and error.time_basis in _TRANSCRIPT_BASES:
             self._set_offset(pair, seconds - error.start)
@@ -285,13 +286,13 @@ class PlaybackController(QObject):
 
     def mark_text(self, side: Side, text_offset: int, seconds: float) -> None:
         """Tie a place in one side's text to this moment of the recording, as `add_sync_point` does for an error."""
-        if self._session.details and self.bar.path and not self.recording.has_clips:
+        if self._session.details and self.player.path and not self.recording.has_clips:
             self._session.request(partial(live_scoring.mark_text, side, text_offset, seconds), self._apply_sync_point)
 
     def close_down(self) -> None:
         self.recording.close_down()
         self.hearing.close_down()
-        self.bar.close_down()
+        self.bar.close_recording()
 
     def choose_offset(self) -> None:
         errors = self._session.details.errors if self._session.details else ()
@@ -341,8 +342,8 @@ class PlaybackController(QObject):
         return clip is not None
 
     def _show_clip(self) -> None:
-        if self.bar.duration is not None:
-            self.bar.show_span(0, self.bar.duration, reached=self._is_newly_reached)
+        if self.player.duration:
+            self.bar.show_span(0, self.player.duration, reached=self._is_newly_reached)
             self._is_newly_reached = False
 
     def _on_duration(self) -> None:
@@ -352,14 +353,14 @@ class PlaybackController(QObject):
 
     def _reset(self) -> None:
         self._error = self._word_times = self._last_request = None
-        self.bar.pause()
+        self.player.pause()
         self.bar.clear_span()
         self.bar.expect_length(None)
         self._follow_pcm_rate()
 
     def _follow_pcm_rate(self) -> None:
-        if self.bar.path and self.bar.player.pcm_rate != self._session.pair.shared.pcm_rate:
-            self._open(self.bar.path)
+        if self.player.path and self.player.pcm_rate != self._session.pair.shared.pcm_rate:
+            self._open(self.player.path)
 
     def _on_step(self, step: Step) -> None:
         self._follow_pcm_rate()
@@ -370,10 +371,10 @@ class PlaybackController(QObject):
 
     def _request_word_times(self) -> None:
         session, listening = self._session, self._session.pair.listening
-        if session.details is None or self.bar.path is None or self.recording.has_clips:
+        if session.details is None or self.player.path is None or self.recording.has_clips:
             self._word_times = self._last_request = None
             return
-        asked = listening.sync_points, listening.offset, self.bar.duration
+        asked = listening.sync_points, listening.offset, self.player.duration or None
         last, inputs = self._last_request, (asked, listening.current_analysis)
         is_asked = last and last[0] is session.details and last[1] == inputs
         if not (is_asked or session.details_are_stale):
@@ -381,7 +382,7 @@ class PlaybackController(QObject):
             session.request(partial(live_scoring.compute_word_times, *asked), self._on_word_times)
 
     def _on_word_times(self, pair: Pair, word_times: WordTimes | None) -> None:
-        if pair is self._session.pair and self.bar.path and word_times:
+        if pair is self._session.pair and self.player.path and word_times:
             self._word_times = word_times
             self.bar.expect_length(word_times.last_time)
             self.times_changed.emit()
@@ -389,5 +390,5 @@ class PlaybackController(QObject):
 
     def _on_position_changed(self, seconds: float) -> None:
         self.playhead_moved.emit(
-            self._word_times.point_at(seconds) if self._word_times and self.bar.is_playing_continuously else None
+            self._word_times.point_at(seconds) if self._word_times and self.player.is_playing_continuously else None
         )

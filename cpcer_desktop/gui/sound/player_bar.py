@@ -69,14 +69,12 @@ def _kilohertz(rate: int) -> str:
 
 
 class PlayerBar(Card):
-    """The player's controls, hidden while no recording is open.
+    """The player's controls, hidden while no recording is open. Its owner plays and pauses through `player`.
 
     `chosen` asks the owner to open another recording, or with `None` to close this one. `pcm_rate_chosen` asks it to
     keep another sample rate for headerless recordings.
     """
 
-    position_changed = Signal(float)
-    duration_changed = Signal(float)
     sync_point_wanted = Signal(float)
     chosen = Signal(object)
     pcm_rate_chosen = Signal(int)
@@ -119,31 +117,9 @@ class PlayerBar(Card):
         line = row(self.play_button, 6, words, self.waveform, 8, *controls, grows=self.waveform)
         self._rows = column(self.banner, line, margins=(13, 6, 10, 6))
         self.setLayout(self._rows)
-        player.position_changed.connect(self.position_changed)
-        player.duration_changed.connect(self.duration_changed)
         player.changed.connect(self._refresh)
         on_restyle(self, self._refresh)
         self._refresh()
-
-    @property
-    def path(self) -> Path | None:
-        return self.player.path
-
-    @property
-    def duration(self) -> float | None:
-        return self.player.duration or None
-
-    @property
-    def position(self) -> float:
-        return self.player.position
-
-    @property
-    def is_playing(self) -> bool:
-        return self.player.is_playing
-
-    @property
-    def is_playing_continuously(self) -> bool:
-        return self.player.is_playing_continuously
 
     @property
     def options(self) -> str:
@@ -157,7 +133,7 @@ class PlayerBar(Card):
         self.player.set_settings(PlaybackSettings.parse(options))
 
     def open(self, path: Path, pcm_rate: int = DEFAULT_PCM_RATE) -> None:
-        if (path, pcm_rate) != (self.path, self.player.pcm_rate):
+        if (path, pcm_rate) != (self.player.path, self.player.pcm_rate):
             protect_inputs([path])
             self.player.open(path, pcm_rate)
             self.show()
@@ -166,15 +142,12 @@ class PlayerBar(Card):
         self._expected_length = None
         self.player.close()
 
-    def close_down(self) -> None:
-        self.player.close()
-
     def choose(self) -> None:
         """Ask the user for a recording, and emit `chosen` with it."""
         patterns = " ".join(f"*{suffix}" for suffix in AUDIO_SUFFIXES)
         filters = f"{tr('Recordings')} ({patterns});;{tr('All files')} (*)"
         if path := dialogs.choose_file(self.window(), tr("Open a recording"), filters):
-            if path == self.path:
+            if path == self.player.path:
                 self.player.reopen()
             self.chosen.emit(path)
 
@@ -190,26 +163,11 @@ class PlayerBar(Card):
     def clear_span(self) -> None:
         self.player.show_span(None, reached=False)
 
-    def play_span(self) -> None:
-        self.player.play_span()
-
-    def play_from(self, seconds: float) -> None:
-        self.player.play_from(seconds)
-
-    def toggle(self) -> None:
-        self.player.toggle()
-
-    def pause(self) -> None:
-        self.player.pause()
-
-    def skip(self, seconds: float) -> None:
-        self.player.skip(seconds)
-
     def commands(self) -> list[Command]:
         """Return the playback commands. They use function keys, which work while typing and which foot pedals send."""
         command = partial(Command, "sound", is_enabled=self._can_play)
         return [
-            command(Message("Play or pause"), self.toggle, ("F9",)),
+            command(Message("Play or pause"), self.player.toggle, ("F9",)),
             *self._moving_commands(),
             command(Message("Slower"), partial(self._step_speed, -1), ("Shift+F6",), starts_group=True),
             command(Message("Faster"), partial(self._step_speed, 1), ("Shift+F7",)),
@@ -229,7 +187,7 @@ class PlayerBar(Card):
     def hideEvent(self, event: QHideEvent) -> None:
         """Pause when the bar is hidden, because its keys could not stop playback from another tab."""
         if not event.spontaneous():
-            self.pause()
+            self.player.pause()
 
     def _can_play(self) -> bool:
         return self.player.can_play and self.isVisible()
@@ -237,10 +195,10 @@ class PlayerBar(Card):
     def _moving_commands(self) -> list[Command]:
         command = partial(Command, "sound", is_enabled=self._can_play)
         return [
-            command(Message("Play this error"), self.play_span, ("F4",)),
-            command(Message("Play on from here"), lambda: self.play_from(self.position), ("Shift+F9",)),
-            command(Message("Back two seconds"), partial(self.skip, -SKIP_SECONDS), ("F6",)),
-            command(Message("Forward two seconds"), partial(self.skip, SKIP_SECONDS), ("F7",)),
+            command(Message("Play this error"), self.player.play_span, ("F4",)),
+            command(Message("Play on from here"), lambda: self.player.play_from(self.player.position), ("Shift+F9",)),
+            command(Message("Back two seconds"), partial(self.player.skip, -SKIP_SECONDS), ("F6",)),
+            command(Message("Forward two seconds"), partial(self.player.skip, SKIP_SECONDS), ("F7",)),
         ]
 
     def _arrival_command(self) -> Command:
@@ -272,7 +230,7 @@ class PlayerBar(Card):
         )
 
     def _request_sync_point(self) -> None:
-        self.sync_point_wanted.emit(self.position)
+        self.sync_point_wanted.emit(self.player.position)
 
     def _refresh(self) -> None:
         player = self.player
@@ -316,7 +274,7 @@ class PlayerBar(Card):
             problems.append(Problem(late if player.position else early))
         if player.recording_problem:
             problems.append(Problem(player.recording_problem, not player.can_play, [another]))
-        duration, expected = self.duration, self._expected_length or 0
+        duration, expected = player.duration, self._expected_length or 0
         if duration and not player.is_decoding and duration < _MUCH_SHORTER_SHARE * expected - _MUCH_SHORTER_SECONDS:
             text = Message(
                 "The recording ends at {duration}, but the transcript's times go on to {expected}. "
