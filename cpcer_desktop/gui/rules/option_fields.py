@@ -165,12 +165,11 @@ def open_list_editor(parent: QWidget, binding: RulesBinding, option: Option) -> 
 
 
 class ListField(OptionField):
-    """A check box for a list option, and a link that opens its editor. `kept` holds the list while it is off."""
+    """A check box for a list option, and a link that opens its editor."""
 
     has_own_label = True
 
     def build(self) -> None:
-        self.kept: dict[str, Any] = {}
         self.box = checkbox(self.option.label, self._switch)
         self.edit = button("", self._open_editor, "link")
         set_accessible_name(self.edit, Message("{list}: edit…", list=self.option.label))
@@ -181,12 +180,7 @@ class ListField(OptionField):
         self.edit.setText(tr("{count:,} listed · Edit…", count=len(value)) if value else tr("Enter a list…"))
 
     def _switch(self, is_on: bool) -> None:
-        if not is_on:
-            self.kept[self.option.key] = self.option.get(self.binding.rules)
-            self.put(())
-        elif kept := self.kept.get(self.option.key):
-            self.put(kept)
-        else:
+        if not self.binding.switch_list(self.option, is_on):
             _set_checked_silently(self.box, False)
             self._open_editor()
 

@@ -1,8 +1,5 @@
 """The three options that stay visible above the tabs, and the button that opens all the rules."""
 
-from collections.abc import Callable
-from typing import Any
-
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtWidgets import QWidget
 
@@ -22,12 +19,9 @@ _GAP = 4
 class RulesBar(QWidget):
     """The basic scoring options, and the button that opens all the rules."""
 
-    def __init__(
-        self, services: Services, binding: RulesBinding, switched_off_lists: Callable[[], dict[str, Any]]
-    ) -> None:
+    def __init__(self, services: Services, binding: RulesBinding) -> None:
         super().__init__()
         self._services, self._binding = services, binding
-        self._switched_off_lists = switched_off_lists
         self.fields = {key: make_option_field(binding, OPTIONS[key]) for key in _BASIC_OPTIONS}
         self._captions = {
             field: label(field.option.label, "muted") for field in self.fields.values() if not field.has_own_label
@@ -71,7 +65,7 @@ class RulesBar(QWidget):
         """Open the rules dialog, with the focus on the option `key` if one is given."""
         from cpcer_desktop.gui.rules.rules_dialog import RulesDialog
 
-        panel = RulesDialog(self, self._services, self._binding, self._switched_off_lists())
+        panel = RulesDialog(self, self._services, self._binding)
         panel.open()
         if key:
             panel.go_to(key)

@@ -20,9 +20,15 @@ class RulesBinding(QObject):
 
     changed = Signal()
 
-    def __init__(self, parent: QObject, get: Callable[[], Rules], put: Callable[[Rules], object]) -> None:
+    def __init__(
+        self,
+        parent: QObject,
+        get: Callable[[], Rules],
+        put: Callable[[Rules], object],
+        switched_off_lists: Callable[[], dict[str, Any]],
+    ) -> None:
         super().__init__(parent)
-        self._get, self.put = get, put
+        self._get, self.put, self._switched_off_lists = get, put, switched_off_lists
 
     @property
     def rules(self) -> Rules:
@@ -37,6 +43,16 @@ class RulesBinding(QObject):
             if option.needs and value:
                 rules = OPTIONS[option.needs].with_value(rules, True)
             self.put(rules.renamed_if_changed(self.rules))
+
+    def switch_list(self, option: Option, is_on: bool) -> bool:
+        """Switch a list off or back on, and return false if there is none to bring back. It stays with its work."""
+        lists = self._switched_off_lists()
+        if not is_on:
+            lists[option.key] = option.get(self.rules)
+        elif not lists.get(option.key):
+            return False
+        self.set(option, lists[option.key] if is_on else ())
+        return True
 
     def adopt(self, rules: Rules) -> None:
         """Switch to other rules, keeping the layouts and options that describe the current input files."""

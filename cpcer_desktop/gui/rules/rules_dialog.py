@@ -12,7 +12,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QGridLayout, QScrollArea, QWidget
 
 from cpcer_desktop.formats.safe_write import write_failure_message
-from cpcer_desktop.gui.rules.option_fields import ListField, OptionField, make_option_field
+from cpcer_desktop.gui.rules.option_fields import OptionField, make_option_field
 from cpcer_desktop.gui.rules.rules_binding import RulesBinding
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets import dialogs
@@ -163,12 +163,12 @@ _LINE_HEIGHT, _SCROLL_BAR, _TITLE_BAR, _NAMED_OPTIONS = 22, 12, 32, 3
 class RulesDialog(Dialog):
     """The main scoring options, with the rest folded away.
 
-    Each change applies at once and can be undone in the main window. `kept` holds the lists that are switched off.
+    Each change applies at once and can be undone in the main window.
     """
 
-    def __init__(self, parent: QWidget, services: Services, binding: RulesBinding, kept: dict[str, Any]) -> None:
+    def __init__(self, parent: QWidget, services: Services, binding: RulesBinding) -> None:
         super().__init__(parent, Message("Scoring rules"), _FOLDED_SIZE)
-        self._binding, self._kept = binding, kept
+        self._binding = binding
         self.fields: dict[str, OptionField] = {}
         self.named = SavedRulesBar(services, binding)
         self.help = label(
@@ -280,7 +280,5 @@ class RulesDialog(Dialog):
 
     def _field(self, option: Option) -> OptionField:
         field = self.fields[option.key] = make_option_field(self._binding, option)
-        if isinstance(field, ListField):
-            field.kept = self._kept
         field.installEventFilter(self)
         return field

@@ -149,7 +149,7 @@ class MainWindow(QMainWindow):
         )
         self.workspace = workspace = Workspace(self, services)
         self.opener = FileOpener(self, services, workspace)
-        self.rules_bar = RulesBar(services, workspace.rules, lambda: workspace.keeper.switched_off_lists)
+        self.rules_bar = RulesBar(services, workspace.rules)
         self.menus = Menus(self)
         self.commands = WindowCommands(self, services, workspace, self.opener, self.menus)
         self.example = button(Message("Load example"), workspace.load_example)

@@ -53,7 +53,9 @@ class Workspace(QObject):
         self._tab_indexes: dict[Tab, int] = {}
         self.pair = self._add_tab(0, PairTab(services))
         self.tab: Tab = self.pair
-        self.rules = RulesBinding(self, lambda: self.tab.project.rules, self._set_rules)
+        self.rules = RulesBinding(
+            self, lambda: self.tab.project.rules, self._set_rules, lambda: self.keeper.switched_off_lists
+        )
         self._shown_rules = self.tab.project.rules
         self.tabs.currentChanged.connect(self._enter_tab)
 
