@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.scoring.transcript import Correction, Transcript
 
+SuggestionKey = tuple[str | None, ...]
+
 _CORRECTED_BY_ONE_RULE = ("personal_data", "dual_notation")
 """Findings of these kinds are alike whatever their words: every number is masked, and every pair is put in order."""
 
 
-def suggestion_key(finding: Finding) -> tuple[str | None, ...] | None:
+def suggestion_key(finding: Finding) -> SuggestionKey | None:
     """Return a key that is equal for findings that can be corrected together, or `None` if nothing is certain."""
     if finding.severity == "hint" or not (finding.suggestion or finding.suggested_speaker):
         return None

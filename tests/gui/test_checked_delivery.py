@@ -28,6 +28,7 @@ def test_the_table_and_the_summary_count_the_findings(tab, settled):
         ["갑/b", "0", "0", "Checks passed", ""],
         ["을/c", "0", "1", "Checks passed", "Unclosed bracket 1"],
     ]
+    assert str(tab.hints()) == "Click a row to review it"
     summary = tab.summary.findings
     assert cells(summary.by_kind, "kind", "count") == [["Personal data", "1"], ["Unclosed bracket", "2"]]
     assert cells(summary.by_group, "name", "error", "warning") == [["갑", "1", "1"], ["을", "0", "1"]]

@@ -65,11 +65,30 @@ def test_corrections_are_listed_undone_and_exported_without_confirming(window, p
     keys("Ctrl+Shift+Z")
     caught_up(window.pair.view, until)
     assert cells(page.lists.changes) == [["Misheard", "드리겠읍니다 → 드리겠습니다"], ["Number", "35% → 3.5%"]]
-    user.paths = [tmp_path / "out.txt"]
+    user.paths, user.answers = [tmp_path / "out.txt"], [1]
     trigger(window, "Corrected transcript…")
     until((tmp_path / "out.txt").exists)
     assert (tmp_path / "out.txt").read_text("cp949") == CALL.replace("읍", "습").replace("35", "3.5")
-    assert ((tmp_path / "상담.txt").read_text("cp949"), user.questions) == (CALL, [])
+    assert (tmp_path / "상담.txt").read_text("cp949") == CALL
+    assert user.questions == ["“상담” has personal data that is not masked yet."]
+
+
+def test_personal_data_is_masked_on_the_way_out_unless_the_user_cancels(window, page, until, user, tmp_path):
+    user.paths, user.answers = [tmp_path / "out.txt"], [None, 0]
+    trigger(window, "Corrected transcript…")
+    assert (caught_up(window.pair.view, until).editor.draft.changes, len(user.paths)) == ((), 1)
+    trigger(window, "Corrected transcript…")
+    until((tmp_path / "out.txt").exists)
+    assert (tmp_path / "out.txt").read_text("cp949") == CALL.replace("010-2345-6789", "***-****-****")
+    assert (len(page.editor.draft.changes), len(user.questions)) == (1, 2)
+
+
+def test_a_mistyped_speaker_is_corrected_in_all_turns(window, until):
+    paste(window, "", CALL + "고객: 네\n상담싸: 끊겠습니다\n좋은 하루 되세요\n")
+    window.pair.view.begin_proofreading()
+    page = caught_up(window.pair.view, until)
+    keys("F8", "F8", "Ctrl+Shift+T")
+    assert {line.speaker for line in page.editor.draft.lines} == {"상담사", "고객"}
 
 
 def test_a_correction_gets_a_category_and_a_note_or_is_undone_alone(window, page, until):
@@ -171,7 +190,7 @@ def test_resumed_work_is_exported_beside_its_work_file(window, page, until, user
     dialogs.start_choosers_in(tmp_path / "elsewhere")
     press(window, "상담")
     caught_up(window.pair.view, until)
-    offered = []
+    offered, user.answers = [], [1]
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *arguments: (offered.append(arguments[2]) or "", ""))
     trigger(window, "Corrected transcript…")
     until(lambda: offered)

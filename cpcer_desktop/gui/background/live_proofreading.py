@@ -1,11 +1,12 @@
 """Work out in the scoring process what the proofreading view shows: the transcript, its findings and its word times."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from cpcer_desktop.gui.background.live_scoring import inspect_cached
 from cpcer_desktop.project.inspection import Inspection
 from cpcer_desktop.project.scoring_job import ScoringJob
-from cpcer_desktop.review.draft import Line, Position
+from cpcer_desktop.review.draft import Draft, Line, Position
 from cpcer_desktop.review.findings import Finding, TextRange
 from cpcer_desktop.review.proofreading import TimedWord
 from cpcer_desktop.review.suggestions import suggestion_key
@@ -32,6 +33,17 @@ class PlacedFinding(NamedTuple):
         return key is not None and key == suggestion_key(other.finding)
 
 
+def with_suggestions(draft: Draft, findings: Iterable[PlacedFinding]) -> Draft:
+    """Return the draft with the suggestions of findings whose ranges are those of this draft."""
+    # From the end, so that each replacement leaves the earlier positions as they are.
+    for finding, start, end, *_ in sorted(findings, key=lambda item: (item.start, item.end), reverse=True):
+        if finding.suggested_speaker:
+            draft = draft.assign(start.line, finding.suggested_speaker)
+        else:
+            draft = draft.replace(start, end, finding.suggestion or "")
+    return draft
+
+
 class ProofreadDetails(NamedTuple):
     """The delivered transcript, and the findings and word times of the draft that `edits` make of it."""
 
@@ -49,11 +61,14 @@ def compute_proofread_details(job: ScoringJob) -> ProofreadDetails | None:
         return None
     if inspection is None or inspection.text is None:
         return None
-    findings = sorted((_placed(finding, inspection) for finding in inspection.findings), key=lambda item: item.start)
+    findings = sorted(
+        (place_finding(finding, inspection) for finding in inspection.findings), key=lambda item: item.start
+    )
     return ProofreadDetails(inspection.text.delivered, job.proofreading.edits, findings, inspection.timeline.words)
 
 
-def _placed(finding: Finding, inspection: Inspection) -> PlacedFinding:
+def place_finding(finding: Finding, inspection: Inspection) -> PlacedFinding:
+    """Return a finding of a transcript without a reference, with its range in the inspection's draft."""
     assert inspection.text
     corrected, place = inspection.text.corrected, finding.place or TextRange(0, 0, 0)
     start = corrected.position(place.utterance, place.start)

@@ -15,6 +15,7 @@ from cpcer_desktop.gui.files.report_export import (
     write_files,
     write_pdfs,
 )
+from cpcer_desktop.gui.review.all_files import AllFiles
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.i18n import Message, tr
@@ -95,8 +96,9 @@ def export_corrected(parent: QWidget, services: Services, delivery: Delivery, ve
         question = tr("Errors that are unjudged or on hold: {count:,}. They stay as they are written.", count=undecided)
         if dialogs.ask(parent, question, tr("Export anyway")) is None:
             return
-    if version != "ref" and not _agrees_to_personal_data(parent, totals):
+    if version != "ref" and not AllFiles(parent, services, delivery).agrees_to_export(may_mask=True):
         return
+    totals = delivery.totals()  # The personal data may just have been masked.
     for folder in dialogs.choose_folder(parent, tr("A folder for the corrected transcripts")):
         build_files, text = (
             partial(corrected_files, [result.job for result in totals.file_results], [version], delivery.sample),
@@ -107,20 +109,3 @@ def export_corrected(parent: QWidget, services: Services, delivery: Delivery, ve
             services.show_status(tr("There is no current result."))
         elif files and may_write() and WaitDialog(parent, text).run_in_thread(write):
             services.show_status(tr("Files saved in “{name}”: {count:,}", name=folder.name, count=len(files)))
-
-
-def _agrees_to_personal_data(parent: QWidget, totals: Totals) -> bool:
-    """Ask before personal data is saved unmasked. Reports mask it by themselves, so users expect that here too."""
-    names = [
-        result.job.name
-        for result in totals.file_results
-        if any(kind == "personal_data" for kind, _ in result.open_findings)
-    ]
-    if not names:
-        return True
-    question = tr(
-        "Files whose personal data is not masked yet, such as “{name}”: {count:,}. It is saved as it is written.",
-        name=names[0],
-        count=len(names),
-    )
-    return dialogs.ask(parent, question, tr("Export anyway")) is not None

@@ -55,6 +55,7 @@ class PairExporter:
 
     def export(self, version: "CorrectedVersion") -> None:
         from cpcer_desktop.gui.background import text_edits
+        from cpcer_desktop.gui.review.all_files import AllFiles
 
         def on_built(pair: Pair, built: "tuple[CorrectedFile, int]") -> None:
             file, undecided = built
@@ -62,7 +63,9 @@ class PairExporter:
                 self._write(version, pair, file)
 
         self._view.commit_input()
-        self._session.request(partial(text_edits.build_corrected_file, version), on_built, self._warn)
+        files = AllFiles(self._view, self._services, self._session.pair)
+        if version == "ref" or files.agrees_to_export(may_mask=version == "hyp"):
+            self._session.request(partial(text_edits.build_corrected_file, version), on_built, self._warn)
 
     @property
     def _is_proofread(self) -> bool:
@@ -145,7 +148,7 @@ def pair_key_hints(view: PairView) -> Text:
     if view.is_proofreading:
         if has_sound:
             return Message(
-                "Click a word to listen    Typing pauses    Esc, F9 Play or pause    F8 Next to check    "
+                "Click a word to listen    F9 Play or pause    F8 Next    "
                 "Ctrl+T Take it    Ctrl+K No problem    Ctrl+D Speaker"
             )
         return Message("F8 Next to check    Ctrl+T Take it    Ctrl+K No problem    Ctrl+D Speaker    Enter New turn")

@@ -192,7 +192,7 @@ class PairView(QWidget):
     def proofread(self) -> "ProofreadPage":
         from cpcer_desktop.gui.proofread.proofread_page import ProofreadPage
 
-        page = ProofreadPage(self.session, self.playback.bar, self.playback.hearing, self._services)
+        page = ProofreadPage(self.session, self.playback.bar, self.playback.hearing, self._services, self._delivery)
         page.editor.undo_wanted.connect(self.undo_wanted)
         self._pages.addWidget(page)
         return page

@@ -131,15 +131,20 @@ class ProofreadLists(Card):
         self.findings.horizontalHeader().hide()
         self.switch.buttons["findings"].setText(tr("To check {count:,}", count=len(findings)))
 
-    def show_current(self, item: PlacedFinding | None, *, alike: int, is_dismissed: bool) -> None:
-        """Select a finding, and offer what can be done with it. `alike` counts the findings with its suggestion."""
+    def show_current(
+        self, item: PlacedFinding | None, *, alike: int, is_dismissed: bool, may_recur: bool = False
+    ) -> None:
+        """Select a finding, and offer what can be done with it.
+
+        `alike` counts the file's findings with its suggestion, and `may_recur` says that other files may have more.
+        """
         self.findings.select_rows([number for number, listed in enumerate(self.findings.rows.items) if listed is item])
         if item:
             self.findings.scrollTo(self.findings.currentIndex())
         self.message.setText(printable(str(item.finding.message or "")) if item else tr("F8 goes to the next one."))
         self.take.setVisible(bool(item and item.can_be_taken))
-        self.take_all.setVisible(alike > 1)
-        self.take_all.setText(tr("All {count:,}", count=alike))
+        self.take_all.setVisible(alike > 1 or may_recur)
+        self.take_all.setText(tr("All…") if may_recur else tr("All {count:,}", count=alike))
         self.dismiss.setEnabled(item is not None)
         self.dismiss.setText(tr("Check again") if is_dismissed else tr("No problem"))
         words = item and (item.finding.suggested_speaker or item.finding.suggestion)

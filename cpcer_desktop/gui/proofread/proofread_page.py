@@ -12,13 +12,19 @@ from PySide6.QtWidgets import QWidget
 
 from cpcer_desktop.audio.player import TimeSpan
 from cpcer_desktop.formats import clean_text
-from cpcer_desktop.gui.background.live_proofreading import PlacedFinding, ProofreadDetails, compute_proofread_details
+from cpcer_desktop.gui.background.live_proofreading import (
+    PlacedFinding,
+    ProofreadDetails,
+    compute_proofread_details,
+    with_suggestions,
+)
 from cpcer_desktop.gui.pair.session import PairSession
 from cpcer_desktop.gui.proofread.accuracy_line import AccuracyLine
 from cpcer_desktop.gui.proofread.proofread_editor import ProofreadEditor
 from cpcer_desktop.gui.proofread.proofread_lists import DISMISS_KEY, TAKE_ALL_KEY, TAKE_KEY, ProofreadLists
 from cpcer_desktop.gui.proofread.proofread_playback import ProofreadPlayback
 from cpcer_desktop.gui.proofread.tracked_text import Band, Highlight
+from cpcer_desktop.gui.review.all_files import AllFiles
 from cpcer_desktop.gui.sound.pair_hearing import PairHearing
 from cpcer_desktop.gui.sound.player_bar import PlayerBar
 from cpcer_desktop.gui.tab import Services
@@ -26,6 +32,7 @@ from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.gui.widgets.banner import Banner, Problem, Remedy
 from cpcer_desktop.gui.widgets.box_layouts import Card, column, splitter
 from cpcer_desktop.i18n import Message, tr
+from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.scoring_job import ScoringJob
@@ -55,10 +62,13 @@ class _Checked(NamedTuple):
 class ProofreadPage(QWidget):
     """Proofread the session's pair. Corrections go into the pair as they are typed, and the findings follow."""
 
-    def __init__(self, session: PairSession, bar: PlayerBar, hearing: PairHearing, services: Services) -> None:
+    def __init__(
+        self, session: PairSession, bar: PlayerBar, hearing: PairHearing, services: Services, delivery: Delivery | None
+    ) -> None:
         super().__init__()
         self._session, self._player, self._show_status = session, bar.player, services.show_status
         self._bar, self._hearing = bar, hearing
+        self._all_files = AllFiles(self, services, delivery) if delivery else None
         self.accuracy, self.banner, self.misplaced = AccuracyLine(session, bar), Banner(), Banner()
         self.lists, self.editor = ProofreadLists(), ProofreadEditor()
         self.playback = ProofreadPlayback(session, bar, self.editor)
@@ -307,17 +317,15 @@ class ProofreadPage(QWidget):
         self.editor.current_finding = finding_id
         self.editor.viewport().update()
         is_dismissed = item is not None and self._is_dismissed(item.finding.id)
-        self.lists.show_current(item, alike=len(self._alike(item)) if item else 0, is_dismissed=is_dismissed)
+        may_recur = bool(item and self._all_files and self._all_files.may_recur(item.finding, self._session.pair))
+        alike = len(self._alike(item)) if item else 0
+        self.lists.show_current(item, alike=alike, is_dismissed=is_dismissed, may_recur=may_recur)
 
-    def _alike(self, item: PlacedFinding) -> list[tuple[Position, Position, str]]:
-        """Return the range and the suggested words of a finding, and of each open one that is corrected with it."""
-        if speaker := item.finding.suggested_speaker:
-            lines, name = enumerate(self.editor.draft.lines), item.finding.hypothesis
-            starts = [Position(index, 0) for index, line in lines if line.opens_turn and line.speaker == name]
-            return [(start, start, speaker) for start in starts]
+    def _alike(self, item: PlacedFinding) -> list[PlacedFinding]:
+        """Return a finding and each open one that is corrected with it."""
         others = (other for other in self._checked.findings if other is not item and other.is_like(item))
         alike = [item, *(other for other in others if not self._is_dismissed(other.finding.id))]
-        return [(*self._range_of(each), each.finding.suggestion or "") for each in alike if not self._is_outdated(each)]
+        return [each for each in alike if not self._is_outdated(each)]
 
     def _on_clicked(self, seconds: float, finding_id: str | None) -> None:
         self._set_current(finding_id)
@@ -366,14 +374,16 @@ class ProofreadPage(QWidget):
         if not ((item := self._finding_in_hand()) and item.can_be_taken):
             self._show_status(tr("There is no suggestion here. Type the right words."))
             return
-        draft, cursor = self.editor.draft, self._range_of(item)[0]
-        places = self._alike(item) if everywhere else [(*self._range_of(item), item.finding.suggestion or "")]
-        # From the end, so that each replacement leaves the earlier positions as they are.
-        for start, end, words in sorted(places, reverse=True):
-            if item.finding.suggested_speaker:
-                draft = draft.assign(start.line, item.finding.suggested_speaker)
-            else:
-                draft = draft.replace(start, end, words)
+        if everywhere and self._all_files and self._all_files.offer(item.finding, self._session.pair):
+            self._show_lists()
+            self.take_focus()
+            return
+        taken = self._alike(item) if everywhere else [item]
+        ranges = zip(taken, map(self._range_of, taken), strict=True)
+        draft = with_suggestions(
+            self.editor.draft, [each._replace(start=start, end=end) for each, (start, end) in ranges]
+        )
+        cursor = self._range_of(item)[0]
         self.editor.apply(draft, draft.position_from(self.editor.draft, cursor))
         remaining = [other for other in self._checked.findings if other is not item]
         self._checked, self._requested = self._checked._replace(findings=remaining), None

@@ -14,6 +14,7 @@ from cpcer_desktop.gui.background.text_edits import SideWording
 from cpcer_desktop.gui.pair.remedies import empty_result_hint
 from cpcer_desktop.gui.pair.session import PairSession
 from cpcer_desktop.gui.pair.side_edits import apply_edited_texts
+from cpcer_desktop.gui.review.all_files import AllFiles
 from cpcer_desktop.gui.review.error_list import ErrorListCard
 from cpcer_desktop.gui.review.filter_bar import BAR_HEIGHT
 from cpcer_desktop.gui.review.score_line import ScoreLine
@@ -222,8 +223,11 @@ class SuggestionBar(QWidget):
         self.setLayout(row(self.message, self.take, self.take_all, margins=(13, 8, 13, 0), grows=self.message))
         self.hide()
 
-    def show_finding(self, finding: Finding | None, alike: int) -> None:
-        """Show a finding of a check, or hide for any other. `alike` counts the findings with its correction."""
+    def show_finding(self, finding: Finding | None, alike: int, may_recur: bool) -> None:
+        """Show a finding of a check, or hide for any other.
+
+        `alike` counts the file's findings with its correction, and `may_recur` says that other files may have more.
+        """
         self.setVisible(finding is not None and not finding.has_counterpart)
         if finding is None or finding.has_counterpart:
             return
@@ -231,8 +235,8 @@ class SuggestionBar(QWidget):
         words = shorten_name(finding.suggested_speaker or finding.suggestion or "", _LONGEST_SUGGESTION)
         self.take.setText(tr("Change to “{words}”", words=words).replace("&", "&&"))
         self.take.setVisible(alike > 0)
-        self.take_all.setText(tr("All {count:,}", count=alike))
-        self.take_all.setVisible(alike > 1)
+        self.take_all.setText(tr("All…") if may_recur else tr("All {count:,}", count=alike))
+        self.take_all.setVisible(alike > 1 or may_recur)
 
 
 _LONGEST_SUGGESTION = 16
@@ -257,6 +261,7 @@ class ReviewPage(QWidget):
             services.show_status,
             delivery,
         )
+        self._all_files = AllFiles(self, services, delivery) if delivery else None
         self._delivery_count: tuple[Finding | None, int] = None, 0
         self.score_line, self.banner = ScoreLine(session), Banner()
         self.errors, self.view = ErrorListCard(session, playback), AlignmentView()
@@ -363,7 +368,8 @@ class ReviewPage(QWidget):
                     self._show_status(tr("Replaced: {count:,}. Ctrl+Z undoes them all.", count=len(findings)))
 
         if findings and self._unlocked_sides("hyp"):
-            self._session.request(partial(text_edits.take_suggestions, findings), on_corrected)
+            if not (everywhere and self._all_files and self._all_files.offer(findings[0], self._session.pair)):
+                self._session.request(partial(text_edits.take_suggestions, findings), on_corrected)
             self.take_focus()
 
     def _alike_findings(self) -> list[Finding]:
@@ -462,7 +468,8 @@ class ReviewPage(QWidget):
         )
         self.equate_link.setVisible(self._can_equate())
         self.correct_link.setVisible(error is not None and error.has_counterpart)
-        self.suggestion.show_finding(error, len(self._alike_findings()))
+        may_recur = bool(error and self._all_files and self._all_files.may_recur(error, pair))
+        self.suggestion.show_finding(error, len(self._alike_findings()), may_recur)
         self.score_line.set_progress(len(self.errors.verdicts), len(self.errors.all_errors))
         self.verdicts.set_side_names(pair.about)
         self.correction_form.set_side_names(pair.about)
