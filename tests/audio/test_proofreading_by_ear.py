@@ -8,7 +8,8 @@ from cpcer_desktop.audio.player import REWIND_SECONDS
 from cpcer_desktop.review.draft import Position
 from tests.audio.speech import EXAMPLE_RECORDING
 from tests.gui.conftest import application, user, window  # noqa: F401
-from tests.gui.driving import cells, drop, pick, press, trigger
+from tests.gui.driving import cells, compose, drop, pick, press, trigger
+from tests.gui.test_proofread_editor import select
 from tests.gui.test_proofreading import caught_up, keys, retype
 
 DELIVERED = (
@@ -88,3 +89,42 @@ def test_a_quick_pass_plays_the_findings_and_claims_no_accuracy(view, until):
     assert any(start < 10.5 < end for start, end in work.spot_checks)
     assert work.spot_checks[-1][1] > 15
     assert page.accuracy.title.text() == "Accuracy at most"
+
+
+def stop_typing(page):
+    """Let the wait after the last key run out at once, and return whether there was one."""
+    timer = page.playback.typing_pause.timer
+    if was_waiting := timer.isActive():
+        timer.stop()
+        timer.timeout.emit()
+    return was_waiting
+
+
+def test_playback_goes_on_after_typing_but_not_during_a_composition(view, until):
+    page, player = view.proofread, view.playback.player
+    play_until(view, until, 2)
+    keys("Left")
+    assert (player.is_playing, stop_typing(page)) == (False, False)
+    select(page.editor, "읍")
+    compose(page.editor, "습")
+    assert (stop_typing(page), player.is_playing) == (True, False)
+    compose(page.editor, "", "습")
+    paused_at, cursor = player.position, page.editor.position()
+    until(lambda: player.is_playing)
+    assert player.request.start == pytest.approx(paused_at - REWIND_SECONDS)
+    player.position_changed.emit(paused_at + 3.5)
+    assert page.editor.position() == cursor
+    player.position_changed.emit(9.5)
+    assert page.editor.position().line == 2
+
+
+def test_typing_resumes_neither_a_deliberate_pause_nor_a_finding(view, until):
+    page, player = caught_up(view, until), view.playback.player
+    play_until(view, until, 0.5)
+    keys("Esc")
+    retype(page, "읍", "습")
+    assert (stop_typing(page), player.is_playing) == (False, False)
+    keys("F8")
+    assert player.is_playing
+    retype(page, "예상", "예산")
+    assert (stop_typing(page), player.is_playing) == (False, False)

@@ -85,7 +85,7 @@ class ProofreadEditor(TrackedText):
 
     def set_findings(self, draft: Draft, highlights: Sequence[Highlight], bands: Sequence[Band] = ()) -> None:
         """Show findings, and keep the cursor and the selection on their words while bands come and go."""
-        if self._is_composing:
+        if self.is_composing:
             super().set_findings(draft, highlights, bands)
             return
         (start, end), band, rows = self.selection(), self.band_at(self.textCursor()), self._rows
@@ -99,15 +99,15 @@ class ProofreadEditor(TrackedText):
 
     def commit_input(self) -> None:
         """Finish the syllable that is being composed."""
-        if self._is_composing:
+        if self.is_composing:
             commit_composition()
-        if self._is_composing:  # The input method has gone to another widget, and left its syllable here.
+        if self.is_composing:  # The input method has gone to another widget, and left its syllable here.
             event = QInputMethodEvent()
             event.setCommitString(self.textCursor().block().layout().preeditAreaText())
             self.inputMethodEvent(event)
 
     def position(self) -> Position:
-        return self._composing_at if self._is_composing else self.position_at(self.textCursor().position())
+        return self._composing_at if self.is_composing else self.position_at(self.textCursor().position())
 
     def selection(self) -> tuple[Position, Position]:
         cursor = self.textCursor()
@@ -124,7 +124,7 @@ class ProofreadEditor(TrackedText):
         self.setTextCursor(cursor)
 
     def move_cursor_to_played_word(self) -> None:
-        if not self._is_composing and (span := self.played_word()) and self.position() != span[1]:
+        if not self.is_composing and (span := self.played_word()) and self.position() != span[1]:
             self._place_cursor(span[1], scroll=False)
 
     def select_band(self, band_id: str) -> None:
@@ -351,11 +351,11 @@ class ProofreadEditor(TrackedText):
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         committed = clean_text(event.commitString())
-        if not self._is_composing:
+        if not self.is_composing:
             if not (committed or event.preeditString()) or not self._can_edit(*self.selection()):
                 return
             self.insert("")
-            self._composing_at, self._is_composing = self.position(), True
+            self._composing_at, self.is_composing = self.position(), True
             inserted = QTextCharFormat()
             inserted.setForeground(QColor(colours().good))
             inserted.setFontUnderline(True)
@@ -371,7 +371,7 @@ class ProofreadEditor(TrackedText):
         is_changed, self.draft = draft.lines != self.draft.lines, draft
         self._composing_at = Position(index, start + len(committed))
         if not event.preeditString():
-            self._is_composing = False
+            self.is_composing = False
             self.forget_block(self.textCursor().blockNumber())
             self._render()
             self._place_cursor(self._composing_at)

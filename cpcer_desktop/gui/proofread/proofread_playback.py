@@ -7,12 +7,14 @@ from PySide6.QtCore import QObject, Signal
 from cpcer_desktop.audio.protocol import PlayRequest
 from cpcer_desktop.gui.pair.session import PairSession
 from cpcer_desktop.gui.proofread.proofread_editor import ProofreadEditor
+from cpcer_desktop.gui.proofread.typing_pause import TypingPause
 from cpcer_desktop.gui.sound.player_bar import PlayerBar
 from cpcer_desktop.review.draft import Position
 
 _STORE_EVERY_SECONDS = 4.0
 _SCROLL_TRUCE_SECONDS = 3.0
 _CLICK_LEAD_IN_SECONDS = 0.2
+_CURSOR_HOLD_SECONDS = 5.0
 
 
 class ProofreadPlayback(QObject):
@@ -27,11 +29,13 @@ class ProofreadPlayback(QObject):
         self._pair = session.pair
         self._request: PlayRequest | None = None
         self._duration: float | None = None
-        self._stored = self._reached = self._scrolled_at = 0.0
+        self._stored = self._reached = self._scrolled_at = self._cursor_held_until = 0.0
         self._is_spot_check = self._moves_cursor = False
         bar.player.changed.connect(self._on_player_changed)
         bar.player.position_changed.connect(self._on_position)
-        editor.typing.connect(bar.player.pause)
+        # Playing a finding out would take a quick pass to the next one, and the cursor with it.
+        self.typing_pause = TypingPause(editor, bar.player, resumes_spans=False)
+        self.typing_pause.resumed.connect(self._hold_cursor)
         editor.play_wanted.connect(self._play_clicked)
         editor.verticalScrollBar().actionTriggered.connect(self._on_user_scroll)
 
@@ -61,6 +65,10 @@ class ProofreadPlayback(QObject):
         self._moves_cursor = False
         self._is_spot_check = finding_id is not None
 
+    def _hold_cursor(self) -> None:
+        """Leave the cursor where it is for a while, since the user may only have stopped to think."""
+        self._cursor_held_until = self._player.position + _CURSOR_HOLD_SECONDS
+
     def _on_user_scroll(self) -> None:
         self._scrolled_at = time.monotonic()
 
@@ -74,7 +82,7 @@ class ProofreadPlayback(QObject):
         if request:
             self._pair, self._stored, self._reached = self._session.pair, request.start, request.start
             self._is_spot_check = request.end is not None
-            self._moves_cursor = not self._is_spot_check
+            self._moves_cursor, self._cursor_held_until = not self._is_spot_check, 0.0
         elif previous and previous.end is not None and self.is_active and not player.is_paused:
             self._bar.clear_span()  # The play key then goes on from here, instead of repeating the finding.
             self.spot_check_ended.emit()
@@ -89,6 +97,7 @@ class ProofreadPlayback(QObject):
         editor = self._editor
         editor.show_time(seconds, follow=follows)
         # Typing must never land in a line that has scrolled out of sight.
-        self._moves_cursor |= not self._is_spot_check and not editor.viewport().rect().intersects(editor.cursorRect())
-        if follows and self._moves_cursor:
+        is_out_of_sight = not editor.viewport().rect().intersects(editor.cursorRect())
+        self._moves_cursor |= is_out_of_sight and not self._is_spot_check
+        if follows and self._moves_cursor and (is_out_of_sight or seconds >= self._cursor_held_until):
             editor.move_cursor_to_played_word()

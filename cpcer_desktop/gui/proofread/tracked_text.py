@@ -22,9 +22,11 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
 )
-from PySide6.QtWidgets import QPlainTextDocumentLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from cpcer_desktop.gui.widgets.box_layouts import is_cramped_window
 from cpcer_desktop.gui.widgets.captions import on_restyle
+from cpcer_desktop.gui.widgets.editor import SpacedLayout
 from cpcer_desktop.gui.widgets.theme import bold, colours, scaled, with_opacity
 from cpcer_desktop.i18n import tr
 from cpcer_desktop.reports.wording import clock_text
@@ -33,7 +35,8 @@ from cpcer_desktop.review.proofreading import TimedWord, Timeline
 from cpcer_desktop.review.word_diff import replacements
 from cpcer_desktop.scoring.transcript import Transcript
 
-_ROW_GAP, _MARGIN, _GUTTER_GAP, _MAX_NAME_WIDTH = 18, 10, 16, 120
+_ROOMY_ROW_GAP, _CRAMPED_ROW_PITCH = 18, 1.75
+_MARGIN, _GUTTER_GAP, _MAX_NAME_WIDTH = 10, 16, 120
 _RADIUS = 4
 _GUTTER_SCALE = 0.8
 _MAX_WORD_LINGER_SECONDS = 1.5
@@ -66,14 +69,6 @@ class _Row(NamedTuple):
     band: str | None = None
 
 
-class _SpacedLayout(QPlainTextDocumentLayout):
-    """Leave a gap below each block, which the plain-text layout has no setting for."""
-
-    def blockBoundingRect(self, block: QTextBlock) -> QRectF:
-        rect = super().blockBoundingRect(block)
-        return rect.adjusted(0, 0, 0, _ROW_GAP) if rect.isValid() else rect
-
-
 class _Gutter(QWidget):
     def __init__(self, view: "TrackedText") -> None:
         super().__init__(view)
@@ -89,8 +84,9 @@ class TrackedText(QPlainTextEdit):
 
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True)
+        self._row_gap = _ROOMY_ROW_GAP
         document = QTextDocument(self)
-        self._layout = _SpacedLayout(document)
+        self._layout = SpacedLayout(document, lambda: self._row_gap)
         document.setDocumentLayout(self._layout)
         document.setDocumentMargin(_MARGIN)
         self.setDocument(document)
@@ -109,7 +105,7 @@ class TrackedText(QPlainTextEdit):
         self._block_numbers = [0]
         self._current_word: TimedWord | None = None
         self._time_width = 0
-        self._is_composing = False
+        self.is_composing = False
         self.updateRequest.connect(lambda: self.gutter.update())
         on_restyle(self, self._restyle)
 
@@ -146,7 +142,7 @@ class TrackedText(QPlainTextEdit):
 
     def scroll_to(self, position: Position) -> None:
         """Bring a position into the upper part of the view if it is near an edge or outside. The cursor stays."""
-        if self._is_composing:
+        if self.is_composing:
             return
         if self.editable is not None:
             self._scroll_just_to(position)
@@ -157,7 +153,7 @@ class TrackedText(QPlainTextEdit):
             block = cursor.block()
             self.blockBoundingRect(block)  # A block has no lines until it is laid out.
             line = block.layout().lineForTextPosition(cursor.positionInBlock())
-            lines_above = height // 4 // (rect.height() + _ROW_GAP)
+            lines_above = height // 4 // (rect.height() + self._row_gap)
             number = block.firstLineNumber() + (line.lineNumber() if line.isValid() else 0)
             self.verticalScrollBar().setValue(number - lines_above)
 
@@ -212,7 +208,7 @@ class TrackedText(QPlainTextEdit):
 
     def _render(self) -> None:
         """Bring the document up to date with the draft, writing only the blocks that differ."""
-        if self._is_composing:
+        if self.is_composing:
             return
         rows = self._arrange_rows()
         old, shared = self._rows, min(len(rows), len(self._rows))
@@ -280,7 +276,7 @@ class TrackedText(QPlainTextEdit):
         cursor.endEditBlock()
 
     def _restyle(self) -> None:
-        if not self._is_composing:
+        if not self.is_composing:
             cursor, scrolled = self.textCursor(), self.verticalScrollBar().value()
             position = cursor.position()
             self._write_blocks(0, len(self._rows) - 1, self._rows)
@@ -300,19 +296,26 @@ class TrackedText(QPlainTextEdit):
         self.gutter.setGeometry(self.contentsRect().x(), self.contentsRect().y(), width, self.viewport().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_row_gap()
         super().resizeEvent(event)
         self._fit_gutter()
         if self.editable and event.size().height() != event.oldSize().height():
             QTimer.singleShot(0, self, self._keep_segment_in_sight)  # A resize may come while the text is rebuilt.
 
+    def _fit_row_gap(self) -> None:
+        """Set the rows closer together in a cramped window, equally so in every font."""
+        close = max(round(_CRAMPED_ROW_PITCH * self.font().pixelSize()) - self.fontMetrics().height(), 0)
+        self._row_gap = min(close, _ROOMY_ROW_GAP) if is_cramped_window(self) else _ROOMY_ROW_GAP
+
     def _keep_segment_in_sight(self) -> None:
-        if self.editable and not self._is_composing:
+        if self.editable and not self.is_composing:
             self.scroll_to_segment()
             self._scroll_just_to(self.position_at(self.textCursor().position()))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.FontChange:
+            self._fit_row_gap()
             self._fit_gutter()
 
     def _visible_blocks(self) -> Iterator[tuple[QTextBlock, QPointF, float]]:
@@ -338,7 +341,9 @@ class TrackedText(QPlainTextEdit):
 
     def _paint_segment_tint(self, painter: QPainter, index: int, top: float, height: float) -> None:
         if self.editable is not None and self.is_editable(index):
-            painter.fillRect(QRectF(0, top - _ROW_GAP / 2, self.width(), height), with_opacity(colours().accent, 0.07))
+            painter.fillRect(
+                QRectF(0, top - self._row_gap / 2, self.width(), height), with_opacity(colours().accent, 0.07)
+            )
 
     def _paint_band(self, painter: QPainter, block: QTextBlock, origin: QPointF, band: Band) -> None:
         rect = QRectF(_MARGIN - 4, origin.y() - 4, self.viewport().width() - 2 * _MARGIN, 8)
@@ -414,7 +419,7 @@ class TrackedText(QPlainTextEdit):
                 continue
             self._paint_segment_tint(painter, index, origin.y(), height)
             if self.editable is not None and self.is_editable(index):
-                painter.fillRect(QRectF(0, origin.y() - _ROW_GAP / 2, 3, height), QColor(colours().accent))
+                painter.fillRect(QRectF(0, origin.y() - self._row_gap / 2, 3, height), QColor(colours().accent))
             rect = QRectF(_GUTTER_GAP, origin.y(), self.gutter.width(), block.layout().lineAt(0).height())
             painter.setFont(font)
             painter.setPen(QColor(colours().muted))
@@ -443,12 +448,14 @@ class TrackedText(QPlainTextEdit):
             elided = QFontMetrics(font).elidedText(name, Qt.TextElideMode.ElideRight, _MAX_NAME_WIDTH + 1)
             painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, elided)
 
+        is_struck = bool(delivered) and (delivered != line.speaker or not line.opens_turn)
         if line.opens_turn:
+            rect.translate(0, is_struck * (self._row_gap - _ROOMY_ROW_GAP) / 2)  # Two names must fit into the row.
             ink = colours().text if self.is_editable(index) else colours().muted
             font.setUnderline(is_new)
             draw(line.speaker or "¶" * is_new, colours().good if is_new else ink)
             rect.translate(0, QFontMetrics(font).ascent() + 3)
-        if delivered and (delivered != line.speaker or not line.opens_turn):
+        if delivered and is_struck:
             font = scaled(self.font(), _GUTTER_SCALE * 0.9)
             font.setStrikeOut(True)
             draw(delivered, colours().error)

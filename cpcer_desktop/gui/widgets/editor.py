@@ -4,6 +4,7 @@ The editor never rewrites its text while an input method is composing a syllable
 """
 
 import re
+from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QKeyCombination, QMimeData, QPoint, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -47,12 +48,16 @@ def _line_gap(font: QFont) -> int:
     return max(round(_LINE_PITCH * font.pixelSize()) - QFontMetrics(font).height(), 0)
 
 
-class _SpacedLayout(QPlainTextDocumentLayout):
+class SpacedLayout(QPlainTextDocumentLayout):
     """A document layout that leaves a gap after each line, for which Qt's plain-text layout has no setting."""
+
+    def __init__(self, document: QTextDocument, gap: Callable[[], int]) -> None:
+        super().__init__(document)
+        self._gap = gap
 
     def blockBoundingRect(self, block: QTextBlock) -> QRectF:
         rect = super().blockBoundingRect(block)
-        return rect.adjusted(0, 0, 0, _line_gap(self.document().defaultFont())) if rect.isValid() else rect
+        return rect.adjusted(0, 0, 0, self._gap()) if rect.isValid() else rect
 
 
 class _LineNumbers(QWidget):
@@ -86,7 +91,7 @@ class Editor(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True)
         document = QTextDocument(self)
-        self._layout = _SpacedLayout(document)
+        self._layout = SpacedLayout(document, lambda: _line_gap(document.defaultFont()))
         document.setDocumentLayout(self._layout)
         self.setDocument(document)
         self.setUndoRedoEnabled(False)
