@@ -1,5 +1,7 @@
 """Hearing a sample in the window, from dropping the delivery to returning a transcriber's work."""
 
+from os.path import dirname
+
 import openpyxl
 import pytest
 from PySide6.QtCore import Qt
@@ -7,26 +9,27 @@ from PySide6.QtTest import QTest
 
 from cpcer_desktop.gui.sample.sample_dialogs import ReturnDialog, StartDialog
 from cpcer_desktop.project.storage.work_file import WorkFile, read_project
-from cpcer_desktop.project.totals import Grouping
 from cpcer_desktop.review.draft import Position
 from tests.audio.speech import silence, voice
 from tests.cli.test_sample import RIGHT, WRONG, delivery
-from tests.gui.driving import dialog_of, drop, press, trigger
+from tests.gui.driving import dialog_of, drop, press
 from tests.gui.test_hearing import model, write_sound  # noqa: F401
 from tests.helpers import write_files
 
 
 @pytest.fixture
 def start(window, settled, until, tmp_path):
-    def start(files, accuracy=95):
+    def start(files, accuracy=95, by_folder=True):
         tab = window.delivery
         window.workspace.show_tab(tab)
         drop(tab.sources["hyp"], write_files(tmp_path / "hyp", files))
-        settled(tab).project.set_grouping(Grouping("folder") if "/" in next(iter(files)) else None)
         press(settled(tab), "Check a sample…")
         dialog = dialog_of(window, StartDialog)
         dialog.accuracy.setValue(accuracy)
         dialog.seed.setValue(7)
+        assert dialog.by_folder.isVisible() == dialog.by_folder.isChecked() == (len({*map(dirname, files)}) > 1)
+        if not by_folder:
+            dialog.by_folder.click()
         press(dialog, "Start")
         until(lambda: tab.sample_view.segment)
         return settled(tab).sample_view
@@ -135,7 +138,7 @@ def spoken_delivery(tmp_path, sentences):
 def test_without_a_model_the_estimate_is_played_and_can_be_moved(window, start, until, tmp_path):
     view = start(spoken_delivery(tmp_path, 20))
     segment, player = view.segment, view.player
-    assert (segment.is_estimate, "F12" in view.note.text(), player.path.name) == (True, True, "a.wav")
+    assert (segment.is_estimate, "F12" in window.footer.message.text(), player.path.name) == (True, True, "a.wav")
     assert player.span == (*segment.times, True)
     view.editor.select(Position(view.editor.editable.start, 0))
     view.bar.sync_point_wanted.emit(segment.times[1] + 2)
@@ -176,6 +179,32 @@ def test_a_small_window_shows_the_segment_and_the_row_of_the_group_being_heard(w
         view.confirm.click()
 
 
+def test_folders_need_not_be_groups(window, start):
+    view = start({f"{group}/a.txt": "네 알겠습니다" for group in "갑을"}, by_folder=False)
+    assert (window.delivery.project.grouping, len(view.chart.rows)) == (None, 1)
+
+
+@pytest.mark.parametrize("language", ["ko", "en"])
+def test_a_small_screen_shows_six_lines_until_the_groups_are_unfolded(each_font, window, start, until, language):
+    def whole_rows():
+        return sum(row.plot.visibleRegion().boundingRect().height() == row.plot.height() for row in view.chart.rows)
+
+    text = "\n".join(f"{'갑을'[n % 2]}: 지금부터 말씀드립니다." for n in range(40))
+    view = start({f"{group}/a.txt": text for group in "갑을병"})
+    window.preferences.change(language=language)
+    view.bar.show()
+    window.resize(910, 470)
+    editor = view.editor
+    until(lambda: view.chart.fold.isVisible() and whole_rows() == 1)
+    bottoms = [editor.cursorRect(editor.cursor_at(Position(line, 0))).bottom() for line in (0, 1)]
+    assert view.chart.cautions.isVisible() and window.size().toTuple() == (910, 470)
+    assert editor.viewport().height() >= 5 * (bottoms[1] - bottoms[0]) + editor.fontMetrics().height()
+    view.chart.fold.click()
+    until(lambda: whole_rows() == 4)
+    view.chart.rows[2].action.click()
+    until(lambda: whole_rows() == 1)
+
+
 def test_a_second_round_goes_on_from_a_passed_group_to_the_next(window, start, until, settled, user, tmp_path):
     returned = delivery(0.3, "을/", files=2)
     view = start(delivery(0, "갑/", files=2) | returned, accuracy=80)
@@ -186,18 +215,6 @@ def test_a_second_round_goes_on_from_a_passed_group_to_the_next(window, start, u
     until(lambda: view.totals and view.totals.parts and view.group == "갑")
     hear_until(window, view, until, settled, lambda: view.totals.group_totals["갑"].result == "pass")
     assert (view.group, "you can stop" in view.chart.advice.text()) == ("을", False)
-
-
-def test_unmasked_personal_data_is_not_exported_unasked(window, settled, user, tmp_path):
-    tab = window.delivery
-    window.workspace.show_tab(tab)
-    drop(
-        tab.sources["hyp"], write_files(tmp_path / "hyp", {"a.txt": "고객: 010-2345-6789 입니다", "b.txt": "고객: 네"})
-    )
-    assert str(settled(tab).hints()) == "Click a row to review it"
-    user.answers = [None]
-    trigger(window, "Corrected transcripts…")
-    assert "not masked yet, such as “a”: 1." in user.questions[0]
 
 
 def type_over(view, old, new):

@@ -94,6 +94,7 @@ class DeliveryTab(BatchTab):
         self._lay_out()
         self.sample_view.set_delivery(self.project)
         self.sample_view.files_wanted.connect(lambda: self._show_sample(False))
+        self.sample_view.changed.connect(self.changed)
         self.intake.on_new_round = self._draw_corrected
         for side, source in self.sources.items():
             source.dropped.connect(partial(self._add, side))
@@ -140,7 +141,7 @@ class DeliveryTab(BatchTab):
 
     def hints(self) -> Text:
         if self._is_sample_shown:
-            return Message("Each segment plays as it opens. Correct it to what you hear.   F4 Play again   F9 Pause")
+            return self.sample_view.hints()
         if not (self.overview and (totals := self.overview.listing.totals).inspected):
             return ""
         if totals.is_check:
@@ -222,6 +223,11 @@ class DeliveryTab(BatchTab):
     def check_sample(self) -> None:
         """Go to the delivery's sample. If it has none, ask for the required accuracy and draw one."""
 
+        def accept() -> None:
+            if dialog.by_folder.isChecked():
+                self.project.set_grouping(Grouping(FOLDER))
+            self._after_search(partial(start, dialog.seed.value(), dialog.new_accuracy))
+
         def start(seed: int, accuracy: Fraction | None) -> None:
             if sample_dialogs.draw(self, self.services, self.project, seed, accuracy):
                 self._show_sample(True)
@@ -232,9 +238,7 @@ class DeliveryTab(BatchTab):
             self._show_sample(True)
         else:
             dialog = sample_dialogs.StartDialog(self, self.project, self.intake.choose_recordings)
-            dialog.accepted.connect(
-                lambda: self._after_search(partial(start, dialog.seed.value(), dialog.new_accuracy))
-            )
+            dialog.accepted.connect(accept)
             dialog.open()
 
     def _show_sample(self, is_shown: bool) -> None:

@@ -24,7 +24,7 @@ _HEADLINES: dict[Result | None, Message] = {
     None: Message("No limit was set"),
 }
 _RESULT_NAMES = {"pass": Message("Pass"), "fail": Message("Fail"), "undecided": Message("Not decided")}
-_ROW_HEIGHT, _CAPTION_HEIGHT, _BAR_HEIGHT, _EDGE = 32, 18, 10, 8
+_ROW_HEIGHT, _CAPTION_HEIGHT, _BAR_HEIGHT, _EDGE = 30, 17, 10, 8
 _MAX_ROWS_IN_SIGHT = 5
 _WIDEST_AXIS_IN_LIMITS = 4
 
@@ -172,8 +172,29 @@ class ResultChart(Card):
         content.setAutoFillBackground(False)
         self._scroll.viewport().setAutoFillBackground(False)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        top = row(self.headline, 18, self.advice, self.heard, *beside, spacing=10, grows=self.advice)
-        self.setLayout(column(top, self._scroll, self.cautions, margins=(15, 9, 15, 8), spacing=2))
+        self._is_cramped = self._is_unfolded = False
+        self._row_count = 1
+        self.fold = button("", lambda: self.unfold(not self._is_unfolded), "link")
+        top = row(self.headline, 8, self.advice, self.heard, self.fold, *beside, spacing=10, grows=self.advice)
+        self._lines = column(top, self._scroll, self.cautions)
+        self.setLayout(self._lines)
+
+    def set_cramped(self, is_cramped: bool) -> None:
+        """In a cramped window, show only the row that is being heard, until the chart is unfolded."""
+        self._is_cramped = is_cramped
+        self._lines.setContentsMargins(*((15, 2, 15, 2) if is_cramped else (15, 9, 15, 8)))
+        self._lines.setSpacing(0 if is_cramped else 2)
+        self._fit_rows()
+
+    def unfold(self, is_unfolded: bool) -> None:
+        self._is_unfolded = is_unfolded
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        self.fold.setVisible(self._is_cramped and self._row_count > 1)
+        self.fold.setText(tr("Hide groups") if self._is_unfolded else tr("Show groups"))
+        self._scroll.row_count = 1 if self._is_cramped and not self._is_unfolded else self._row_count
+        self._scroll.updateGeometry()
 
     def show_totals(self, totals: SampledTotals, heard_group: str | None) -> None:
         """Show the result. The row of the group that is being heard is bold."""
@@ -198,10 +219,11 @@ class ResultChart(Card):
                 self._scroll.keep_in_sight(chart_row.plot)
         for widget in (widget for chart_row in self.rows[len(parts) :] for widget in chart_row.widgets):
             widget.hide()
-        self._scroll.row_count = len(parts)
-        self._scroll.updateGeometry()
+        self._row_count = len(parts)
+        self._fit_rows()
 
     def _on_click(self, chart_row: ChartRow) -> None:
+        self.unfold(chart_row.is_failed and self._is_unfolded)
         (self.return_wanted if chart_row.is_failed else self.listen_wanted).emit(chart_row.group)
 
 

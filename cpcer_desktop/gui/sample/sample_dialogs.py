@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QFrame, QPlainTextEdi
 
 from cpcer_desktop.gui.background import report_tasks
 from cpcer_desktop.gui.background.wait_dialog import WaitDialog
+from cpcer_desktop.gui.delivery.file_listing import hypothesis_folders
 from cpcer_desktop.gui.files.project_keeper import cache_sources_with_progress
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets import dialogs
+from cpcer_desktop.gui.widgets.actions import escape_mnemonics
 from cpcer_desktop.gui.widgets.box_layouts import DIALOG_MARGINS, column, container
 from cpcer_desktop.gui.widgets.captions import set_accessible_name
-from cpcer_desktop.gui.widgets.controls import button, label
+from cpcer_desktop.gui.widgets.controls import button, checkbox, label
 from cpcer_desktop.gui.widgets.dialogs import Dialog
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.delivery import Delivery
@@ -23,14 +25,14 @@ from cpcer_desktop.project.sample.draw import HIGHEST_SEED, random_seed
 from cpcer_desktop.reports import returned_work, wording
 from cpcer_desktop.scoring.problems import InputError
 
-_USUAL_ACCURACY = 95
+_USUAL_ACCURACY, _LONGEST_FOLDER_NAME = 95, 24
 
 
 class StartDialog(Dialog):
-    """Ask for the contract's accuracy. The seed is offered too, so that someone else's draw can be repeated."""
+    """Ask for the contract's accuracy, and whether folders are transcribers. With a seed, a draw can be repeated."""
 
     def __init__(self, parent: QWidget, delivery: Delivery, choose_recordings: Callable[[], object]) -> None:
-        super().__init__(parent, Message("Check a sample"), (470, 230))
+        super().__init__(parent, Message("Check a sample"), (470, 250))
         self.accuracy, self.seed = QDoubleSpinBox(suffix="%", maximum=100), QSpinBox(maximum=HIGHEST_SEED)
         threshold = delivery.rules.threshold
         self.accuracy.setValue(_USUAL_ACCURACY if threshold is None else float(100 - threshold))
@@ -45,6 +47,14 @@ class StartDialog(Dialog):
             "window says that the result is decided. With recordings, speech that was never typed counts too."
         )
         recordings = button(Message("Folder of recordings…"), choose_recordings, "link")
+        folders = [] if delivery.grouping else hypothesis_folders(delivery)
+        text = Message("A result for each of the {count:,} folders, such as “{name}”")
+        self.by_folder = checkbox("", lambda _: None)
+        if len(folders) > 1:
+            name = wording.printable(wording.truncate(folders[0], _LONGEST_FOLDER_NAME))
+            self.by_folder.setText(escape_mnemonics(tr(text.template, count=len(folders), name=name)))
+            self.by_folder.setChecked(True)
+            form.addRow(self.by_folder)
         parts = label(explanation, wrap=True), form, None, self.button_row(recordings, confirm=Message("Start"))
         self.setLayout(column(*parts, margins=DIALOG_MARGINS, spacing=14))
         self.accuracy.setFocus()

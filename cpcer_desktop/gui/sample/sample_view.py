@@ -6,17 +6,18 @@ from math import inf
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from cpcer_desktop.gui.proofread.proofread_editor import ProofreadEditor
+from cpcer_desktop.gui.proofread.typing_pause import TypingPause
 from cpcer_desktop.gui.sample import sample_dialogs
 from cpcer_desktop.gui.sample.result_chart import ResultChart
 from cpcer_desktop.gui.sample.segment_supply import SegmentSupply
 from cpcer_desktop.gui.sound.player_bar import PlayerBar
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets.actions import Command, add_commands
-from cpcer_desktop.gui.widgets.box_layouts import Card, column, row
+from cpcer_desktop.gui.widgets.box_layouts import Card, column, container, is_cramped_window, row
 from cpcer_desktop.gui.widgets.captions import on_restyle
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, button, label
 from cpcer_desktop.i18n import Message, tr
@@ -31,13 +32,18 @@ from cpcer_desktop.review.proofreading import TimedWord, Timeline
 from cpcer_desktop.scoring.transcript import Transcript, Utterance
 
 _ESTIMATE_MARGIN_SECONDS = 4.0
+_LOWEST_EDITOR = 56
 _PLAYER_PREFERENCE_KEY = "player"
 
 
 class SampleView(QWidget):
-    """The screen for hearing a sample. The tab gives it the delivery, and each new value of its totals."""
+    """The screen for hearing a sample. The tab gives it the delivery, and each new value of its totals.
+
+    `changed` fires when the key hints may have changed.
+    """
 
     files_wanted = Signal()
+    changed = Signal()
 
     def __init__(self, services: Services) -> None:
         super().__init__()
@@ -51,6 +57,7 @@ class SampleView(QWidget):
         self._names: Collection[str] | None = None
         self.supply, self.editor, self.bar = SegmentSupply(self, services), ProofreadEditor(), PlayerBar()
         self.player = self.bar.player
+        self.typing_pause = TypingPause(self.editor, self.player, resumes_spans=True)
         self.redraw = button(Message("Draw again"), self.draw_again, "primary")
         self.chart = ResultChart(self.redraw, button(Message("Files"), self.files_wanted.emit, "link"))
         self.title, self.place, self.note = label(role="heading"), ElidedLabel("muted"), ElidedLabel("small")
@@ -58,11 +65,12 @@ class SampleView(QWidget):
         self.replay = button(Message("Play again"), self.play)
         self.confirm = button(Message("Confirm and go on (Ctrl+Enter)"), self.confirm_segment, "primary")
         self.editor.setFrameShape(QFrame.Shape.NoFrame)
-        self.editor.setMinimumHeight(96)
-        heading = row(self.title, 12, self.place, margins=(15, 9, 15, 2), grows=self.place)
-        buttons = row(self.note, self.previous, self.replay, self.confirm, margins=(15, 2, 15, 9), grows=self.note)
-        card = Card(column(heading, self.editor, buttons, margins=(1, 0, 1, 0), spacing=2, grows=self.editor))
-        self.setLayout(column(self.chart, card, self.bar, spacing=9, grows=card))
+        self.editor.setMinimumHeight(_LOWEST_EDITOR)
+        self._buttons = container(row(self.previous, self.replay, self.confirm))
+        self._heading, self._foot = row(self.title, 6, self.place, grows=self.place), row(self.note, None)
+        card = Card(column(self._heading, self.editor, self._foot, margins=(1, 0, 1, 0), grows=self.editor))
+        self._rows = column(self.chart, card, self.bar, grows=card)
+        self.setLayout(self._rows)
         self._connect()
         on_restyle(self, self._restyle)
 
@@ -72,7 +80,6 @@ class SampleView(QWidget):
         self.chart.return_wanted.connect(self._return)
         self.supply.changed.connect(self._show_state)
         self.editor.edited.connect(self._store)
-        self.editor.typing.connect(player.pause)
         self.editor.play_wanted.connect(lambda seconds, _: player.play_from(seconds))
         self.editor.undo_wanted.connect(self._undo)
         player.position_changed.connect(self._follow_sound)
@@ -94,6 +101,14 @@ class SampleView(QWidget):
     def listed_keys(self) -> list[Command]:
         """Return the screen's keys for the shortcut list. The screen handles them itself."""
         return [command._replace(run=None, keys=command.keys[:1]) for command in self._commands()]
+
+    def hints(self) -> Message:
+        if self.segment and self.segment.is_estimate:
+            return Message(
+                "Correct it to what you hear.   F4 Play again   F9 Pause   Out of step? Press F12 as you hear the "
+                "cursor’s word."
+            )
+        return Message("Each segment plays as it opens. Correct it to what you hear.   F4 Play again   F9 Pause")
 
     def set_delivery(self, delivery: Delivery) -> None:
         self._stop_listening()
@@ -119,6 +134,7 @@ class SampleView(QWidget):
                 self.listen_to(None)
             else:
                 self.player.pause()  # The silence draws the eye to the result.
+                self.chart.unfold(True)
         self.chart.show_totals(totals, self.group)
         self.redraw.setVisible(bool(totals.outdated or totals.has_new_recordings))
 
@@ -206,6 +222,7 @@ class SampleView(QWidget):
 
     def _open(self, segment: Segment | None, *, plays: bool = True) -> None:
         self.segment, self._stop_at = segment, inf
+        self.typing_pause.cancel()
         draft, editable = _draft_with_context(segment)
         self.editor.setReadOnly(segment is None)
         self.editor.show_draft(draft, editable)
@@ -252,15 +269,15 @@ class SampleView(QWidget):
         self.previous.setEnabled(number > 1)
         self.confirm.setEnabled(segment is not None)
         self.replay.setVisible(bool(segment and self._delivery.recording_of(segment.name)))
-        if segment and segment.is_estimate:
-            note = tr("The place is an estimate. If it is off, press F12 as you hear the word at the cursor.")
-        elif segment and not segment.passages:
+        if segment and not segment.passages:
             note = tr("Nothing was typed here. Type what is said, if anything.")
         elif segment or is_done:
             note = ""
         else:
             note = wording.problem_text(self.supply.problem) if self.supply.problem else tr("Finding the next segment…")
         self.note.setText(note)
+        self.note.setVisible(bool(note))
+        self.changed.emit()
 
     def _store(self, draft: Draft, is_typing: bool) -> None:
         if (segment := self.segment) is None or segment.placement is None:
@@ -306,6 +323,16 @@ class SampleView(QWidget):
         self._show_state()
         if self.totals:
             self.chart.show_totals(self.totals, self.group)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a cramped window the buttons share the heading's line, which leaves the segment six lines."""
+        is_cramped = is_cramped_window(self)
+        if (line := self._heading if is_cramped else self._foot).indexOf(self._buttons) < 0:
+            line.addWidget(self._buttons)
+        self._heading.setContentsMargins(*((15, 3, 6, 3) if is_cramped else (15, 9, 15, 4)))
+        self._foot.setContentsMargins(*((15, 0, 15, 0) if is_cramped else (15, 4, 15, 9)))
+        self._rows.setSpacing(5 if is_cramped else 9)
+        self.chart.set_cramped(is_cramped)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
