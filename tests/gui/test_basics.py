@@ -155,8 +155,7 @@ def test_the_transcript_gets_the_space_on_a_small_screen(each_font, window, figu
     editor = window.pair.panes["ref"].editor
     until(lambda: editor.viewport().height() >= 6 * editor.fontMetrics().lineSpacing())
     normalization = window.rules_bar.fields["normalization"]
-    assert normalization.isVisible() or language == "en"
-    assert normalization.isHidden() or normalization.width() >= normalization.sizeHint().width()
+    assert normalization.isVisible() and normalization.width() >= normalization.sizeHint().width()
     window.pair.result.show_errors.click()
     until(lambda: len(list(window.pair.result.alignment.view.visible_rows())) >= 3)
     paste(window, REF, HYP + " ")
@@ -174,3 +173,23 @@ def test_the_transcript_gets_the_space_on_a_small_screen(each_font, window, figu
     QApplication.processEvents()
     assert whole_rows(window.delivery.files.table) >= 8
     assert window.size().toTuple() == (910, 470)
+
+
+@pytest.mark.parametrize("language", ["ko", "en"])
+def test_the_key_hints_are_whole_on_a_small_screen(each_font, window, until, language):
+    def hints_are_whole():
+        QApplication.processEvents()
+        return "Ctrl+T" in hints.text() and hints.width() >= hints.sizeHint().width()
+
+    window.preferences.change(language=language)
+    window.workspace.load_example()
+    view, hints = window.pair.view, window.footer.message
+    view.show_review()
+    window.resize(910, 470)
+    until(lambda: view.playback.player.path and not view.is_busy)
+    assert hints_are_whole()
+    window.pair.session.edit("ref", "")
+    until(lambda: view.is_proofreading and not view.is_busy)
+    assert hints_are_whole() and window.width() == 910
+    window.resize(1600, 800)
+    until(window.footer.rules.isVisible)

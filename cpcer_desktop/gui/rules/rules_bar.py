@@ -43,22 +43,17 @@ class RulesBar(QWidget):
         self._show()
 
     def sizeHint(self) -> QSize:
-        """Count the parts that are hidden for lack of room, so that they return when there is some."""
+        """Count the captions that are hidden for lack of room, so that they return when there is some."""
         parts = *self.fields.values(), *self._captions.values(), self.filler_link
         basic = sum(widget.sizeHint().width() + _GAP for widget in parts)
         return QSize(basic * (not self.basic.isHidden()) + self.more.sizeHint().width(), super().sizeHint().height())
 
     def event(self, event: QEvent) -> bool:
-        """Hide the captions, and then the normalization, before any control is clipped.
-
-        The footer and the rules dialog still show the normalization. A change of language relays out without resizing.
-        """
+        """Hide the captions before any control is clipped. A change of language relays out without resizing."""
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
             missing = self.sizeHint().width() - self.width()
             for caption in self._captions.values():
                 caption.setVisible(missing <= 0)
-            captions_width = sum(caption.sizeHint().width() + _GAP for caption in self._captions.values())
-            self.fields["normalization"].setVisible(missing <= captions_width)
         return super().event(event)
 
     def open_rules_dialog(self, key: str = "") -> None:

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLibraryInfo, QObject, Qt, QTimer, QTranslator, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QPaintEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QWidget
 
 from cpcer_desktop.gui.background.runners import make_runner
@@ -20,7 +20,7 @@ from cpcer_desktop.gui.sound.recording_analyzer import RecordingAnalyzer
 from cpcer_desktop.gui.tab import Services
 from cpcer_desktop.gui.widgets.banner import Banner, Problem
 from cpcer_desktop.gui.widgets.box_layouts import column, container, is_short_window, row, set_visible
-from cpcer_desktop.gui.widgets.captions import restyle
+from cpcer_desktop.gui.widgets.captions import restyle, set_style_flag
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, StatusLabel, button
 from cpcer_desktop.gui.widgets.dialogs import APPLICATION_NAME, local_paths
 from cpcer_desktop.gui.widgets.theme import apply_theme, has_hangul_font
@@ -88,10 +88,13 @@ class Footer(QWidget):
         )
         self.message.show_hints(hints)
 
-    def _make_room(self, is_message: bool) -> None:
-        """Hide the rules for as long as they would cut a passing message short."""
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """Hide the rules for as long as they would cut the key hints or a passing message short."""
         needed = sum(part.sizeHint().width() + _FOOTER_GAP for part in self._labels) - _FOOTER_GAP
-        self.rules.setVisible(not is_message or needed <= self.width())
+        self.rules.setVisible(not self.message.text() or needed <= self.width())
 
 
 def apply_appearance(preferences: PreferenceStore) -> None:
@@ -115,6 +118,7 @@ def apply_appearance(preferences: PreferenceStore) -> None:
 
 
 _MARGIN, _PRELOAD_INTERVAL_MS = 16, 150
+_ROOMY_WIDTH, _NARROWEST_BAR = 1040, 780
 # These are imported one at a time after start-up, so that no single pause is noticeable.
 _PRELOADED_MODULES = "background.report_tasks", "delivery.files_panel", "delivery.delivery_tab", "compare.compare_tab"
 _NO_HANGUL_FONT = (
@@ -160,6 +164,7 @@ class MainWindow(QMainWindow):
         top = row(
             workspace.tabs,
             self.pair.view.switch,
+            8,
             None,
             self.rules_bar,
             self.example,
@@ -167,7 +172,9 @@ class MainWindow(QMainWindow):
             margins=(0, 2, 0, 6),
             spacing=4,
         )
-        parts = top, self.banner, workspace.pages, self.recent_files, self.footer
+        self._top = container(top)
+        self._top.setMinimumWidth(_NARROWEST_BAR)  # Its roomy form must not keep the window from becoming narrow.
+        parts = self._top, self.banner, workspace.pages, self.recent_files, self.footer
         self.setCentralWidget(container(column(*parts, margins=(_MARGIN, 0, _MARGIN, 0), grows=workspace.pages)))
         problems = [preferences.load_problem, None if has_hangul_font() else _NO_HANGUL_FONT]
         self._startup_problems = [Problem(problem) for problem in problems if problem]
@@ -212,6 +219,9 @@ class MainWindow(QMainWindow):
         if not self._was_painted:
             self._was_painted = True
             self.first_painted.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        set_style_flag(self._top, "narrow", self.width() < _ROOMY_WIDTH, QWidget)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if local_paths(event.mimeData()):

@@ -52,10 +52,10 @@ def set_accessible_name(widget: QWidget, name: Text, tooltip: Text | None = None
         set_translated(widget, lambda text: widget.setToolTip(plain_tooltip(text)), tooltip)
 
 
-def set_style_flag(widget: QWidget, name: str, value: bool) -> None:
-    """Set a boolean property that the style sheet selects on, and restyle the widget if it changed."""
+def set_style_flag(widget: QWidget, name: str, value: bool, parts: type[QWidget] = QLabel) -> None:
+    """Set a boolean property that the style sheet selects on. If it changed, restyle the widget and these `parts`."""
     if bool(widget.property(name)) != value:
-        _set_style_property(widget, name, value)
+        _set_style_property(widget, name, value, parts)
 
 
 def set_tone(widget: QWidget, tone: str) -> None:
@@ -64,8 +64,8 @@ def set_tone(widget: QWidget, tone: str) -> None:
         _set_style_property(widget, "tone", tone)
 
 
-def _set_style_property(widget: QWidget, name: str, value: object) -> None:
+def _set_style_property(widget: QWidget, name: str, value: object, parts: type[QWidget] = QLabel) -> None:
     widget.setProperty(name, value)
-    for styled in (widget, *widget.findChildren(QLabel)):
+    for styled in (widget, *widget.findChildren(parts)):
         styled.style().unpolish(styled)
         styled.style().polish(styled)

@@ -68,10 +68,10 @@ class ElidedLabel(QLabel):
 class StatusLabel(ElidedLabel):
     """A label with keyboard hints, which a passing message replaces for a few seconds.
 
-    `changed` fires when the text is replaced, and carries whether it is now a message.
+    `changed` fires when the text is replaced.
     """
 
-    changed = Signal(bool)
+    changed = Signal()
 
     def __init__(self) -> None:
         super().__init__("small")
@@ -83,14 +83,14 @@ class StatusLabel(ElidedLabel):
         self.setText(printable(text))
         set_style_flag(self, "speaking", True)
         self._timer.start()
-        self.changed.emit(True)
+        self.changed.emit()
 
     def show_hints(self, hints: str) -> None:
         self._hints = hints
         if not self._timer.isActive():
             self.setText(hints)
             set_style_flag(self, "speaking", False)
-            self.changed.emit(False)
+            self.changed.emit()
 
 
 def button(text: Text, on_click: Callable[[], object] | None = None, role: str = "") -> QPushButton:
