@@ -12,6 +12,7 @@ import pytest
 from cpcer_desktop.audio import model_folder
 from cpcer_desktop.audio.analysis import HeardChunk
 from cpcer_desktop.gui.background import hearing_tasks
+from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.sound import hearing_line
 from cpcer_desktop.project.batch_scoring import inspect_job
@@ -19,7 +20,7 @@ from cpcer_desktop.project.pair_side import PairSide
 from cpcer_desktop.reports.statements import file_status
 from cpcer_desktop.tasks.processes import send_partial_result
 from tests.audio.speech import EXAMPLE_RECORDING, EXAMPLE_TEXT, RATE, Sound, silence, voice
-from tests.gui.driving import cells, drop, paste, press, trigger
+from tests.gui.driving import cells, dialog_of, drop, paste, press, trigger
 
 SENTENCES = ["오늘 회의를 시작하겠습니다 안건부터 보겠습니다", "첫 번째 안건은 내년 예산에 관한 것입니다"]
 TEXT = "\n".join(SENTENCES)
@@ -241,6 +242,22 @@ def test_scoring_against_references_opens_no_recording(window, delivered, settle
     window.opener.open_many({"ref": [references], "hyp": [delivered]})
     pairs = settled(window.delivery).project.pairs
     assert [(pair.listening.recording, pair.listening.analysis) for pair in pairs] == [(None, None)] * 2
+
+
+def test_a_pair_that_was_opened_keeps_its_times_for_the_deliverys_reports(window, settled, until, user, tmp_path):
+    for side, text in ("ref", TEXT), ("hyp", TEXT.replace("첫", "셋")):
+        for name in "ab":
+            write_two_sentences(tmp_path / side / f"{name}.wav", 5).with_suffix(".txt").write_text(text, "utf-8")
+    tab = window.delivery
+    window.opener.open_many({side: [tmp_path / side] for side in ("ref", "hyp")})
+    pairs = until(lambda: settled(tab).project.pairs)
+    tab.show_details(pairs, 0)
+    until(lambda: pairs[0].listening.analysis)
+    dialog_of(window, DetailDialog).reject()
+    user.paths = [tmp_path / "report.json"]
+    trigger(window, "Data (JSON)…")
+    files = json.loads((tmp_path / "report.json").read_bytes())["pairs"]
+    assert [file["error_list"][0]["start"] for file in files] == [pytest.approx(10, abs=0.5), None]
 
 
 def test_a_transcript_that_opens_during_the_first_step_starts_the_hearing_again(window, hearing, tmp_path, monkeypatch):
