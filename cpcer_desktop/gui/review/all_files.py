@@ -65,7 +65,7 @@ class AllFiles:
     def agrees_to_export(self, *, may_mask: bool) -> bool:
         """Ask before personal data is saved unmasked. Reports mask it by themselves, so users expect that here too."""
         totals = self._project.totals()
-        if any(result.is_pending for result in totals.file_results):
+        if any(map(_awaits_checks, totals.file_results)):
             checking = partial(totals_in_detail, totals, DetailLevel.FIGURES)
             waiting = WaitDialog(self._parent, Message("Counting…"))
             if (totals := waiting.run_in_process(self._services.task_runner, checking)) is None:
@@ -129,6 +129,10 @@ def _has_open(result: FileResult, kind: str) -> bool:
     return any(found == kind for found, _ in result.open_findings)
 
 
+def _awaits_checks(result: FileResult) -> bool:
+    """Against a reference, the checks run only if a guideline is chosen."""
+    return result.is_pending and (result.job.reference.is_blank or result.job.rules.chosen_guideline is not None)
+
+
 def _may_have(pair: Pair, kind: str) -> bool:
-    result = pair.effective_result
-    return result.is_pending or _has_open(result, kind)
+    return _awaits_checks(pair.effective_result) or _has_open(pair.effective_result, kind)
