@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cpcer_desktop.gui.shell.appearance_dialog import AppearanceDialog
+from cpcer_desktop.gui.shell.appearance import AppearanceDialog
 from cpcer_desktop.gui.shell.help_dialogs import HelpDialog, ShortcutsDialog, help_sections
 from cpcer_desktop.gui.shell.startup import ExceptionReporter
 from cpcer_desktop.gui.widgets import dialogs

@@ -5,14 +5,15 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLibraryInfo, QObject, Qt, QTimer, QTranslator, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from cpcer_desktop.gui.background.runners import make_runner
 from cpcer_desktop.gui.pair.pair_tab import PairTab
 from cpcer_desktop.gui.preferences import PreferenceStore
 from cpcer_desktop.gui.rules.rules_bar import RulesBar
+from cpcer_desktop.gui.shell.appearance import apply_appearance
 from cpcer_desktop.gui.shell.menus import Menus, WindowCommands
 from cpcer_desktop.gui.shell.recent_files import RecentFilesRow
 from cpcer_desktop.gui.shell.workspace import FileOpener, Workspace
@@ -23,8 +24,8 @@ from cpcer_desktop.gui.widgets.box_layouts import column, container, is_short_wi
 from cpcer_desktop.gui.widgets.captions import restyle, set_style_flag
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, StatusLabel, button
 from cpcer_desktop.gui.widgets.dialogs import APPLICATION_NAME, local_paths
-from cpcer_desktop.gui.widgets.theme import apply_theme, has_hangul_font
-from cpcer_desktop.i18n import Message, set_language, system_language
+from cpcer_desktop.gui.widgets.theme import has_hangul_font
+from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.rules import Rules
 from cpcer_desktop.reports import wording
 
@@ -95,26 +96,6 @@ class Footer(QWidget):
         """Hide the rules for as long as they would cut the key hints or a passing message short."""
         needed = sum(part.sizeHint().width() + _FOOTER_GAP for part in self._labels) - _FOOTER_GAP
         self.rules.setVisible(not self.message.text() or needed <= self.width())
-
-
-def apply_appearance(preferences: PreferenceStore) -> None:
-    """Apply the preferred language, theme and text size to the application."""
-    application = QApplication.instance()
-    assert application
-    language = (
-        preferences.language_override
-        or preferences.value.language
-        or (system_language() if has_hangul_font() else "en")
-    )
-    set_language(language)
-    # This translates Qt's own texts, such as those of file choosers and context menus.
-    translator = application.findChild(QTranslator) or QTranslator(application)
-    application.removeTranslator(translator)
-    if language != "en" and translator.load(
-        f"qtbase_{language}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-    ):
-        application.installTranslator(translator)
-    apply_theme(preferences.value.theme, preferences.value.text_size)
 
 
 _MARGIN, _PRELOAD_INTERVAL_MS = 16, 150

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from cpcer_desktop.gui.files.report_export import ReportExporter, ReportMetadataDialog, import_verdicts_from_table
 from cpcer_desktop.gui.preferences import TEXT_SIZES
+from cpcer_desktop.gui.shell.appearance import AppearanceDialog
 from cpcer_desktop.gui.shell.workspace import TAB_TITLES, FileOpener, Workspace
 from cpcer_desktop.gui.tab import Services, Tab
 from cpcer_desktop.gui.widgets.actions import MENU_TITLES, Command, CommandMenu, MenuName, add_commands
@@ -135,8 +136,6 @@ class WindowCommands:
 
     def _view_commands(self) -> list[Command]:
         def edit_appearance() -> None:
-            from cpcer_desktop.gui.shell.appearance_dialog import AppearanceDialog
-
             AppearanceDialog(self._window, self._services.preferences).open()
 
         keys = [
