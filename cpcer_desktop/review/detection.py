@@ -120,7 +120,7 @@ class Detector(Generic[Found]):
     """One source of findings, with all that the review list and the reports need to know about them.
 
     `verdicts` are those that a reviewer may give them. If the detector `is_private`, their words are secret, and no id
-    or report may give them away.
+    or report may give them away. If its findings `can_be_equated`, their two wordings may be added to the equivalents.
     """
 
     kind: str
@@ -129,3 +129,4 @@ class Detector(Generic[Found]):
     severity: Severity = "warning"
     verdicts: tuple[Verdict, ...] = ("wrong", "accept", "hold")
     is_private: bool = False
+    can_be_equated: bool = False

@@ -63,7 +63,7 @@ def _guideline_detector(kind: str) -> Detector[Detection]:
 
 
 COMPARISONS: dict[str, Detector[Difference]] = {
-    "text": Detector("text", Message("Wording"), _text_errors, verdicts=tuple(VERDICTS)),
+    "text": Detector("text", Message("Wording"), _text_errors, verdicts=tuple(VERDICTS), can_be_equated=True),
     # Most changed numbers are text errors already, so the rest are listed as text errors too, all with this flag.
     "number": Detector("text", Message("Number"), _numbers_without_edits, verdicts=tuple(VERDICTS)),
     "speaker": Detector("speaker", Message("Speaker"), _wrong_speakers, verdicts=tuple(VERDICTS)),

@@ -105,7 +105,7 @@ class ErrorTable(NarrowTable):
         )
 
         def words_look(error: Finding) -> CellStyle:
-            return CellStyle("muted" if error.kind == "unscored" else "text", is_bold=error is self.current)
+            return CellStyle("muted" if error.severity == "hint" else "text", is_bold=error is self.current)
 
         def verdict(error: Finding) -> str:
             name = str(verdict_labels[verdicts[error.id]]) if error.id in verdicts else ""

@@ -35,7 +35,7 @@ def _kind_filter(kind: str, name: Message) -> ErrorFilter:
 
 ALL = ErrorFilter(Message("All"), lambda error, verdict: True)
 UNJUDGED = ErrorFilter(Message("Unjudged"), lambda error, verdict: verdict is None)
-_SPEAKER = ErrorFilter(Message("Speaker is wrong"), lambda error, _: error.kind == "speaker")
+_SPEAKER = _kind_filter("speaker", Message("Speaker is wrong"))
 _WHY_MORE_ENTRIES = Message(
     "Entries of the list. One place that went to another speaker has several where wrong words interrupt it."
 )

@@ -509,7 +509,7 @@ class ReviewPage(QWidget):
             self._session.pair.set_note(error_id, note)
 
     def _can_equate(self) -> bool:
-        return self.current is not None and self.current.kind == "text" and all(self.current.change)
+        return self.current is not None and DETECTORS[self.current.kind].can_be_equated and all(self.current.change)
 
     def _unlocked_sides(self, *sides: Side) -> Sequence[Side]:
         pair = self._session.pair
