@@ -33,7 +33,7 @@ class RulesBar(QWidget):
         for caption in self._captions.values():
             caption.setMinimumWidth(1)
         fillers = OPTIONS["fillers"]
-        self.filler_link = button(Message("List…"), lambda: open_list_editor(self, binding, fillers), "link")
+        self.filler_link = button(Message("List…"), lambda: open_list_editor(self.window(), binding, fillers), "link")
         set_accessible_name(self.filler_link, fillers.label, fillers.help)
         *others, switch = items
         self.basic = container(row(*others, row(switch, self.filler_link, spacing=0), spacing=_GAP))
@@ -60,7 +60,7 @@ class RulesBar(QWidget):
         """Open the rules dialog, with the focus on the option `key` if one is given."""
         from cpcer_desktop.gui.rules.rules_dialog import RulesDialog
 
-        panel = RulesDialog(self, self._services, self._binding)
+        panel = RulesDialog(self.window(), self._services, self._binding)
         panel.open()
         if key:
             panel.go_to(key)

@@ -51,8 +51,8 @@ class StartDialog(Dialog):
         text = Message("A result for each of the {count:,} folders, such as “{name}”")
         self.by_folder = checkbox("", lambda _: None)
         if len(folders) > 1:
-            name = wording.printable(wording.truncate(folders[0], _LONGEST_FOLDER_NAME))
-            self.by_folder.setText(escape_mnemonics(tr(text.template, count=len(folders), name=name)))
+            first = wording.printable(wording.truncate(folders[0], _LONGEST_FOLDER_NAME))
+            self.by_folder.setText(escape_mnemonics(tr(text.template, count=len(folders), name=first)))
             self.by_folder.setChecked(True)
             form.addRow(self.by_folder)
         parts = label(explanation, wrap=True), form, None, self.button_row(recordings, confirm=Message("Start"))
