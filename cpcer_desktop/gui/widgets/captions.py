@@ -6,7 +6,7 @@ Every text is shown as plain text, never as markup.
 import html
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QCoreApplication, QEvent, QObject
 from PySide6.QtWidgets import QLabel, QWidget
 
 from cpcer_desktop.i18n import Message
@@ -69,3 +69,4 @@ def _set_style_property(widget: QWidget, name: str, value: object, parts: type[Q
     for styled in (widget, *widget.findChildren(parts)):
         styled.style().unpolish(styled)
         styled.style().polish(styled)
+        QCoreApplication.sendEvent(styled, QEvent(QEvent.Type.StyleChange))  # Otherwise it keeps its old size hints.
