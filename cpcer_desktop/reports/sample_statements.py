@@ -56,12 +56,14 @@ def duration_text(seconds: float) -> str:
     return tr("{minutes} min", minutes=minutes)
 
 
-def heard_text(totals: SampledTotals) -> str:
-    heard, whole = duration_text(totals.heard_seconds), duration_text(totals.seconds)
+def heard_text(totals: SampledTotals, *, with_groups: bool = False) -> str:
+    """Say how much the result rests on or, `with_groups`, also what was heard further for single groups."""
+    parts = list(totals.group_totals.values()) if with_groups and totals.group_totals else [totals]
+    heard, whole = duration_text(sum(part.heard_seconds for part in parts)), duration_text(totals.seconds)
     text = Message("Segments checked: {count:,} · {heard} of {whole}")
     if totals.files_without_recording:
         text = Message("Segments checked: {count:,} · about {heard} of {whole}")
-    return tr(text.template, count=len(totals.counted), heard=heard, whole=whole)
+    return tr(text.template, count=sum(len(part.counted) for part in parts), heard=heard, whole=whole)
 
 
 def seed_text(totals: SampledTotals) -> str:

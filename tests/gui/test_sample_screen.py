@@ -104,6 +104,8 @@ def test_a_failed_transcriber_gets_a_folder_and_a_fresh_draw(window, start, unti
     failing.action.click()
     hear_until(window, view, until, settled, lambda: failing.pill.text() == "Fail")
     known = {segment.id for segment in view.totals.segments if segment.is_checked}
+    assert len(view.totals.counted) < len(known)
+    assert view.chart.heard.text().startswith(f"Segments checked: {len(known)} ·")
     assert {segment.name[0] for segment in view.totals.segments if segment.is_checked} == {"을"}
     failing.action.click()
     dialog = dialog_of(window, ReturnDialog)

@@ -203,7 +203,7 @@ class ResultChart(Card):
         self.headline.setText(str(_HEADLINES[result]))
         set_tone(self.headline, _TONES[result])
         self.advice.setText(_advice(totals, heard_group))
-        self.heard.setText(sample_statements.heard_text(totals))
+        self.heard.setText(sample_statements.heard_text(totals, with_groups=True))
         causes = [statements.reason_text(reason, totals) for reason in totals.reasons if reason.cause != "rate"]
         notes = [*causes, *sample_statements.cautions(totals), sample_statements.revisions_text(totals)]
         self.cautions.setText(" ".join(filter(None, notes)))
