@@ -13,6 +13,7 @@ from benchmarks.everyday import broken, delivery, excerpts, reading, reports, se
 from benchmarks.hearing import hearing, hearing_growth, hearing_speed
 from benchmarks.inputs import Language, Turns, as_seglst, times, write, write_pair
 from benchmarks.measuring import best_of, in_process, whole_cpcer, whole_script
+from benchmarks.releases import nothing_slower, short_pairs
 from benchmarks.sample_speed import sample_speed
 from benchmarks.significance import significance
 from benchmarks.tables import VERSUS, header, line, seconds, versus
@@ -146,6 +147,8 @@ PARTS: dict[str, Callable[[Path], None]] = {
         batch,
         delivery,
         sentences,
+        short_pairs,
+        nothing_slower,
         broken,
         excerpts,
         reading,

@@ -47,9 +47,12 @@ def best_of(repeats: int, *measures: Measure) -> list[Run]:
     return [min(runs, key=lambda run: run.cpu) for runs in zip(*rounds, strict=True)]
 
 
-def run_python(arguments: Sequence[object], parse: Callable[[str], Any] = json.loads) -> tuple[Any, Run]:
+def run_python(
+    arguments: Sequence[object], parse: Callable[[str], Any] = json.loads, folder: Path | None = None
+) -> tuple[Any, Run]:
+    """With `-m`, a package in `folder` comes before the installed one."""
     command = [sys.executable, "-S", "-c", _METER, sys.executable, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, env=_ENVIRONMENT)
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, env=_ENVIRONMENT, cwd=folder)
     if not done.stdout:
         raise SystemExit(done.stderr)
     return parse(done.stdout), Run([], *map(float, done.stderr.splitlines()[-1].split()))
@@ -73,9 +76,11 @@ def whole_script(contestant: str, files: Sequence[Path]) -> Measure:
     return measure
 
 
-def whole_cpcer(*arguments: object) -> Measure:
+def whole_cpcer(*arguments: object, release: Path | None = None) -> Measure:
+    """`release` is the folder of another release, which is run instead of this one."""
+
     def measure() -> Run:
-        answer, run = run_python(["-m", "cpcer_desktop.cli", *arguments, "--json"])
+        answer, run = run_python(["-m", "cpcer_desktop.cli", *arguments, "--json"], folder=release)
         total = answer["systems"][0]["total"] if "systems" in answer else answer.get("total", answer)
         return run._replace(errors=[total[metric]["errors"] for metric in ("plain", "cp") if metric in total])
 
