@@ -11,7 +11,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from heapq import nlargest
 from itertools import islice
 from pathlib import Path
@@ -257,9 +257,11 @@ def progress_bar(title: str) -> Iterator[ProgressCallback]:
     from rich.markup import escape
     from rich.progress import Progress as Bar
 
-    with Bar(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(escape(wording.printable(title)), total=1)
-        yield lambda share: bar.update(task, completed=share)
+    # It is redrawn from here, because a process with a second thread could not fork its workers.
+    with Bar(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task = bar.add_task(escape(wording.printable(title)), total=100)
+        show_percent = lru_cache(maxsize=1)(lambda percent: bar.update(task, completed=percent, refresh=True))
+        yield lambda share: show_percent(int(100 * share))
 
 
 _ENDING_SIGNALS = [
