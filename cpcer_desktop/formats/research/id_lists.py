@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import accumulate, repeat
+from typing import NamedTuple
 
 from cpcer_desktop.formats.document import AUDIO_SUFFIXES
-from cpcer_desktop.formats.parse_context import Line, ParseContext
+from cpcer_desktop.formats.parse_context import Line, ParseContext, numbered_lines
 from cpcer_desktop.formats.speaker_labels import has_speaker_label
 from cpcer_desktop.formats.speaker_names import NUMBERED_SPEAKER, is_numbered_speaker
 from cpcer_desktop.i18n import Message
@@ -30,7 +30,6 @@ _ONLY_A_NUMBER = regex(r"[\d./-]+")
 _HAS_A_CODE = regex(r"[\d_.]")
 _SHORT_CODE = regex(r"[A-Z]{0,3}\d{3}|\d+|[A-Z]\d-\d")
 _COULD_BE_ID = regex(rf"(?!{NUMBERED_SPEAKER}$)(?=.*[A-Za-z])(?=.*[\d_-]).*|\d{{5,}}")
-_LINE = regex(r"\S(?:.*\S)?")
 _MAJORITY = 0.6
 _SAMPLED_LINES = 60
 
@@ -86,8 +85,7 @@ def _could_be_speech(entry: re.Match[str]) -> bool:
     return not entry["text"].strip() or _ONLY_A_NUMBER.fullmatch(entry["id"]) is not None
 
 
-@dataclass(frozen=True)
-class IdListFormat:
+class IdListFormat(NamedTuple):
     """Recognizes and reads one format that has an id and an utterance on each line."""
 
     entry: re.Pattern[str]
@@ -137,29 +135,29 @@ class IdListFormat:
 
     def read(self, context: ParseContext) -> None:
         """Add an utterance for each line. They are built column by column, because test sets have very many lines."""
-        text, lines = context.text, context.lines
-        spans = list(map(re.Match.span, _LINE.finditer(text)))
-        entries = [self.entry.fullmatch(text, start, end) for start, end in spans]
-        written_ids = [entry and entry["id"] for entry in entries]
-        if not context.options.format:
-            written_ids = [id if id and _HAS_A_CODE.search(id) else None for id in written_ids]
-        first = next((index for index, id in enumerate(written_ids) if id), len(lines))
-        context.omit_title(lines[:first])
-        speech = [
-            entry.span("text") if entry and id else span
-            for entry, id, span in zip(entries, written_ids, spans, strict=True)
-        ]
-        numbers = [line.number for line in lines[first:]]
-        texts = [text[start:end].rstrip() for start, end in speech[first:]]
-        places = [
-            (0, len(spoken), start, start + len(spoken), number, 0)
-            for spoken, (start, _), number in zip(texts, speech[first:], numbers, strict=True)
-        ]
-        columns = [line.column + spoken[0] - span[0] for line, spoken, span in zip(lines, speech, spans, strict=True)][
-            first:
-        ]
+        # Character references stay as they are written, so that each text is one verbatim place.
+        lines = numbered_lines(context.text.split("\n")) if "&#" in context.text else context.lines
+        entry_of, has_a_code, is_chosen = self.entry.fullmatch, _HAS_A_CODE.search, bool(context.options.format)
+        written_ids: list[str | None] = []
+        texts: list[str] = []
+        numbers, columns, places = [], [], []
+        for line in lines:
+            number, column, text, _ = line
+            if (entry := entry_of(text)) and (id := entry["id"]) and (is_chosen or has_a_code(id)):
+                skipped, text = entry.start("text"), entry["text"].rstrip()
+            elif texts:
+                skipped, id = 0, None
+            else:
+                continue
+            start = context.offset_of(line) + skipped
+            written_ids.append(id)
+            texts.append(text)
+            numbers.append(number)
+            columns.append(column + skipped)
+            places.append((0, len(text), start, start + len(text), number, 0))
+        context.omit_title(lines[: len(lines) - len(texts)])
         none, nothing = repeat(None), repeat(())
-        ids = _id_for_each_line(context, written_ids[first:], numbers)
+        ids = _id_for_each_line(context, written_ids, numbers)
         context.extend(
             utterances_from_columns(texts, none, none, none, numbers, columns, ids, nothing, places, nothing, nothing)
         )
