@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import shutil
 import sys
 import time
@@ -13,12 +12,13 @@ from functools import cache
 from pathlib import Path
 
 from cpcer_desktop.i18n import Message
+from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import InputError
 
-_UNFIT_FOR_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$')
+_UNFIT_FOR_NAMES = regex(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$')
 _RENAME_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8)
 _ABANDONED_AFTER_SECONDS = 3600
-_STAGING_NAME = re.compile(r"\..*\.\d+-[0-9a-f]{12}\.partial")
+_STAGING_NAME = regex(r"\..*\.\d+-[0-9a-f]{12}\.partial")
 _STAMP_STEP_NS, _STAMP_PERIOD_NS = 100, 100_000_000  # NTFS keeps times in steps of 100 ns.
 
 _protected: set[Path] = set()

@@ -294,7 +294,7 @@ def _sentence_faults(analysis: Analysis) -> tuple[tuple[str, Fault], ...]:
 
 
 def _packed_breakdown(masker: Masker) -> bytes:
-    return pack(replace(masker.breakdown(REPORTED_ERRORS), error_counts={}))
+    return pack(masker.breakdown(REPORTED_ERRORS)._replace(error_counts={}))
 
 
 def _packed_changes(analysis: Analysis) -> bytes:

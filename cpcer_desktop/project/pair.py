@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from cpcer_desktop.audio.analysis import RecordingAnalysis
 from cpcer_desktop.formats import ReadOptions, Source
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.base import Project, ProjectState
@@ -27,6 +26,7 @@ from cpcer_desktop.review.verdicts import Decision, Verdict
 from cpcer_desktop.scoring.problems import SIDES, InputError, Side
 
 if TYPE_CHECKING:
+    from cpcer_desktop.audio.analysis import RecordingAnalysis
     from cpcer_desktop.project.pairing import FileMatch
     from cpcer_desktop.review.findings import Finding
 
@@ -41,11 +41,11 @@ class ListeningState:
     recording: Path | None = None
     offset: float = 0.0
     sync_points: tuple[SyncPoint, ...] = ()
-    analysis: RecordingAnalysis | None = None
+    analysis: "RecordingAnalysis | None" = None
     """The latest analysis, which may be of a recording that was chosen earlier."""
 
     @property
-    def current_analysis(self) -> RecordingAnalysis | None:
+    def current_analysis(self) -> "RecordingAnalysis | None":
         is_current = self.analysis and self.recording and self.analysis.file_name == self.recording.name
         return self.analysis if is_current else None
 
@@ -276,7 +276,7 @@ class Pair(Project):
             for key in ("recording", "offset", "sync_points"):
                 self._set("listening", getattr(listening, key), key, undoable=undoable)
 
-    def set_analysis(self, analysis: RecordingAnalysis | None) -> None:
+    def set_analysis(self, analysis: "RecordingAnalysis | None") -> None:
         """Store what is known of the recording. This cannot be undone."""
         self._set("listening", analysis, "analysis", undoable=False)
 

@@ -47,8 +47,7 @@ class RankedEngine:
     columns: EngineCounts = field(repr=False)
 
 
-@dataclass(frozen=True)
-class EngineDifference:
+class EngineDifference(NamedTuple):
     """The cp rate of engine `a` minus that of `b`. `a` ranks higher, so the difference is never positive."""
 
     a: str
@@ -71,8 +70,7 @@ class Disagreement(NamedTuple):
     b_errors: int
 
 
-@dataclass(frozen=True)
-class ExcludedResult:
+class ExcludedResult(NamedTuple):
     """A file that one engine has no score for, and that the ranking therefore leaves out."""
 
     system: str

@@ -111,8 +111,7 @@ class Fact(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class FirstPage:
+class FirstPage(NamedTuple):
     """The summary page of a report, for a reader who has never heard of cpCER.
 
     `tables` hold the few rows that matter most, and `meanings` explain the metrics.

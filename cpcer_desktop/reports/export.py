@@ -22,7 +22,6 @@ from cpcer_desktop.reports.masked_names import name_masker
 from cpcer_desktop.reports.metrics import figure_line
 from cpcer_desktop.reports.report import comparison_report, pair_or_delivery_report
 from cpcer_desktop.reports.table import TableProgress, ValueKind
-from cpcer_desktop.reports.transcriber_sheet import transcriber_report
 from cpcer_desktop.review.masking import is_masked_copy
 from cpcer_desktop.review.verdicts import Decision
 from cpcer_desktop.scoring.error_rates import ProgressCallback, ignore_progress
@@ -269,6 +268,8 @@ def sheet_report(
 ) -> Report:
     """Return the transcriber's sheet that is to be saved at a path, after computing whatever it needs."""
     options = _sheet_options(path, options)
+    from cpcer_desktop.reports.transcriber_sheet import transcriber_report
+
     return transcriber_report(with_required_detail(totals, [path], options, progress), options, group)
 
 

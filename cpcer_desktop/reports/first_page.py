@@ -186,8 +186,7 @@ _COLUMNS_DROPPED_FIRST = ("length", "covered", "utterances", "terms", "group")
 
 def fit_to_sheet(page: FirstPage) -> FirstPage:
     """Shorten a first page's texts and tables to fit one A4 sheet. The later pages have them in full."""
-    page = replace(
-        page,
+    page = page._replace(
         title=wording.truncate(page.title, _LONGEST_TITLE),
         facts=[fact._replace(text=wording.truncate(fact.text, _LONGEST_FACT)) for fact in page.facts],
         signature=[fact._replace(text=wording.truncate(fact.text, _LONGEST_COMMENT)) for fact in page.signature],
@@ -209,7 +208,7 @@ def fit_to_sheet(page: FirstPage) -> FirstPage:
             max_rows = max(int((room - _TABLE_HEADING_HEIGHT - reserved) // _ROW_HEIGHT), _MIN_ROWS)
             tables.append(_first_rows(table, items, max_rows))
             room -= _TABLE_HEADING_HEIGHT + _ROW_HEIGHT * min(len(items), max_rows)
-    return replace(page, tables=tables)
+    return page._replace(tables=tables)
 
 
 def title_with_row_count(table: Table, shown: int) -> str:

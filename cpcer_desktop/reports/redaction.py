@@ -34,7 +34,7 @@ def redact_ranking(ranking: Ranking) -> Ranking:
     return replace(
         ranking,
         systems=tuple(replace(system, totals=redact_totals(system.totals)) for system in ranking.systems),
-        left_out=tuple(replace(item, file_result=_redact_file_result(item.file_result)) for item in ranking.left_out),
+        left_out=tuple(item._replace(file_result=_redact_file_result(item.file_result)) for item in ranking.left_out),
     )
 
 

@@ -33,7 +33,6 @@ from cpcer_desktop.reports.content import (
 )
 from cpcer_desktop.reports.finding_tables import errors_table, finding_rows, fixed_errors_table
 from cpcer_desktop.reports.first_page import ranking_page, totals_page
-from cpcer_desktop.reports.html_parts import alignment_html
 from cpcer_desktop.reports.masked_names import name_masker, with_masked_names
 from cpcer_desktop.reports.metrics import figure_line, headline_figures
 from cpcer_desktop.reports.redaction import mask_ranking, mask_totals, redact_ranking, redact_totals, without_hints
@@ -221,6 +220,8 @@ def _score_again(file_result: FileResult) -> Score:
 
 def _render_alignment(file_result: FileResult, score_of: score_tables.ScoreGetter = _score_again) -> str:
     assert file_result.summary
+    from cpcer_desktop.reports.html_parts import alignment_html
+
     return alignment_html(score_of(file_result), file_result.summary.breakdown)
 
 

@@ -1,6 +1,5 @@
 """Put numbers, settings and names into words, in the same way for the window and every report."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
@@ -16,6 +15,7 @@ from cpcer_desktop.review.guideline import Guideline
 from cpcer_desktop.review.wrong_speakers import Misattribution, merge_by_turn
 from cpcer_desktop.scoring.alignment import DELETION, INSERTION, SUBSTITUTION
 from cpcer_desktop.scoring.counts import Counts
+from cpcer_desktop.scoring.lazy_regex import regex
 from cpcer_desktop.scoring.problems import InputError, Notice
 from cpcer_desktop.scoring.result import DiarizationErrors, ScoredSegment, SpeakerPair
 from cpcer_desktop.scoring.settings import Settings
@@ -34,7 +34,7 @@ _ALWAYS_NAMED = ("unit", "normalization")
 _SCORING_SECTIONS = ("tokens", "notation", "scope", "timing")
 _LIMITS = ("threshold", "min_accuracy", "judge", "decide_by", "fail_on")
 _QUOTED_CHARACTERS = 14
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = regex("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:

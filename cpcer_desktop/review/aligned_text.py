@@ -3,7 +3,6 @@
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -53,8 +52,7 @@ class AlignedRow(NamedTuple):
     opens_utterance: bool
 
 
-@dataclass(frozen=True)
-class _Section:
+class _Section(NamedTuple):
     streams: AlignedStreams
     ref_starts: bytes
     hyp_starts: bytes

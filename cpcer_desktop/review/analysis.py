@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -46,8 +46,7 @@ class FrequentError(NamedTuple):
         return len(self.occurrences)
 
 
-@dataclass(frozen=True)
-class ErrorBreakdown:
+class ErrorBreakdown(NamedTuple):
     """A score's errors by kind. `frequent` has the commonest in full, and `error_counts` counts them all."""
 
     misattributed: list[Misattribution]
@@ -67,7 +66,7 @@ class Analysis:
         """Return the analysis in which errors run on across turns, as those of release 1.1.0's stored verdicts do."""
         evidence = self.score.alignments
         if isinstance(path := evidence.joined.alignment, RearrangedAlignment):
-            evidence = replace(evidence, joined=replace(evidence.joined, alignment=path.original))
+            evidence = replace(evidence, joined=evidence.joined._replace(alignment=path.original))
         return Analysis(replace(self.score, alignments=evidence), within_turns=False)
 
     @cached_property

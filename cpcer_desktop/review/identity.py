@@ -42,8 +42,7 @@ def is_same_place(earlier: str, later: str, *, has_same_id: bool) -> bool:
     return (before or after) if has_same_id and spacing else (before and after)
 
 
-@dataclass(frozen=True)
-class RoundChanges:
+class RoundChanges(NamedTuple):
     """What became of one round's findings in the next.
 
     `fixed` has earlier ids and `introduced` has later ones. `remaining` maps an earlier id to the later id. `regrouped`

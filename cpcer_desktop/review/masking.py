@@ -213,7 +213,7 @@ class Masker:
                 ref, hyp = (mask_spans(value, [(0, len(value))]) for value in (number.reference, number.hypothesis))
                 number = number._replace(reference=ref, hypothesis=hyp)
             numbers.append(number)
-        return replace(breakdown, changed_numbers=numbers)
+        return breakdown._replace(changed_numbers=numbers)
 
 
 def mask_text(text: str, secrets: str = "") -> str:

@@ -49,8 +49,7 @@ class DiarizationSegment(NamedTuple):
     end: float
 
 
-@dataclass(frozen=True)
-class TimingScore:
+class TimingScore(NamedTuple):
     """The results of the timed metrics.
 
     `tcp` is tcpCER or tcpWER. `errors` is in order of start time, and `speakers` has the (reference, hypothesis) pairs
@@ -137,8 +136,7 @@ class SpeakerPair:
     counts: Counts
 
 
-@dataclass(frozen=True)
-class AlignedStreams:
+class AlignedStreams(NamedTuple):
     """Two token streams and their alignment."""
 
     reference: TokenStream
@@ -185,8 +183,7 @@ class Coverage:
         return Coverage(self.scored + other.scored, self.total + other.total)
 
 
-@dataclass(frozen=True)
-class ScoredSegment:
+class ScoredSegment(NamedTuple):
     """A segment of the hypothesis that an excerpt scored, with its source lines and its times in seconds.
 
     It begins at `point` in the joined alignment, and after `position` tokens of the uncut hypothesis.
@@ -200,8 +197,7 @@ class ScoredSegment:
     position: int = 0
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(NamedTuple):
     """The segments of the hypothesis that were scored against a partial reference."""
 
     stretches: tuple[ScoredSegment, ...]

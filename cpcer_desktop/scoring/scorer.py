@@ -1,8 +1,9 @@
 """Score two transcripts with all their options, and gather the notices. Start reading the package here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from cpcer_desktop.scoring.error_rates import (
     ErrorRateCalculator,
@@ -34,8 +35,7 @@ from cpcer_desktop.scoring.utterance_pairing import (
 _EXPLAINED_BY_EXCERPT = "extra_ids", "unscored_stretch"
 
 
-@dataclass(frozen=True)
-class PreparedSide:
+class PreparedSide(NamedTuple):
     """One transcript tokenized under some settings, with the notices that concern it alone."""
 
     transcript: Transcript

@@ -243,7 +243,7 @@ def compute_details(job: ScoringJob, extra_change: WordChange | None) -> tuple[P
     """
     inspection = inspect_cached(job)
     score, (reference, *_) = inspection.score, inspection.reads
-    breakdown = replace(inspection.analysis.breakdown(also=extra_change), error_counts={})
+    breakdown = inspection.analysis.breakdown(also=extra_change)._replace(error_counts={})
     aligned, clock = joined_aligned_text(score.alignments, breakdown.misattributed), TokenClock(score)
     test_set = find_test_set(reference.source, job.read_options("ref")) if job.reference.column else None
     maps = zip(SIDES, text_maps(score), inspection.reads, strict=False)
