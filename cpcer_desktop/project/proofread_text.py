@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.review.corrected_transcript import CorrectedTranscript
 from cpcer_desktop.review.draft import Change, Draft, Line
-from cpcer_desktop.review.masked_words import unmasked_draft, unmasked_text
+from cpcer_desktop.review.masked_words import hides_words, is_only_masking, unmasked_draft, unmasked_text
+from cpcer_desktop.review.masking import mask_except_tags
 from cpcer_desktop.review.proofreading import TimedWord, Timeline, TimeSpan, heard_parts
 from cpcer_desktop.scoring.counts import Counts
 from cpcer_desktop.scoring.problems import Notice, first_few
@@ -114,12 +115,9 @@ class ProofreadText:
             seconds = timeline.time_at(draft, change.position)
             if seconds is None and (given := source.start if line.time is None else line.time) is not None:
                 seconds = given + timeline.clock_offset
-            is_masking = change.kind == "text" and change.right != change.typed == unmasked_text(
-                change.typed, change.right, self._masking_tags
-            )
-            listed.append(
-                ListedChange(change, seconds, source.line_at(change.delivered_span[0]), line.text, is_masking)
-            )
+            typed = mask_except_tags(change.typed) if hides_words(change, self._masking_tags) else change.typed
+            number, is_masking = source.line_at(change.delivered_span[0]), is_only_masking(change, self._masking_tags)
+            listed.append(ListedChange(change._replace(typed=typed), seconds, number, line.text, is_masking))
         return tuple(listed)
 
     def notices(self) -> Iterator[Notice]:

@@ -22,6 +22,9 @@ MASKING = "010-2345-6789", "***-****-****"
         ("홍길동 니뮨 a@b.co", "○○○ 님은 *@*.**", "홍길동 님은 a@b.co"),
         ("010-2345-6789요", "[전화]요", "010-2345-6789요"),
         ("번호는 입니다", "번호는 &tel-num& 입니다", "번호는 &tel-num& 입니다"),
+        ("제 홍길동입니다", "저는요 ***입니다", "저는요 홍길동입니다"),
+        ("홍길동이구", "***이고요", "홍길동이고요"),
+        ("&name&님", "그 &name&님은", "그 &name&님은"),
         ("가방", "가발*", "가발*"),
     ],
 )
@@ -34,6 +37,11 @@ def test_only_the_correction_beside_a_mask_is_an_error():
     counts, text = result_of(pair).proofread.whole.cp, Inspector().inspect(pair.job()).text
     assert (counts.errors, counts.length) == (1, 22)
     assert text.heard(second_per_word(text.draft), [(0, 9)]).cp == counts
+
+
+def test_a_listed_correction_does_not_quote_what_the_inspector_masked():
+    result = result_of(proofread(("홍길동", "&name&"), text="고객: 저는 홍길동 입니다\n"))
+    assert [(listed.change.typed, listed.change.right) for listed in result.corrections] == [("***", "&name&")]
 
 
 def test_a_masked_file_passes_its_checks_unheard_where_no_limit_is_set():
