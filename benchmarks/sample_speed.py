@@ -43,13 +43,13 @@ def sample_speed(folder: Path) -> None:
         reader.read(job, "hyp")
     line("Reading them", seconds(time.process_time() - began))
     parsing, began = time.process_time() - loaded, time.process_time()
-    sample = Sample(1, tuple(drawing.measure_file(1, 0, (job, None)) for job in jobs.values()))
+    sample = Sample(1, tuple(drawing.measure_file(1, 0, (job, None, None)) for job in jobs.values()))
     segments = drawing.draw_segments(sample, jobs, drawing.Amount(_SEGMENTS))
     line(f"Drawing {_SEGMENTS} segments, beyond that one reading", seconds(time.process_time() - began - parsing))
 
     write_wav(recording := folder / "recording.wav", np.zeros(_RECORDING_SECONDS * RATE))
     began = time.process_time()
-    recorded = Sample(1, tuple(drawing.measure_file(1, 0, (job, recording)) for job in jobs.values()))
+    recorded = Sample(1, tuple(drawing.measure_file(1, 0, (job, recording, None)) for job in jobs.values()))
     drawing.draw_segments(recorded, jobs, drawing.Amount(_SEGMENTS))
     line("The same when each has a WAV recording of four minutes", seconds(time.process_time() - began - parsing))
 

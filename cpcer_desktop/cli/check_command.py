@@ -64,11 +64,16 @@ def _listen_to_recordings(delivery: Delivery, arguments: Namespace) -> None:
             analyze_project(delivery, model, progress)
 
 
+def recordings_folder(given: Path) -> Path:
+    """Return the absolute path of the folder that `--recordings` names, which must exist."""
+    if not (folder := Path(os.path.normpath(given.absolute()))).is_dir():
+        raise InputError("not_found", Message("There is no folder “{path}”.", path=str(given)))
+    return folder
+
+
 def attach_recordings_from_arguments(delivery: Delivery, arguments: Namespace) -> None:
     """Give a delivery its recordings. If it is a folder, every recording that is found should have a transcript."""
-    folder = Path(os.path.normpath(arguments.recordings.absolute())) if arguments.recordings else None
-    if folder and not folder.is_dir():
-        raise InputError("not_found", Message("There is no folder “{path}”.", path=str(arguments.recordings)))
+    folder = recordings_folder(arguments.recordings) if arguments.recordings else None
     delivery.set_recordings_folder(folder)
     delivery.set_pcm_rate(arguments.pcm_rate)
     transcripts = Path(os.path.normpath(arguments.hypothesis.absolute()))

@@ -9,7 +9,7 @@ from pathlib import Path
 from cpcer_desktop.cli import output
 from cpcer_desktop.cli.align_command import model_from_arguments
 from cpcer_desktop.cli.batch_commands import find_side_inputs, open_delivery
-from cpcer_desktop.cli.check_command import attach_recordings_from_arguments
+from cpcer_desktop.cli.check_command import attach_recordings_from_arguments, recordings_folder
 from cpcer_desktop.cli.output import EXIT_DONE, EXIT_NEEDS_ATTENTION
 from cpcer_desktop.cli.pair_commands import add_project_notice, apply_metadata_and_verdicts
 from cpcer_desktop.i18n import Message, tr
@@ -48,7 +48,7 @@ def run_sample(arguments: Namespace) -> int:
     model_from_arguments(arguments)
     before = delivery.sample.segment_by_id.keys() if delivery.sample else set()
     if is_work_file:
-        _draw(delivery, arguments, _names_in_group(delivery, arguments.for_group))
+        _draw(delivery, arguments, _names_to_draw_from(delivery, arguments.for_group))
     elif arguments.previous:
         _draw_corrected(delivery, arguments)
     else:
@@ -80,8 +80,25 @@ def _open_sampled(path: Path, arguments: Namespace) -> Delivery:
         raise no_sample_error(path)
     if arguments.decide_by:
         delivery.amend_rules(replace(delivery.rules, decide_by=arguments.decide_by))
+    if arguments.recordings:
+        _find_moved_recordings(delivery, recordings_folder(arguments.recordings))
     apply_metadata_and_verdicts(delivery, arguments)
     return delivery
+
+
+def _find_moved_recordings(delivery: Delivery, folder: Path) -> None:
+    """Look in a folder for each recording that is not where the work file has it."""
+    delivery.set_recordings_folder(folder)
+    withheld = delivery.shared.withheld
+    pairs = [
+        pair
+        for pair in delivery.pairs
+        if (path := pair.listening.recording) and (path in withheld or not path.exists())
+    ]
+    for pair, path in zip(pairs, find_recordings([pair.job() for pair in pairs], folder).of_jobs, strict=True):
+        if path:
+            delivery.allow_paths([path])
+            pair.set_listening(replace(pair.listening, recording=path), undoable=False)
 
 
 def no_sample_error(path: Path) -> InputError:
@@ -118,10 +135,13 @@ def _draw(delivery: Delivery, arguments: Namespace, names: Collection[str] | Non
     return amount
 
 
-def _names_in_group(delivery: Delivery, group: str | None) -> frozenset[str] | None:
+def _names_to_draw_from(delivery: Delivery, group: str | None) -> frozenset[str] | None:
+    """Return the files of a group. Without one, return those of the undecided `parts`, or else `None` for all."""
+    totals = _totals_of(delivery)
     if group is None:
-        return None
-    groups = _totals_of(delivery).group_totals
+        undecided = (part for part in totals.parts if part.rate_result == "undecided")
+        return frozenset(name for part in undecided for name in part.names) or None
+    groups = totals.group_totals
     if part := next((part for name, part in groups.items() if name_key(name) == name_key(group)), None):
         return part.names
     text = Message("There is no group “{name}”. There are: {known}", name=group, known=first_few(list(groups)) or "–")
@@ -132,7 +152,7 @@ def _draw_corrected(delivery: Delivery, arguments: Namespace) -> None:
     """Take the corrected files as the next round, and draw each group afresh that has a changed file."""
     sample, inputs = _sample_of(delivery), find_side_inputs(arguments, hyp=arguments.hypothesis)["hyp"]
     seed = random_seed() if arguments.seed is None else arguments.seed
-    if any(file.seed == seed for file in sample.files):
+    if seed in {sample.seed, *(file.seed for file in sample.files)}:
         raise InputError("bad_option", Message("The transcribers know the segments of this seed. Give another."))
     files = delivery.match_round_files(inputs)
     delivery.begin_round(files)
@@ -153,7 +173,7 @@ def _add_files(delivery: Delivery, inputs: list[Input], arguments: Namespace) ->
     """Add files that are delivered late, with their recordings. The recordings that still have no text stay."""
     missing = [item for item in delivery.pairing.hypotheses if item.is_missing_transcript]
     by_name = {item.name: item.path for item in missing}
-    folder = arguments.recordings or delivery.shared.recordings_folder
+    folder = delivery.shared.recordings_folder
     delivery.add({"hyp": inputs})
     pairs = delivery.pairs
     found = find_recordings([pair.job() for pair in pairs], None if folder in delivery.shared.withheld else folder)
@@ -208,7 +228,16 @@ def _take_corrections(delivery: Delivery, path: Path, arguments: Namespace) -> N
     texts = read_corrections(path)
     _place(delivery, (segment for segment in _sample_of(delivery).segments if segment.id in texts), arguments)
     segments = _sample_of(delivery).segment_by_id
-    delivery.put_segments(with_corrected_text(segments[key], text) for key, text in texts.items() if key in segments)
+    corrected = [with_corrected_text(segments[key], text) for key, text in texts.items() if key in segments]
+    delivery.put_segments(corrected)
+    if replaced := [new.id for new in corrected if segments[new.id].edits not in ((), new.edits)]:
+        text = Message(
+            "“{name}” has replaced the earlier corrections of some segments ({count:,}): {ids}",
+            name=path.name,
+            count=len(replaced),
+            ids=first_few(replaced),
+        )
+        add_project_notice(delivery, Notice("correction_replaced", text))
     if strays := [key for key in texts if key not in segments]:
         text = Message(
             "Corrections that match no segment of this sample were not used ({count:,}): {ids}",

@@ -184,9 +184,11 @@ class Delivery(Project):
         from cpcer_desktop.project.sample.drawing import Inputs
 
         jobs = {pair.name: job for pair in self.pairs if (job := pair.job()).basis != "conflict"}
-        paths = ((pair.name, pair.listening.recording) for pair in self.pairs)
-        recordings = {name: path for name, path in paths if path and path not in self.shared.withheld}
-        return Inputs(jobs, recordings, self.shared.pcm_rate)
+        paths = {pair.name: path for pair in self.pairs if (path := pair.listening.recording)}
+        recordings = {name: path for name, path in paths.items() if path not in self.shared.withheld}
+        drawn = self.sample.files if self.sample else ()
+        durations = {file.name: file.duration for file in drawn if file.duration is not None and file.name in paths}
+        return Inputs(jobs, recordings, durations, self.shared.pcm_rate)
 
     def pair_named(self, name: str) -> Pair | None:
         return next((pair for pair in self.pairs if pair.name == name), None)

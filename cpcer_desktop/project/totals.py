@@ -306,6 +306,9 @@ class Totals:
         """The files that fail, for their rate or any other reason."""
         return self.result_counts["fail"]
 
+    def fails(self, file_result: FileResult) -> bool:
+        return file_result.result == "fail"
+
     @cached_property
     def result_counts(self) -> Counter[Result | None]:
         return Counter(file_result.result for file_result in self.file_results)

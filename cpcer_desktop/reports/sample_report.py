@@ -1,6 +1,6 @@
 """Assemble the report of a sampled delivery: the manager's page, its tables and its JSON."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
 from operator import attrgetter, itemgetter
@@ -28,7 +28,9 @@ from cpcer_desktop.reports.redaction import mask_totals, redact_totals
 from cpcer_desktop.reports.table import PLAIN_STYLE, Column, Table, muted_style
 from cpcer_desktop.review.categories import CATEGORY_LABELS
 from cpcer_desktop.review.draft import Change
-from cpcer_desktop.review.personal_data import mask_personal_data
+from cpcer_desktop.review.masked_words import hides_words, is_only_masking
+from cpcer_desktop.review.masking import mask_except_tags
+from cpcer_desktop.review.personal_data import mask_personal_data, mask_spans
 from cpcer_desktop.scoring.result import Metrics
 
 
@@ -39,6 +41,7 @@ class CorrectionRow(NamedTuple):
     change: Change
     line: int | None
     start: float | None
+    is_masking: bool
 
 
 class FileRow(NamedTuple):
@@ -179,10 +182,14 @@ def _masked_in_context(segment: Segment, texts: list[str]) -> list[str]:
     return [masked[start : start + len(text)] for start, text in zip(starts, texts, strict=False)]
 
 
-def correction_rows(segment: Segment) -> Iterator[CorrectionRow]:
-    """Yield the corrections of a segment, with personal data masked."""
-    if not segment.edits:
-        return
+def correction_rows(file: FileRow) -> Iterator[CorrectionRow]:
+    """Yield the corrections in a file's checked segments, with personal data masked."""
+    for segment in file.segments:
+        if segment.edits:
+            yield from _corrections_in(segment, file.file_result.job.rules.masking_tags)
+
+
+def _corrections_in(segment: Segment, masking_tags: Sequence[str]) -> Iterator[CorrectionRow]:
     draft = segment.draft
     typed = _masked_in_context(segment, [passage.text for passage in segment.passages] or [""])
     right = _masked_in_context(segment, [line.text for line in draft.lines])
@@ -191,15 +198,23 @@ def correction_rows(segment: Segment) -> Iterator[CorrectionRow]:
         times = segment.passages[index].times if segment.passages else ()
         starts = [start for offset, _, start, _ in times if offset <= change.delivered_span[0]]
         line = segment.passages[index].line if segment.passages else None
-        shown = change._replace(note=mask_personal_data(change.note))
-        if change.kind == "text":
-            words = typed[index][slice(*change.delivered_span)], right[change.line][slice(*change.span)]
-            shown = shown._replace(typed=words[0].strip(), right=words[1].strip())
-        yield CorrectionRow(segment, shown, line, starts[-1] if starts else segment.times[0])
+        words = change.typed, change.right
+        masked = typed[index][slice(*change.delivered_span)].strip(), right[change.line][slice(*change.span)].strip()
+        # A number with a slip in it is no longer recognized, but gives away as much as the right one.
+        is_private = change.kind == "text" and masked != words
+        mask = mask_except_tags if is_private else mask_personal_data
+        shown = change._replace(
+            typed=mask_except_tags(change.typed) if hides_words(change, masking_tags) else mask(change.typed),
+            right=mask(change.right),
+            speaker=change.speaker and mask_personal_data(change.speaker),
+            note=mask_personal_data(change.note),
+        )
+        start = starts[-1] if starts else segment.times[0]
+        yield CorrectionRow(segment, shown, line, start, is_only_masking(change, masking_tags))
 
 
 def _corrections_table(totals: SampledTotals, with_text: bool) -> Table:
-    rows = [item for row in file_rows(totals) for segment in row.segments for item in correction_rows(segment)]
+    rows = [row for file in file_rows(totals) for row in correction_rows(file)]
     texts = [
         Column("speaker", tr("Speaker"), attrgetter("change.speaker")),
         Column("typed", tr("As typed"), attrgetter("change.typed"), weight=2),
@@ -269,9 +284,22 @@ def segment_data(segment: Segment, with_text: bool) -> JsonData:
     return place | {"text": text, "checked": segment.is_checked}
 
 
+def _reported_text(segment: Segment, masking_tags: Sequence[str]) -> str:
+    """Return a segment's delivered words, with personal data masked as it is in the segment's corrections."""
+    texts = _masked_in_context(segment, [passage.text for passage in segment.passages])
+    if segment.edits:
+        draft = segment.draft
+        for change, row in zip(draft.changes, _corrections_in(segment, masking_tags), strict=True):
+            if change.kind == "text" and row.change.typed != change.typed:
+                index = draft.lines[change.line].utterance
+                texts[index] = mask_spans(texts[index], [change.delivered_span])
+    return " ".join(" ".join(texts).split())
+
+
 def _reported_segments(totals: SampledTotals, with_text: bool) -> list[JsonData]:
+    tags = totals.rules.masking_tags
     return [
-        segment_data(segment, False) | {"text": _masked_in_context(segment, [segment.text])[0] if with_text else None}
+        segment_data(segment, False) | {"text": _reported_text(segment, tags) if with_text else None}
         for segment in totals.segments
         if segment.is_checked
     ]
@@ -301,9 +329,8 @@ def _data(totals: SampledTotals, options: ReportOptions) -> JsonData:
                 "error_code": file_result.error.code,
             }
         if row.segments:
-            corrections = (item for segment in row.segments for item in correction_rows(segment))
             data |= _counts_data(row.metrics, totals)
-            data["corrections"] = [_correction_data(item, with_text) for item in corrections]
+            data["corrections"] = [_correction_data(item, with_text) for item in correction_rows(row)]
         if options.with_errors:
             data["error_list"] = [
                 json_data.error_data(item, with_text) for item in finding_tables.finding_rows(file_result)

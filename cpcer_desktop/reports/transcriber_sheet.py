@@ -11,7 +11,6 @@ from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.file_codes import FileCode, file_code
 from cpcer_desktop.project.file_result import DetailLevel, FileResult
 from cpcer_desktop.project.inspection import Inspector
-from cpcer_desktop.project.proofread_text import ListedChange
 from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.project.totals import Totals
 from cpcer_desktop.project.verdict_table import COLUMN_NAMES
@@ -65,7 +64,7 @@ def _sheet(report: Report, with_text: bool, group: str | None) -> Sheet:
         accuracy = proofreading.progress_line(progress, totals.rules)
         if not any(accuracy in line for line in lines):
             lines.append(accuracy)
-    if failed := [result.job.name for result in totals.file_results if result.result == "fail" and not is_single]:
+    if not is_single and (failed := [result.job.name for result in totals.file_results if totals.fails(result)]):
         lines.append(f"{tr('Failed files')}: {', '.join(failed)}")
     if totals.is_sampled:
         lines.append(tr("Only a sample was heard. Check the whole of every file for errors like these."))
@@ -120,7 +119,9 @@ def _rows(totals: Totals) -> list[SheetRow]:
         if not (result.is_inspected or result.is_pending):
             problem = wording.problem_text(result.error, totals.about) if result.error else ""
             rows.append(SheetRow(name, None, None, None, "", problem or statements.file_status(result).text, None))
-        corrected = [_listed_row(name, listed) for listed in result.corrections]
+        corrected = [
+            _correction_row(name, item.change, item.seconds, item.line, item.is_masking) for item in result.corrections
+        ]
         of_file = [*corrected, *sampled.get(name, ()), *_edited_rows(result), *_finding_rows(result)]
         code = file_code(result) if of_file else None
         rows += [row._replace(code=code) for row in sorted(of_file, key=lambda row: (row.line or 0, row.seconds or 0))]
@@ -133,19 +134,13 @@ def _sample_rows(totals: Totals) -> Iterator[SheetRow]:
 
     assert isinstance(totals, SampledTotals)
     for file in file_rows(totals):
-        for segment in file.segments:
-            for row in correction_rows(segment):
-                yield _correction_row(segment.name, row.change, row.start, row.line)
+        for row in correction_rows(file):
+            yield _correction_row(row.segment.name, row.change, row.start, row.line, row.is_masking)
 
 
-def _listed_row(name: str, listed: ListedChange) -> SheetRow:
-    row = _correction_row(name, listed.change, listed.seconds, listed.line)
-    return row._replace(category=CHECKS["personal_data"].label) if listed.is_masking else row
-
-
-def _correction_row(name: str, change: Change, seconds: float | None, line: int | None) -> SheetRow:
+def _correction_row(name: str, change: Change, seconds: float | None, line: int | None, is_masking: bool) -> SheetRow:
     right = proofreading.change_text(change) if change.kind in ("split", "join") else change.right
-    category = CATEGORY_LABELS[change.category]
+    category = CHECKS["personal_data"].label if is_masking else CATEGORY_LABELS[change.category]
     return SheetRow(name, seconds, line, change.speaker, change.typed, right, category, change.note)
 
 

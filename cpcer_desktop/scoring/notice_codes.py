@@ -189,6 +189,7 @@ NOTICES = {
         "Some files have changed since the work file was saved, and the saved text is scored."
     ),
     "verdict_unmatched": NoticeInfo("Some verdicts match no finding for certain, and are not used."),
+    "correction_replaced": NoticeInfo("Some rows of a corrections table took the place of earlier corrections."),
     "correction_unmatched": NoticeInfo(
         "Some rows of a corrections table match no segment of the sample, and were not used."
     ),

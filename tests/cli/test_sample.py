@@ -1,6 +1,5 @@
 """Drawing a sample of segments, correcting it from a table, and deciding a delivery by it."""
 
-import csv
 import random
 import shutil
 from collections import Counter
@@ -8,10 +7,8 @@ from collections import Counter
 import openpyxl
 import pytest
 
+from tests.cli.conftest import RIGHT, WRONG
 from tests.helpers import DATA, write_files
-
-RIGHT, WRONG = "가", "갸"
-"""A delivery has the second letter wherever the first was said, so that a test can correct any segment."""
 
 
 def transcript(seed, turns=60, error_rate=0.0, is_timed=False):
@@ -26,28 +23,6 @@ def transcript(seed, turns=60, error_rate=0.0, is_timed=False):
         f"[{number // 6:02}:{number % 6}0] " * is_timed + f"{('상담사', '고객')[number % 2]}: {line}.\n"
         for number, line in enumerate(lines)
     )
-
-
-@pytest.fixture
-def draw(cpcer, tmp_path):
-    def draw(files, *flags, seed=1):
-        folder = write_files(tmp_path / "hyp", files)
-        run = cpcer("sample", folder, "--save", tmp_path / "w.cpcer", "--seed", seed, "--json", *flags)
-        assert run.status == 0, run.err
-        return run.data["sample"]["segments"]
-
-    return draw
-
-
-@pytest.fixture
-def check(cpcer, tmp_path):
-    def check(segments, *flags, work="w.cpcer"):
-        with (tmp_path / "table.csv").open("w", encoding="utf-8", newline="") as file:
-            rows = ([segment["id"], segment["text"].replace(WRONG, RIGHT)] for segment in segments)
-            csv.writer(file).writerows([["id", "text"], *rows])
-        return cpcer("show", tmp_path / work, "--corrections", tmp_path / "table.csv", "--json", *flags)
-
-    return check
 
 
 def delivery(error_rate, folder="", files=12):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _WORDS_PER_LETTER = 0.3
 _OPEN_CAUSES = "waiting", "redraw"
+"""The causes that keep a result undecided, and fail nothing."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -177,12 +178,15 @@ class SampledTotals(Totals):
 
     def reasons_of(self, file_result: FileResult) -> list[str]:
         """Return why a file fails. A few segments give it no rate of its own, so that is never a reason."""
-        missing = ["no_transcript"] if file_result.job.match and file_result.job.match.untranscribed_recording else []
-        return sorted({*file_result.reasons, *missing, *self.faults_by_file.get(file_result.job.name, ())} - {"rate"})
+        causes = {*file_result.reasons, *self.faults_by_file.get(file_result.job.name, ())}
+        return sorted(causes - {"rate", *_OPEN_CAUSES})
+
+    def fails(self, file_result: FileResult) -> bool:
+        return bool(self.reasons_of(file_result))
 
     @cached_property
     def result_counts(self) -> Counter[Result | None]:
-        return Counter("fail" if self.reasons_of(file_result) else None for file_result in self.file_results)
+        return Counter("fail" if self.fails(file_result) else None for file_result in self.file_results)
 
     @cached_property
     def reasons(self) -> list[FailureReason]:

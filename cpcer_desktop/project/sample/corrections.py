@@ -1,5 +1,6 @@
 """Count the errors that the inspector corrected in a segment, and take such corrections from a table."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from cpcer_desktop.formats import clean_text
+from cpcer_desktop.formats.tables.cells import refuse_excel_errors
 from cpcer_desktop.formats.user_files import error_with_file_name
 from cpcer_desktop.i18n import Message, in_every_language
 from cpcer_desktop.project.file_names import name_key
@@ -76,12 +78,13 @@ def _score(ref: Iterable[Utterance], hyp: Iterable[Utterance], rules: Rules) -> 
 
 def with_corrected_text(segment: Segment, text: str) -> Segment:
     """Return the segment as checked, with `text` as what was said. Each word stays with the speaker that it had."""
-    draft = replace(segment, edits=()).draft
-    names = tuple(f"{name}:" for name in draft.speakers if f"{name}:" not in segment.text)
-    lines = (line.strip() for line in clean_text(text).splitlines())
-    text = " ".join(" ".join(line.partition(":")[2] if line.startswith(names) else line for line in lines).split())
-    if text == " ".join(" ".join(line.text for line in segment.draft.lines).split()):
-        return replace(segment, is_checked=True)  # The speakers and notes that were given in the window stay.
+    draft = segment.draft
+    text = " ".join(_without_labels(clean_text(text), draft.speakers, segment.text).split())
+    if text == " ".join(" ".join(line.text for line in draft.lines).split()):
+        return replace(segment, is_checked=True)
+    # The delivered words show best whose the new ones are, but turns and notes from the window must stay.
+    if not any(draft.is_edited(line._replace(text=line.delivered)) for line in draft.lines):
+        draft = replace(segment, edits=()).draft
     parts = [" ".join(line.text.split()) for line in draft.lines]
     gaps = [0, *(index for index, character in enumerate(text) if character == " "), len(text)]
     edges = [0]
@@ -92,6 +95,15 @@ def with_corrected_text(segment: Segment, text: str) -> Segment:
         if (words := text[start:end].strip()) != parts[index]:
             draft = draft.replace(Position(index, 0), Position(index, len(draft.lines[index].text)), words)
     return replace(segment, edits=draft.edits, is_checked=True)
+
+
+def _without_labels(text: str, speakers: Iterable[str], delivered: str) -> str:
+    """Remove the speakers' labels, such as `고객:` and `[고객]`, unless the delivered speech holds them too."""
+    for name in map(re.escape, sorted(speakers, key=len, reverse=True)):
+        label = re.compile(rf"(?<!\S)(?:{name} ?:|\[{name}\]:?)")
+        if not label.search(delivered):
+            text = label.sub(" ", text)
+    return text
 
 
 def read_corrections(path: Path) -> dict[str, str]:
@@ -107,10 +119,16 @@ def read_corrections(path: Path) -> dict[str, str]:
         if not tables:
             raise InputError("no_header", Message("A table of corrections needs a header row with “id” and “text”."))
         for header, rows in tables:
+            if keys(header).count("text") > 1:
+                raise InputError(
+                    "two_columns", Message("The table has two columns for “text”. Keep the corrected one.")
+                )
             id_column, text_column = map(keys(header).index, ("id", "text"))
+            width = max(column for column, title in enumerate(header, 1) if title)
             for line, cells in rows:
                 segment_id, text = name_key(cells[id_column]), unescape_formula(cells[text_column])
-                if any(cells[len(header) :]):
+                refuse_excel_errors([text], line)
+                if any(cells[width:]):
                     message = Message("This row has more cells than the header. Put text with a comma in quotes.")
                     raise InputError("extra_cells", message, line)
                 if text and not segment_id:

@@ -39,10 +39,14 @@ class Amount(NamedTuple):
 
 
 class Inputs(NamedTuple):
-    """The files of a delivery and their recordings, by name, in a form that another process can read."""
+    """The files of a delivery and their recordings, by name, in a form that another process can read.
+
+    `known_durations` has the lengths that an earlier draw measured. They stand in for recordings that are now away.
+    """
 
     jobs: Jobs
     recordings: Mapping[str, Path]
+    known_durations: Mapping[str, float]
     pcm_rate: int
 
 
@@ -51,7 +55,7 @@ def measure_files(
 ) -> tuple[list[SampledFile], dict[str, InputError]]:
     """Return the files as the draw needs them, and the error of each that could not be read."""
     names, results = list(inputs.jobs), {}
-    items = [(job, inputs.recordings.get(name)) for name, job in inputs.jobs.items()]
+    items = [(job, inputs.recordings.get(name), inputs.known_durations.get(name)) for name, job in inputs.jobs.items()]
     for index, result in run_in_workers(partial(measure_file, seed, inputs.pcm_rate), items):
         results[names[index]] = result
         progress(len(results) / len(names))
@@ -66,18 +70,19 @@ def measure_files(
     return files, errors
 
 
-def measure_file(seed: int, pcm_rate: int, item: tuple[ScoringJob, Path | None]) -> SampledFile:
-    """Return the size of a file, which is that of its recording if the item has one."""
-    job, recording = item
+def measure_file(seed: int, pcm_rate: int, item: tuple[ScoringJob, Path | None, float | None]) -> SampledFile:
+    """Return the size of a file, which is that of its recording if the item has one or knows its duration."""
+    job, recording, duration = item
     parsed = _reader.read(job, "hyp")
     fingerprint = fingerprint_of(job, parsed.source.sha256)
-    if recording:
+    if recording and (duration is None or recording.is_file()):
         from cpcer_desktop.audio.recording import recording_duration
 
         try:
             duration = round(recording_duration(recording, pcm_rate), 2)
         except InputError as error:
             raise error_with_file_name(recording, error) from None
+    if duration is not None:
         size = max(round(duration) * cutting.LETTERS_PER_SECOND, cutting.MIN_SIZE)
         return SampledFile(job.name, seed, size, duration, fingerprint, duration)
     utterances = parsed.transcript.in_scoring_order()
@@ -157,8 +162,8 @@ def placement_of(transcript: Transcript, words: Sequence[Word], first: int, stop
 def renewed(sample: Sample, jobs: Jobs, files: Sequence[SampledFile], groups: Mapping[str, str]) -> Sample:
     """Give a new draw to each group with a changed file, and return the sample itself if there is none.
 
-    `files` were measured just now, with a new seed, and `groups` has the group of each. The transcribers know the old
-    segments, so those only show what was fixed.
+    `files` were measured just now, with a new seed, and lack those of the `jobs` that could not be read. `groups` has
+    the group of each job. The transcribers know the old segments, so those only show what was fixed.
     """
     old = sample.file_by_name
     changed = {
@@ -166,9 +171,10 @@ def renewed(sample: Sample, jobs: Jobs, files: Sequence[SampledFile], groups: Ma
         for file in files
         if file.name not in old or (old[file.name].fingerprint, old[file.name].size) != (file.fingerprint, file.size)
     }
+    changed |= old.keys() - {file.name for file in files}
     # Nothing tells to which group a file belonged once it is gone.
-    is_any_gone = bool(old.keys() - {file.name for file in files})
-    if not (changed or is_any_gone):
+    is_any_gone = bool(old.keys() - jobs.keys())
+    if not changed:
         return sample
     changed_groups = {groups.get(name) for name in changed}
     new = [file for file in files if is_any_gone or groups.get(file.name) in changed_groups]

@@ -1,0 +1,86 @@
+"""What a sampled delivery keeps and what it draws again when files are corrected, late, unreadable or away."""
+
+import shutil
+import wave
+
+import pytest
+
+from tests.cli.conftest import RIGHT, WRONG
+from tests.cli.test_sample import delivery
+from tests.helpers import write_files
+
+BY_FOLDER = "--min-accuracy", "95", "--group-by", "folder"
+CUE = "1\n00:00:01,000 --> 00:00:04,000\n{}\n"
+
+
+@pytest.fixture
+def again(cpcer, tmp_path):
+    def again(files, *flags, previous="w.cpcer", save="2.cpcer"):
+        folder = write_files(tmp_path / f"for {save[0]}", files)
+        return cpcer("sample", folder, "--previous", tmp_path / previous, "--save", tmp_path / save, "--json", *flags)
+
+    return again
+
+
+@pytest.fixture
+def corrected(draw, check, tmp_path):
+    """Let one group pass and the other fail, and return the corrected files of that one."""
+    files = delivery(0, "갑/", 4) | delivery(0.12, "을/", 4)
+    check(draw(files, *BY_FOLDER, "--segments", "200"), "--save", tmp_path / "w.cpcer")
+    return {name: text.replace(WRONG, RIGHT) for name, text in files.items() if name.startswith("을")}
+
+
+def results(data):
+    return [group["result"] for group in data["groups"]]
+
+
+def silence(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with wave.open(str(folder / name), "wb") as sound:
+            sound.setparams((1, 2, 8000, 0, "NONE", ""))
+            sound.writeframes(bytes(10 * 16000))
+    return "--recordings", folder, "--model", "none"
+
+
+def test_an_unreadable_correction_costs_no_other_group_its_result(corrected, again):
+    del corrected["을/0.txt"]
+    assert results(again(corrected | {"을/0.docx": b"PK\x03\x04\0\0 cut off"}).data) == ["pass", "fail"]
+
+
+def test_more_segments_go_to_the_groups_that_are_undecided(cpcer, corrected, again, tmp_path):
+    before = again(corrected, "--segments", "150", "--seed", "2").data["sample"]["segments"]
+    after = cpcer("sample", tmp_path / "2.cpcer", "--segments", "20", "--json").data["sample"]["segments"]
+    assert [segment["name"][0] for segment in after if segment not in before] == ["을"] * 20
+
+
+def test_the_first_seed_stays_known_once_every_group_has_another(draw, again):
+    draw({"갑/a.txt": "하나"}, *BY_FOLDER)
+    assert again({"갑/a.txt": "둘"}, "--seed", "2").status == 0
+    assert "know the segments" in again({"갑/a.txt": "셋"}, "--seed", "1", previous="2.cpcer", save="3.cpcer").err
+
+
+def test_a_group_keeps_its_result_when_its_recordings_are_away(draw, check, again, tmp_path):
+    flags = silence(tmp_path / "sound", "갑/a.wav", "을/b.wav")
+    segments = draw({"갑/a.srt": CUE.format("하나"), "을/b.srt": CUE.format(WRONG)}, *BY_FOLDER, *flags)
+    assert results(check(segments, "--save", tmp_path / "w.cpcer", "--model", "none").data) == ["pass", "fail"]
+    shutil.rmtree(tmp_path / "sound" / "갑")
+    assert results(again({"을/b.srt": CUE.format(RIGHT)}, "--model", "none").data) == ["pass", "undecided"]
+
+
+def test_a_transcript_that_comes_late_takes_the_place_of_its_recording(draw, check, again, tmp_path):
+    flags = silence(tmp_path / "sound", "갑/a.wav", "을/b.wav", "을/c.wav")
+    segments = draw({"갑/a.srt": CUE.format("하나"), "을/b.srt": CUE.format("둘")}, *BY_FOLDER, *flags)
+    assert results(check(segments, "--save", tmp_path / "w.cpcer", "--model", "none").data) == ["pass", "fail"]
+    data = again({"을/c.srt": CUE.format("셋")}, "--model", "none").data
+    assert (results(data), data["sample"]["covers"], len(data["pairs"])) == (["pass", "undecided"], "recordings", 3)
+
+
+def test_a_file_does_not_fail_because_its_recording_is_away_and_is_given_the_moved_one(cpcer, tmp_path):
+    folder, work = write_files(tmp_path / "hyp", {"a.srt": CUE.format("하나")}), tmp_path / "w.cpcer"
+    cpcer("sample", folder, "--save", work, "--min-accuracy", "95", *silence(tmp_path / "sound", "a.wav"))
+    moved = (tmp_path / "sound").rename(tmp_path / "moved")
+    data = cpcer("show", work, "--json").data
+    assert (data["acceptance"]["result"], data["pairs"][0]["result"]) == ("undecided", None)
+    data = cpcer("sample", work, "--recordings", moved, "--model", "none", "--json").data
+    assert [segment["text"] for segment in data["sample"]["segments"]] == ["하나"]
