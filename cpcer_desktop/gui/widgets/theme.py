@@ -196,6 +196,8 @@ def apply_theme(theme: str, text_size: int) -> None:
     sheet = Template(
         "".join(file.read_text(encoding="utf-8") for file in sorted(GUI_FOLDER.glob("*.qss"), reverse=True))
     )
+    # Qt restyles a widget once for each of its ancestors when one sheet replaces another, but only once otherwise.
+    application.setStyleSheet("")
     application.setStyleSheet(sheet.substitute(asdict(chosen), **sizes))
 
 
