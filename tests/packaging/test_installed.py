@@ -20,6 +20,7 @@ EXAMPLE = [ROOT / "tests" / "data" / f"example.{side}.txt" for side in ("ref", "
 HANGUL = re.compile("[가-힣]")
 # With hatchling at hand, from the dev extra, nothing is downloaded.
 OFFLINE = ["--no-build-isolation", "--no-index"] if importlib.util.find_spec("hatchling") else []
+INSTALL = ["install", "--no-compile"]  # A run compiles the few modules that it needs.
 
 
 def complete(*command, **options):
@@ -57,7 +58,7 @@ class Installation:
 
     def install_beside_all_libraries(self, requirement):
         (self.libraries / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-        self.run("python", "-m", "pip", "install", "--no-deps", "--ignore-installed", *OFFLINE, requirement)
+        self.run("python", "-m", "pip", *INSTALL, "--no-deps", "--ignore-installed", *OFFLINE, requirement)
 
     def install_with_declared_libraries(self, wheel, extra=None):
         """Only what the project declares is there, and pip checks that it satisfies the wheel."""
@@ -68,7 +69,7 @@ class Installation:
                 if not (self.libraries / name).exists():
                     (self.libraries / name).symlink_to(distribution.locate_file(name))
         requirement = f"{wheel}[{extra}]" if extra else wheel
-        run(sys.executable, "-m", "pip", "--python", self.scripts / "python", "install", "--no-index", requirement)
+        run(sys.executable, "-m", "pip", "--python", self.scripts / "python", *INSTALL, "--no-index", requirement)
 
     def run(self, program, *arguments, **options):
         return self.complete(program, *arguments, **options).stdout
@@ -92,15 +93,18 @@ def source(tmp_path_factory):
     return folder
 
 
-def from_wheel(source, scratch):
+@pytest.fixture(scope="module")
+def wheel(source, tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("wheel")
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", *OFFLINE, "--wheel-dir", scratch, source)
     return next(scratch.glob("*.whl"))
 
 
-def from_git(source, scratch):
+@pytest.fixture(scope="module")
+def git_url(source, tmp_path_factory):
     if not shutil.which("git"):
         pytest.skip("git is not installed")
-    repository = shutil.copytree(source, scratch / "repository")
+    repository = shutil.copytree(source, tmp_path_factory.mktemp("git") / "repository")
     settings = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     for step in (["init"], ["add", "."], ["commit", "--message=Snapshot"]):
@@ -108,11 +112,10 @@ def from_git(source, scratch):
     return f"git+{repository.as_uri()}"
 
 
-@pytest.fixture(scope="module", params=[from_wheel, from_git])
-def installed(request, source, tmp_path_factory):
-    scratch = tmp_path_factory.mktemp("installed")
-    installation = Installation(scratch / "environment")
-    installation.install_beside_all_libraries(request.param(source, scratch))
+@pytest.fixture(scope="module", params=["wheel", "git_url"])
+def installed(request, tmp_path_factory):
+    installation = Installation(tmp_path_factory.mktemp("installed"))
+    installation.install_beside_all_libraries(request.getfixturevalue(request.param))
     return installation
 
 
@@ -141,17 +144,17 @@ def test_help_is_in_both_languages(installed, program):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="linking the libraries takes a privilege")
 class TestTheSpeechExtra:
-    def test_without_it_everything_else_works_and_one_line_says_how_to_add_it(self, source, tmp_path):
+    def test_without_it_everything_else_works_and_one_line_says_how_to_add_it(self, wheel, tmp_path):
         installation = Installation(tmp_path / "environment")
-        installation.install_with_declared_libraries(from_wheel(source, tmp_path))
+        installation.install_with_declared_libraries(wheel)
         assert "skipped, because no speech model" in installation.run("cpcer-desktop", "--self-test")
         done = self.align(installation)
         assert json.loads(done.stdout)["method"] == "pauses"
         assert ["[speech]" in line for line in done.stderr.splitlines()] == [True]
 
-    def test_with_it_a_chosen_model_aligns_the_example(self, speech_model, source, tmp_path):
+    def test_with_it_a_chosen_model_aligns_the_example(self, speech_model, wheel, tmp_path):
         installation = Installation(tmp_path / "environment")
-        installation.install_with_declared_libraries(from_wheel(source, tmp_path), "speech")
+        installation.install_with_declared_libraries(wheel, "speech")
         result = json.loads(self.align(installation, "--model", speech_model).stdout)
         starts = {word["line"]: round(word["start"]) for word in reversed(result["words"])}
         assert (result["method"], starts) == ("model", {1: 1, 2: 5, 3: 9, 4: 14})
