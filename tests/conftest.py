@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -15,6 +16,27 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection():
+    gc.disable()  # Collecting tests makes many objects and hardly any garbage.
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True)
+def no_automatic_garbage_collection():
+    """The window forbids it too: freeing a widget on another thread, or while Qt restyles all widgets, crashes Qt."""
+    gc.disable()
+
+
+@pytest.fixture(autouse=True, scope="module")
+def garbage_collected_after_each_module():
+    yield
+    gc.collect()
+    gc.freeze()  # The next collection need not walk these objects again.
+
+
 @pytest.fixture(autouse=True)
 def english(monkeypatch):
     monkeypatch.setenv("LANGUAGE", "en")
@@ -23,8 +45,8 @@ def english(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def quick_child_processes(request, monkeypatch):
-    """Tests of sound set environment variables for their children, so they start them as the product does."""
-    if not request.node.get_closest_marker("fresh_processes") and request.path.parent.name != "audio":
+    """Tests that record what is played start their children as the product does, like those marked to."""
+    if not any(map(request.node.get_closest_marker, ("fresh_processes", "real_time"))):
         fork_children(monkeypatch)
 
 

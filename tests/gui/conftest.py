@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -14,6 +15,17 @@ from cpcer_desktop.gui.shell.startup import make_application
 from cpcer_desktop.gui.widgets import controls, dialogs, theme
 from tests.gui.driving import paste, press
 from tests.helpers import HYP, REF
+
+# The window waits this long for the user's next key, or for more results. The tests need not wait with it.
+_PAUSES = [
+    "delivery.batch_tab._DEBOUNCE_MS",
+    "delivery.batch_tab._COLLECT_EVERY_MS",
+    "delivery.batch_tab._WHILE_BUSY_MS",
+    "delivery.recording_checks._UPDATE_MS",
+    "pair.session._TYPING_PAUSE_MS",
+    "pair.session._CORRECTION_PAUSE_MS",
+    "proofread.proofread_page._LIST_DELAY_MS",
+]
 
 
 class User:
@@ -62,7 +74,7 @@ def each_font(request, application, monkeypatch):
 
 
 def delete_windows(application):
-    """Deletes what any test has left, since a widget that is freed while Qt restyles all widgets crashes it."""
+    """Deletes what any test has left, which Qt would otherwise restyle along with each new window."""
     for widget in application.topLevelWidgets():
         if widget.parent() is None:
             widget.deleteLater()
@@ -73,6 +85,8 @@ def delete_windows(application):
 def window(application, qtbot, user, tmp_path, monkeypatch):
     monkeypatch.setattr(controls, "_MESSAGE_MS", 10**9)  # A slow machine must not miss a message.
     monkeypatch.setattr(model_folder, "DEFAULT_MODEL", tmp_path / "no model")  # Tests of the model choose it.
+    for pause in _PAUSES:
+        monkeypatch.setattr(f"cpcer_desktop.gui.{pause}", 10)
     preferences = PreferenceStore(tmp_path / "config" / "settings.json")
     delete_windows(application)
     application.setStyleSheet("")  # as at start-up
@@ -83,6 +97,7 @@ def window(application, qtbot, user, tmp_path, monkeypatch):
         window.activateWindow()
     yield window
     window.stop_background_tasks()
+    gc.disable()
     window.hide()
     delete_windows(application)
 
