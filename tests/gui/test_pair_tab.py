@@ -140,14 +140,14 @@ def test_the_editors_scroll_together(window, figures, until, meeting):
     until(lambda: hypothesis.firstVisibleBlock().blockNumber() == 2 * line)
 
 
-def test_the_editors_fold_away_and_come_back_for_a_correction(window, figures, qtbot):
+def test_the_editors_fold_away_and_come_back_for_a_correction(window, figures, until):
     assert not window.pair.panes["ref"].fold_button.isVisible()
     press(window, "Load example")
     figures()
     view, editor = window.pair.result.alignment.view, window.pair.panes["hyp"].editor
     height = view.height()
     window.pair.panes["ref"].fold_button.click()
-    qtbot.waitUntil(lambda: view.height() > height + 120)
+    until(lambda: view.height() > height + 120)
     assert not editor.isVisible()
     QTest.mouseClick(view.viewport(), LEFT, pos=piece_point(view, "산", lower=True))
     assert (editor.isVisible(), editor.hasFocus(), editor.selected_text()) == (True, True, "상")
