@@ -75,7 +75,8 @@ class Installation:
         return self.complete(program, *arguments, **options).stdout
 
     def complete(self, program, *arguments, language="en"):
-        environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        left_out = "PYTHONPATH", "PYTHONDONTWRITEBYTECODE"
+        environment = {name: value for name, value in os.environ.items() if name not in left_out}
         environment |= {"LANGUAGE": language, "PYTHONUTF8": "1"}
         return complete(self.scripts / program, *arguments, cwd=self.folder, env=environment)
 
