@@ -75,10 +75,17 @@ def test_two_named_versions_are_settled_down_to_their_signs(window, begin, revie
     review.correction_form.words["hyp"].setText("끝!")
     review.correction_form.apply()
     until(lambda: listed(review, "hypothesis")[-1] == "끝!")
+    assert listed(review, "verdict") == ["✓ 을", "✓ 갑", "✓ 을", "✓ 을"]
+    review.errors.go_to(review.errors.all_errors[1])
+    review.begin_correcting()
+    review.correction_form.words["ref"].setText("결산")
+    review.correction_form.apply()
+    until(lambda: listed(review, "reference")[1] == "결산")
+    assert listed(review, "verdict")[1] == "✓ 갑"
     user.paths.append(tmp_path / "f.txt")
     trigger(window, "Corrected transcript…")
     until((tmp_path / "f.txt").exists)
-    assert (tmp_path / "f.txt").read_text("utf-8") == "금리는 35% 예산 할수 있다 끝!"
+    assert (tmp_path / "f.txt").read_text("utf-8") == "금리는 35% 결산 할수 있다 끝!"
 
 
 def test_export_offers_three_things_and_the_rest_one_level_down(window):

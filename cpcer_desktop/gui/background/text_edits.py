@@ -13,14 +13,17 @@ from cpcer_desktop.formats.writers import source_editor
 from cpcer_desktop.gui.background.live_scoring import inspect_cached
 from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.corrected_files import CorrectedFile, CorrectedVersion, corrected_file, undecided_count
+from cpcer_desktop.project.inspection import Inspection
 from cpcer_desktop.project.pair_side import PairSide
 from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.review import corrections as correcting
 from cpcer_desktop.review.findings import Finding
-from cpcer_desktop.review.identity import decisions_of_joined_turns, find_again
+from cpcer_desktop.review.identity import anchors_of, decisions_of_joined_turns, find_again
 from cpcer_desktop.review.suggestions import corrections_from_suggestions
+from cpcer_desktop.review.typed_words import Revision, TypedWords
 from cpcer_desktop.review.verdicts import Decision, Verdict
-from cpcer_desktop.scoring.problems import InputError, Side
+from cpcer_desktop.review.written_text import text_maps
+from cpcer_desktop.scoring.problems import SIDES, InputError, Side
 from cpcer_desktop.scoring.tokens import Span
 from cpcer_desktop.scoring.transcript import Correction
 
@@ -150,24 +153,41 @@ class CorrectionResult(NamedTuple):
 
 
 def correct_keeping_verdicts(
-    correct: Callable[[ScoringJob], EditedTexts], ref_span: Span, job: ScoringJob
+    correct: Callable[[ScoringJob], EditedTexts], ref_span: Span, job: ScoringJob, *, settles: bool = False
 ) -> CorrectionResult:
     """Apply a correction, and carry verdicts over to the speaker errors that it joins.
 
-    `ref_span` is the range of reference tokens at the correction.
+    `ref_span` is the range of reference tokens at the correction. If it `settles` two versions, the side that was
+    typed into is right wherever the typed words differ from the other side's.
     """
     carried, before = CorrectionResult(correct(job), {}, set()), inspect_cached(job)
-    if not any(error.kind == "speaker" and error.id in before.matched.keys for error in before.errors):
+    if not settles and not any(error.kind == "speaker" and error.id in before.matched.keys for error in before.errors):
         return carried
     try:
         after = inspect_cached(_job_with_texts(job, carried.texts))
     except InputError:  # The pane reports the error once it has the new text.
         return carried
     growth = after.score.plain.length - before.score.plain.length
-    joined = decisions_of_joined_turns(
+    decisions, replaced_ids = decisions_of_joined_turns(
         (before.review_list, before.matched), (after.review_list, after.matched), job.decisions, ref_span, growth
     )
-    return CorrectionResult(carried.texts, *joined)
+    if settles and len(carried.texts) == 1:
+        decisions |= _decisions_for_typed_words(before, after, *carried.texts)
+    return CorrectionResult(carried.texts, decisions, replaced_ids)
+
+
+def _decisions_for_typed_words(before: Inspection, after: Inspection, side: Side) -> dict[str, Decision]:
+    def wording(finding: Finding) -> object:
+        return finding.equality_key, finding.reference_line
+
+    axis, known = SIDES.index(side), set(map(wording, before.findings))
+    revision = Revision(*(inspection.reads[axis].transcript.in_scoring_order() for inspection in (before, after)))
+    typed = TypedWords(text_maps(after.score)[axis], revision)
+    return {
+        finding.id: Decision("reference" if axis else "wrong", anchors=anchors_of(after.review_list.index, finding.id))
+        for finding in after.findings
+        if finding.has_counterpart and wording(finding) not in known and typed.touches(finding, axis)
+    }
 
 
 def _job_with_texts(job: ScoringJob, texts: EditedTexts) -> ScoringJob:

@@ -18,7 +18,7 @@ from cpcer_desktop.gui.review.all_files import AllFiles
 from cpcer_desktop.gui.review.error_list import ErrorListCard
 from cpcer_desktop.gui.review.filter_bar import BAR_HEIGHT
 from cpcer_desktop.gui.review.score_line import ScoreLine
-from cpcer_desktop.gui.review.verdict_bar import VerdictBar, VerdictScope, shorten_name
+from cpcer_desktop.gui.review.verdict_bar import VerdictBar, VerdictScope, has_named_sides, shorten_name
 from cpcer_desktop.gui.sound.playback_controller import PlaybackController
 from cpcer_desktop.gui.sound.player_bar import SKIP_SECONDS
 from cpcer_desktop.gui.tab import Services
@@ -539,7 +539,9 @@ class ReviewPage(QWidget):
                     )
                 )
 
-        self._session.request(partial(text_edits.correct_keeping_verdicts, correct, error.tokens[0]), on_corrected)
+        settles = has_named_sides(self._session.pair.about)
+        task = partial(text_edits.correct_keeping_verdicts, correct, error.tokens[0], settles=settles)
+        self._session.request(task, on_corrected)
 
     def _end_correcting(self) -> None:
         self.take_focus()
