@@ -24,10 +24,12 @@ from cpcer_desktop.scoring.problems import InputError
 _CODE = regex(r"f([\da-f]{6})([\da-f]{6})([\da-f]{6})([0-7])")
 _CATEGORIES: tuple[Category | None, ...] = (None, *CATEGORY_LABELS)
 _NO_FILE = "0" * 6
-_ROUND_FOLDER = regex(
-    r"(?:납품본?|delivery|hyp)?[_-]?(?:\d차|round[_-]?\d|v\d|수정본?|재납품|최종본?|final|fixed|corrected|revised)?"
-    r"[_-]?(?:납품본?|수정본?)?"
+_ROUND_WORDS = (
+    r"납품본?|재납품|수정[본전후]?|최종본?|원본|이전|신규|\d차|[rv]\d|"
+    r"delivery|delivered|hyp|round|final|fixed|corrected|revised|old|new|before|after|first|second|previous|next"
 )
+# A folder that is named only in such words, each perhaps with a number, tells when a file came and not from whom.
+_ROUND_FOLDER = regex(rf"(?:(?:{_ROUND_WORDS})(?:[_-]?\d)?[_-]?)*")
 
 
 class FileCode(NamedTuple):
