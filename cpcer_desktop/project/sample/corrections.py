@@ -23,7 +23,6 @@ from cpcer_desktop.project.user_tables import read_tables, unescape_formula
 from cpcer_desktop.review.analysis import Analysis
 from cpcer_desktop.review.corrected_transcript import CorrectedTranscript
 from cpcer_desktop.review.draft import Position
-from cpcer_desktop.review.findings import Finding
 from cpcer_desktop.review.identity import compare_rounds
 from cpcer_desktop.review.masked_words import unmasked_draft
 from cpcer_desktop.review.review_list import list_errors
@@ -176,18 +175,10 @@ def compare_deliveries(
         texts = segment.text, " ".join(new[start:end])
         earlier, later = (list_errors(_score(corrected, [Utterance(text)], rules)) for text in texts)
         changes = compare_rounds(earlier, later)
-        # An error that has merged with a new one beside it has another id, but was not fixed.
-        grown = sum(any(_covers(other, error) for other in later) for error in earlier if error.id in changes.fixed)
-        fixed, introduced = fixed + len(changes.fixed) - grown, introduced + len(changes.introduced)
-        remaining += len(changes.remaining) + len(changes.regrouped) + grown
+        fixed, introduced = fixed + len(changes.fixed), introduced + len(changes.introduced)
+        remaining += len(changes.remaining) + len(changes.regrouped)
     outside = max(len(old_outside), len(new_outside))
     return Revision(name, tuple(segments), fixed, remaining, introduced, outside)
-
-
-def _covers(later: Finding, earlier: Finding) -> bool:
-    """Tell whether all the corrected words of an earlier error are still wrong in a later one."""
-    (start, end), (later_start, later_end) = earlier.tokens[0], later.tokens[0]
-    return later_start <= start < end <= later_end
 
 
 def _closest_run(words: Sequence[str], starts: range, ends: range, text: str) -> tuple[int, int]:
