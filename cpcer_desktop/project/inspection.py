@@ -169,7 +169,13 @@ class Inspection:
         analysis = self.job.recording.analysis if self.job.recording else None
         if analysis and not work.fits(analysis.duration):
             work = replace(work, played=(), spot_checks=())
-        is_complete = work.is_complete(analysis.speech if analysis else None) and not notices
+        # Playing all that is left of a damaged recording is not hearing all that was said.
+        is_heard = (
+            work.is_declared_heard
+            if self.job.recording_problem
+            else work.is_complete(analysis.speech if analysis else None)
+        )
+        is_complete = is_heard and not notices
         progress = ProofreadProgress(
             whole=text.whole,
             heard=text.whole if is_complete else text.heard(self.timeline, work.heard) if work.heard else Metrics(),

@@ -153,11 +153,18 @@ class Pair(Project):
         self.shared.protect_inputs([pair_side.path, *(pair_side.source.side_files if pair_side.source else ())])
         self._renew_anchors()
         with self.history.step():
-            before = self.side(side)
-            is_rewritten = not pair_side.needs_loading and before.text_as_read != pair_side.text_as_read
-            if side == "hyp" and (before.path != pair_side.path or is_rewritten):
+            if side == "hyp" and self.proofreading.is_started and not self._has_present_text(pair_side):
                 self._set("proofreading", Proofreading(self.proofreading.edits))
             self._set(side, pair_side)
+
+    def _has_present_text(self, hypothesis: PairSide) -> bool:
+        """Tell whether another hypothesis has this one's text, as an untouched file of a new round does."""
+        try:
+            text = replace(hypothesis, is_withheld=hypothesis.path in self.shared.withheld).current_source().text
+        except InputError:
+            return False
+        is_same_part = (hypothesis.recording, hypothesis.column) == (self.hyp.recording, self.hyp.column)
+        return is_same_part and text in (self.hyp.text_as_read, self.hyp.text) and bool(text)
 
     def start_over(self, reference: PairSide = BLANK_SIDE, hypothesis: PairSide = BLANK_SIDE) -> None:
         """Replace both sides, and discard the decisions, earlier rounds and audio."""
@@ -392,7 +399,8 @@ class Pair(Project):
             self._set("files", tuple(seen.get(watch.key, watch) for watch in watches), undoable=False)
             for side in SIDES:
                 # A delivery's rows follow their files, unless there is something to lose.
-                follows = self.match and not (self.shared.is_stored or self.side(side).is_edited)
+                has_work = self.side(side).is_edited or (side == "hyp" and self.proofreading.is_started)
+                follows = self.match and not (self.shared.is_stored or has_work)
                 if follows and self.side(side).source and self.file_state(side) == "changed":
                     self._set(
                         side, replace(self.side(side), source=None, edited=None, uncorrected=None), undoable=False

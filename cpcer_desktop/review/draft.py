@@ -18,10 +18,11 @@ from cpcer_desktop.scoring.transcript import Transcript, Utterance, each_place
 
 ChangeKind = Literal["text", "speaker", "split", "join"]
 
-_LONG_LINE, _MIN_DISTINCTIVE_LENGTH = 300, 10
+_LONG_LINE, _MIN_DISTINCTIVE_LENGTH, _FOLLOWING_LENGTH = 300, 10, 12
 _SENTENCE_GAP = regex(r"(?<=[.?!。])\s+")
 _WORD_GAP = regex(r"\s+")
 _WHITE_SPACE = regex(r"[^\S ]")
+_NO_SPEECH = (Utterance(""),)
 
 
 class Remark(NamedTuple):
@@ -39,6 +40,9 @@ class Line(NamedTuple):
 
     `delivered` begins at `start` in the text of the delivered utterance with the index `utterance`, and is empty in a
     turn that the inspector added. `time` is when an added or split turn begins, on the transcript's clock.
+
+    A stored line also has the delivered text `following` it. Where that has changed, the transcriber may have added the
+    same words as the inspector, so the line no longer applies.
     """
 
     utterance: int
@@ -49,6 +53,7 @@ class Line(NamedTuple):
     opens_turn: bool
     time: float | None = None
     remarks: tuple[Remark, ...] = ()
+    following: str | None = None
 
     @property
     def end(self) -> int:
@@ -98,7 +103,7 @@ class Draft:
     @classmethod
     def of(cls, transcript: Transcript, edits: Sequence[Line] = ()) -> "Draft":
         """Return the draft that the stored lines make of a transcript, with its lines in the order of time."""
-        utterances = transcript.utterances or (Utterance(""),)
+        utterances = transcript.utterances or _NO_SPEECH
         placed, misplaced = _place_edits(utterances, edits)
         order = list(range(len(utterances)))
         if transcript.is_timed:
@@ -108,7 +113,7 @@ class Draft:
 
     def source(self, line: Line) -> Utterance:
         """Return the delivered utterance that a line belongs to."""
-        return self.transcript.utterances[line.utterance] if self.transcript.utterances else Utterance("")
+        return (self.transcript.utterances or _NO_SPEECH)[line.utterance]
 
     def is_added(self, line: Line) -> bool:
         return not line.delivered and bool(self.source(line).text.strip())
@@ -128,7 +133,10 @@ class Draft:
 
     @cached_property
     def edits(self) -> tuple[Line, ...]:
-        return (*filter(self.is_edited, self.lines), *self.misplaced)
+        utterances = self.transcript.utterances or _NO_SPEECH
+        edited = filter(self.is_edited, self.lines)
+        stored = (line._replace(following=_text_after(line, utterances, line.utterance)) for line in edited)
+        return (*stored, *self.misplaced)
 
     @cached_property
     def speakers(self) -> tuple[str, ...]:
@@ -365,6 +373,14 @@ def _one_line(text: str) -> str:
     return _WHITE_SPACE.sub(" ", text)
 
 
+def _text_after(line: Line, utterances: Sequence[Utterance], index: int) -> str:
+    """Return the first characters after a line in the utterance at `index`, or after an added turn in the next one."""
+    text = utterances[index].text[line.end : line.end + _FOLLOWING_LENGTH]
+    if not (text.strip() or line.delivered) and index + 1 < len(utterances):
+        text = utterances[index + 1].text[:_FOLLOWING_LENGTH]
+    return _one_line(text).strip()
+
+
 def _place_edits(
     utterances: Sequence[Utterance], edits: Sequence[Line]
 ) -> tuple[dict[int, list[Line]], tuple[Line, ...]]:
@@ -380,7 +396,8 @@ def _place_edits(
         if not 0 <= index < len(utterances) or (index in placed and placed[index][-1].end > line.start):
             return False
         text = utterances[index].text
-        return line.end <= len(text) and _one_line(text[line.start : line.end]) == line.delivered
+        has_words = line.end <= len(text) and _one_line(text[line.start : line.end]) == line.delivered
+        return has_words and line.following in (None, _text_after(line, utterances, index))
 
     for line in edits:
         index: int | None = line.utterance + shift
@@ -392,7 +409,7 @@ def _place_edits(
             misplaced.append(line)
         else:
             shift = index - line.utterance
-            placed.setdefault(index, []).append(line._replace(utterance=index))
+            placed.setdefault(index, []).append(line._replace(utterance=index, following=None))
     return placed, tuple(misplaced)
 
 

@@ -175,6 +175,7 @@ class CorrectedLine(Struct):
     opens_turn: bool
     time: Annotated[float, Meta(ge=-1e7, le=1e7)] | None
     remarks: list[CorrectionRemark]
+    following: str | None = None
 
 
 class Proofreading(Struct):

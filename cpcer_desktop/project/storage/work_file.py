@@ -224,6 +224,7 @@ def _review_work(project: Pair | Delivery) -> Counter[object]:
         )
         items.update(pair.listening.sync_points)
         items.update((*pair.proofreading.edits, *pair.proofreading.heard))
+        items["declared heard"] += pair.proofreading.is_declared_heard
         items.update(side.text for side in pair.earlier)
         typed = (side for side in pair.all_sides if side.is_typed and not side.is_unchecked)
         items.update(side.text for side in (*typed, *(side for side in pair.all_sides if side.is_edited)))
