@@ -91,7 +91,7 @@ def test_bad_files_are_named_in_place_and_a_good_one_opens_afterwards(bar, opene
             (tmp_path / name).write_bytes(data)
         (problem,) = opened(tmp_path / name)
         assert cause in problem, name
-        assert (bar.player.duration, bar.play_button.isEnabled(), bar.banner.isVisible()) == (None, False, True)
+        assert (bar.player.duration, bar.play_button.isEnabled(), bar.banner.isVisible()) == (0, False, True)
         bar.player.toggle()
         assert not bar.player.is_playing
     assert (opened(call), bar.player.duration, bar.play_button.isEnabled()) == ([], 24, True)
@@ -161,7 +161,7 @@ def test_playlists_make_no_connection_and_nothing_is_written(needs, call, tmp_pa
         command = [*tracing, sys.executable, "-B", "-c", _OPEN_ALL, *playlists, call]
         environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
         done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=120)
-    assert done.stdout.split() == [*["None"] * len(playlists), "24.0", "[]"], done.stderr
+    assert done.stdout.split() == [*["0"] * len(playlists), "24.0", "[]"], done.stderr
     calls = trace.read_text().splitlines()
     assert any("libavformat" in line for line in calls)
     assert [line for line in calls if "AF_INET" in line] == []
