@@ -11,7 +11,7 @@ from cpcer_desktop.cli.align_command import model_from_arguments
 from cpcer_desktop.cli.batch_commands import find_side_inputs, open_delivery
 from cpcer_desktop.cli.check_command import attach_recordings_from_arguments, recordings_folder
 from cpcer_desktop.cli.output import EXIT_DONE, EXIT_NEEDS_ATTENTION
-from cpcer_desktop.cli.pair_commands import add_project_notice, apply_metadata_and_verdicts
+from cpcer_desktop.cli.pair_commands import apply_metadata_and_verdicts
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.batch_scoring import failed_result, score_project
 from cpcer_desktop.project.delivery import Delivery
@@ -174,6 +174,11 @@ def _add_files(delivery: Delivery, inputs: list[Input], arguments: Namespace) ->
     missing = [item for item in delivery.pairing.hypotheses if item.is_missing_transcript]
     by_name = {item.name: item.path for item in missing}
     folder = delivery.shared.recordings_folder
+    # One transcriber's folder, given on its own, is no part of its files' names, but it decides their group.
+    given = arguments.hypothesis.absolute()
+    own_folder = given.name if given.is_dir() else given.parent.name
+    if any(pair.name.startswith(f"{own_folder}/") for pair in delivery.pairs):
+        inputs = [item if item.recording else replace(item, name=f"{own_folder}/{item.name}") for item in inputs]
     delivery.add({"hyp": inputs})
     pairs = delivery.pairs
     found = find_recordings([pair.job() for pair in pairs], None if folder in delivery.shared.withheld else folder)
@@ -214,18 +219,22 @@ def _inspect_files(delivery: Delivery) -> None:
 def show_sample(delivery: Delivery, arguments: Namespace) -> int:
     """Take any tables of corrections, print the result of the sample, and return the exit status."""
     output.check_destinations(delivery, arguments)
-    for path in arguments.corrections or ():
-        _take_corrections(delivery, path, arguments)
+    notices = [
+        notice for path in arguments.corrections or () for notice in _take_corrections(delivery, path, arguments)
+    ]
     _inspect_files(delivery)
     options = output.report_options_from_arguments(arguments)
     totals = with_required_detail(_totals_of(delivery), arguments.report or (), options)
+    # These notices concern this run's tables, so the work file does not keep them.
+    totals = replace(totals, remarks=(*totals.remarks, *notices))
     _write_and_print(delivery, totals, arguments, _print_result)
     is_open = totals.reasons or totals.result == "undecided" or (totals.result is None and not totals.total.cp.length)
     return EXIT_NEEDS_ATTENTION if is_open else EXIT_DONE
 
 
-def _take_corrections(delivery: Delivery, path: Path, arguments: Namespace) -> None:
-    texts = read_corrections(path)
+def _take_corrections(delivery: Delivery, path: Path, arguments: Namespace) -> list[Notice]:
+    """Correct the segments that a table lists, and return the notices about its rows."""
+    texts, notices = read_corrections(path), []
     _place(delivery, (segment for segment in _sample_of(delivery).segments if segment.id in texts), arguments)
     segments = _sample_of(delivery).segment_by_id
     corrected = [with_corrected_text(segments[key], text) for key, text in texts.items() if key in segments]
@@ -237,14 +246,15 @@ def _take_corrections(delivery: Delivery, path: Path, arguments: Namespace) -> N
             count=len(replaced),
             ids=first_few(replaced),
         )
-        add_project_notice(delivery, Notice("correction_replaced", text))
+        notices.append(Notice("correction_replaced", text))
     if strays := [key for key in texts if key not in segments]:
         text = Message(
             "Corrections that match no segment of this sample were not used ({count:,}): {ids}",
             count=len(strays),
             ids=first_few(strays),
         )
-        add_project_notice(delivery, Notice("correction_unmatched", text))
+        notices.append(Notice("correction_unmatched", text))
+    return notices
 
 
 def _write_and_print(

@@ -5,6 +5,10 @@ import wave
 
 import pytest
 
+from cpcer_desktop.formats import Source
+from cpcer_desktop.project.pair_side import PairSide
+from cpcer_desktop.project.sample import drawing
+from cpcer_desktop.project.storage.work_file import read_project
 from tests.cli.conftest import RIGHT, WRONG
 from tests.cli.test_sample import delivery
 from tests.helpers import write_files
@@ -52,6 +56,29 @@ def test_more_segments_go_to_the_groups_that_are_undecided(cpcer, corrected, aga
     before = again(corrected, "--segments", "150", "--seed", "2").data["sample"]["segments"]
     after = cpcer("sample", tmp_path / "2.cpcer", "--segments", "20", "--json").data["sample"]["segments"]
     assert [segment["name"][0] for segment in after if segment not in before] == ["을"] * 20
+
+
+def test_a_late_file_in_one_transcribers_folder_joins_their_group(cpcer, draw, tmp_path):
+    draw({"갑/a.txt": "하나", "을/b.txt": "둘"}, *BY_FOLDER)
+    folder = write_files(tmp_path / "again" / "을", {"b.txt": "둘", "c.txt": "셋"})
+    data = cpcer("sample", folder, "--previous", tmp_path / "w.cpcer", "--save", tmp_path / "2.cpcer", "--json").data
+    assert [(group["name"], group["pairs"], group["seed"] == 1) for group in data["groups"]] == [
+        ("갑", 1, True),
+        ("을", 2, False),
+    ]
+
+
+@pytest.mark.parametrize("rounds", [0, 2])
+def test_what_was_fixed_is_counted_against_the_version_that_was_drawn(draw, check, tmp_path, rounds):
+    check(draw({"a.txt": f"하나 {WRONG} 셋"}), "--save", tmp_path / "w.cpcer")
+    work, text = read_project(tmp_path / "w.cpcer"), f"영 하나 {RIGHT} 셋"
+    (pair,) = work.pairs
+    for _ in range(rounds):
+        pair.begin_round(PairSide(source=Source(text)))
+    pair.edit("hyp", text)
+    inputs = work.sample_inputs()
+    (revision,) = drawing.renewed(work.sample, inputs.jobs, drawing.measure_files(inputs, 2)[0], {}).revisions
+    assert (revision.fixed, revision.remaining, revision.words_changed_outside) == (1, 0, 1)
 
 
 def test_the_first_seed_stays_known_once_every_group_has_another(draw, again):

@@ -52,6 +52,14 @@ def test_the_speakers_names_are_not_speech(draw, show, text):
     assert [(item["hypothesis"], item["reference"]) for item in pair["corrections"]] == [("삼만", "사만")]
 
 
+def test_the_work_file_keeps_a_korean_tables_corrections_and_not_its_notices(cpcer, draw, show, tmp_path):
+    (segment,) = draw({"a.txt": "하나 둘"})
+    run = show(f"아이디,텍스트\n{segment['id']},하나 셋\ns0,넷", "--save", tmp_path / "w.cpcer")
+    assert [notice["code"] for notice in run.data["notices"]] == ["correction_unmatched"]
+    stored = cpcer("show", tmp_path / "w.cpcer", "--json").data
+    assert (stored["notices"], stored["total"]["cp"]["errors"]) == ([], 1)
+
+
 def test_a_table_keeps_the_speakers_that_were_corrected_in_the_window(draw, tmp_path):
     draw({"a.txt": CALL})
     (segment,) = read_project(tmp_path / "w.cpcer").sample.segments

@@ -34,6 +34,7 @@ from cpcer_desktop.scoring.scorer import Scorer
 from cpcer_desktop.scoring.transcript import Transcript, Utterance
 
 COLUMN_NAMES = {"id": Message("ID"), "text": Message("Text")}
+_OTHER_COLUMN_NAMES = {"아이디": "id", "텍스트": "text"}
 _SPARE_WORDS = 10
 
 
@@ -108,6 +109,7 @@ def _without_labels(text: str, speakers: Iterable[str], delivered: str) -> str:
 def read_corrections(path: Path) -> dict[str, str]:
     """Return the text of each segment in a table, by its id. An empty text means that nothing was said."""
     columns = {name_key(text): key for key, name in COLUMN_NAMES.items() for text in (key, *in_every_language(name))}
+    columns |= _OTHER_COLUMN_NAMES
 
     def keys(header: list[str]) -> list[str | None]:
         return [columns.get(name_key(cell)) for cell in header]

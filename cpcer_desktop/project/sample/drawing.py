@@ -1,6 +1,7 @@
 """Read a delivery's files in order to draw from them, for the first time or once they are corrected."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -159,6 +160,16 @@ def placement_of(transcript: Transcript, words: Sequence[Word], first: int, stop
     return Placement((first, stop), passages_of(words[first:stop]), passages_of(before), passages_of(after))
 
 
+def _drawn_round(job: ScoringJob, file: SampledFile) -> Transcript:
+    """Return the version of a transcript that the segments were drawn from, or the present one if that is gone."""
+    for side in (replace(job.hypothesis, edited=None), *reversed(job.earlier)):
+        with suppress(InputError):
+            parsed = _reader.read(job, "hyp", side)
+            if fingerprint_of(replace(job, hypothesis=side), parsed.source.sha256) == file.fingerprint:
+                return parsed.transcript
+    return _reader.read(job, "hyp").transcript
+
+
 def renewed(sample: Sample, jobs: Jobs, files: Sequence[SampledFile], groups: Mapping[str, str]) -> Sample:
     """Give a new draw to each group with a changed file, and return the sample itself if there is none.
 
@@ -187,9 +198,8 @@ def renewed(sample: Sample, jobs: Jobs, files: Sequence[SampledFile], groups: Ma
     for file in new:
         if file.name in old and (file.name in checked or file.name in changed):
             job = jobs[file.name]
-            before = after = _reader.read(job, "hyp").transcript
-            if job.earlier and old[file.name].fingerprint != file.fingerprint:
-                before = _reader.read(job, "hyp", job.earlier[-1]).transcript
+            after = _reader.read(job, "hyp").transcript
+            before = after if old[file.name].fingerprint == file.fingerprint else _drawn_round(job, old[file.name])
             revisions.append(compare_deliveries(file.name, checked.get(file.name, []), before, after, job.rules))
     return replace(
         sample,
