@@ -1,4 +1,3 @@
-import gc
 import os
 import sys
 
@@ -97,7 +96,6 @@ def window(application, qtbot, user, tmp_path, monkeypatch):
         window.activateWindow()
     yield window
     window.stop_background_tasks()
-    gc.disable()
     window.hide()
     delete_windows(application)
 

@@ -40,7 +40,8 @@ _FOOTER_GAP = 20
 class GarbageCollector(QObject):
     """Run Python's garbage collection only on the window's thread.
 
-    Automatic collection would free widgets on whichever thread is running, which crashes Qt. A full collection causes a
+    Automatic collection would free widgets on whichever thread is running, or while Qt restyles them all, and either
+    crashes Qt. So it stays off even after `close_down`, when the widgets still exist. A full collection causes a
     noticeable pause in a large delivery, so it waits until the user switches to another program.
     """
 
@@ -56,7 +57,6 @@ class GarbageCollector(QObject):
 
     def close_down(self) -> None:
         self._timer.stop()
-        gc.enable()
 
     def _collect_young(self) -> None:
         young, rounds, _ = gc.get_count()
