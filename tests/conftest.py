@@ -46,8 +46,7 @@ def english(monkeypatch):
 @pytest.fixture(autouse=True)
 def quick_child_processes(request, monkeypatch):
     """Tests that record what is played start their children as the product does, like those marked to."""
-    is_marked = any(map(request.node.get_closest_marker, ("fresh_processes", "real_time")))
-    if not is_marked and request.path.name != "test_bar.py":  # That file looks for the player among its children.
+    if not any(map(request.node.get_closest_marker, ("fresh_processes", "real_time"))):
         fork_children(monkeypatch)
 
 

@@ -48,6 +48,7 @@ def line(bar, tmp_path):
     return line
 
 
+@pytest.mark.fresh_processes
 def test_it_takes_no_room_and_no_process_without_a_recording(bar, opened, call, until):
     assert (bar.isVisible(), bar.player.process.child) == (False, None)
     before = set(psutil.Process().children())
