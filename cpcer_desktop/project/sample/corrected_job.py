@@ -12,7 +12,7 @@ from cpcer_desktop.review.word_diff import replacements
 
 def with_sample_corrections(job: ScoringJob, sample: Sample) -> ScoringJob:
     """Return the job as if its segments had been corrected by proofreading. A file that has changed since stays."""
-    segments = sorted((item for item in sample.segments_of({job.name}) if item.edits), key=attrgetter("index"))
+    segments = sorted((item for item in sample.corrected_segments(job.name) if item.edits), key=attrgetter("index"))
     if not (segments and job.can_proofread):
         return job
     parsed = SideReader().read(job, "hyp")

@@ -132,6 +132,14 @@ class Segment:
     def times(self) -> tuple[float | None, float | None]:
         return (self.placement.start, self.placement.end) if self.placement else (None, None)
 
+    def overlaps(self, other: "Segment") -> bool:
+        """Tell whether two segments of one text share any words or sound."""
+        (first, stop), (other_first, other_stop) = (
+            segment.placement.words if segment.placement else (0, 0) for segment in (self, other)
+        )
+        is_same_window = (self.index, self.size) == (other.index, other.size)
+        return is_same_window or max(first, other_first) < min(stop, other_stop)
+
     @property
     def draft(self) -> Draft:
         """The segment alone as a transcript, with its corrections."""
@@ -141,7 +149,10 @@ class Segment:
 
 @dataclass(frozen=True)
 class Revision:
-    """What a corrected file did about the errors in its earlier `segments`, and how many other words it changed."""
+    """What a corrected file did about the errors in its earlier `segments`, and how many other words it changed.
+
+    A file that `is_unchanged` was drawn again only because another file of its group had changed.
+    """
 
     name: str
     segments: tuple[Segment, ...]
@@ -149,6 +160,7 @@ class Revision:
     remaining: int
     introduced: int
     words_changed_outside: int
+    is_unchanged: bool = False
 
 
 Cutter = Callable[[SampledFile], tuple[Sequence[float], Callable[[int], Placement | None]]]
@@ -197,6 +209,19 @@ class Sample:
 
     def segments_of(self, names: Collection[str] | None) -> list[Segment]:
         return [segment for segment in self.segments if names is None or segment.name in names]
+
+    def corrected_segments(self, name: str) -> list[Segment]:
+        """Return a file's segments that are checked or edited, with those of earlier draws from the same text.
+
+        Where the same words were drawn twice, the later hearing holds.
+        """
+        current = [segment for segment in self.segments_of({name}) if segment.is_checked or segment.edits]
+        earlier = self._earlier_segments.get(name, ())
+        return [*current, *(old for old in earlier if not any(map(old.overlaps, current)))]
+
+    @cached_property
+    def _earlier_segments(self) -> dict[str, tuple[Segment, ...]]:
+        return {revision.name: revision.segments for revision in self.revisions if revision.is_unchanged}
 
     def counted(self, names: Collection[str] | None = None) -> list[Segment]:
         """Return the sample of these files: the longest start of their order in which every segment is checked."""

@@ -190,17 +190,17 @@ def renewed(sample: Sample, jobs: Jobs, files: Sequence[SampledFile], groups: Ma
     changed_groups = {groups.get(name) for name in changed}
     new = [file for file in files if is_any_gone or groups.get(file.name) in changed_groups]
     kept = {file.name for file in files}.difference(file.name for file in new)
-    checked: dict[str, list[Segment]] = {}
-    for segment in sample.segments:
-        if segment.is_checked:
-            checked.setdefault(segment.name, []).append(segment)
+    heard = {item.name for item in (*sample.segments, *sample.revisions)}
+    checked = {name: [item for item in sample.corrected_segments(name) if item.is_checked] for name in heard}
     revisions = [revision for revision in sample.revisions if revision.name in kept]
     for file in new:
-        if file.name in old and (file.name in checked or file.name in changed):
+        if file.name in old and (checked.get(file.name) or file.name in changed):
             job = jobs[file.name]
             after = _reader.read(job, "hyp").transcript
-            before = after if old[file.name].fingerprint == file.fingerprint else _drawn_round(job, old[file.name])
-            revisions.append(compare_deliveries(file.name, checked.get(file.name, []), before, after, job.rules))
+            is_unchanged = old[file.name].fingerprint == file.fingerprint
+            before = after if is_unchanged else _drawn_round(job, old[file.name])
+            revision = compare_deliveries(file.name, checked.get(file.name, []), before, after, job.rules)
+            revisions.append(replace(revision, is_unchanged=is_unchanged))
     return replace(
         sample,
         seed=sample.seed if groups else new[0].seed,
