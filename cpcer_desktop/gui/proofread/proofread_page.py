@@ -177,7 +177,7 @@ class ProofreadPage(QWidget):
             self._reset()
         elif (
             self._details
-            and any(change.field == "proofreading" for change in step)
+            and any(change.field == "proofreading" and change.key in (None, "edits") for change in step)
             and edits != self.editor.draft.edits
         ):
             self._show_undone(Draft.of(self.editor.draft.transcript, edits))
