@@ -174,12 +174,7 @@ def _add_files(delivery: Delivery, inputs: list[Input], arguments: Namespace) ->
     missing = [item for item in delivery.pairing.hypotheses if item.is_missing_transcript]
     by_name = {item.name: item.path for item in missing}
     folder = delivery.shared.recordings_folder
-    # One transcriber's folder, given on its own, is no part of its files' names, but it decides their group.
-    given = arguments.hypothesis.absolute()
-    own_folder = given.name if given.is_dir() else given.parent.name
-    if any(pair.name.startswith(f"{own_folder}/") for pair in delivery.pairs):
-        inputs = [item if item.recording else replace(item, name=f"{own_folder}/{item.name}") for item in inputs]
-    delivery.add({"hyp": inputs})
+    delivery.add_late_files(inputs)
     pairs = delivery.pairs
     found = find_recordings([pair.job() for pair in pairs], None if folder in delivery.shared.withheld else folder)
     paths = [path or by_name.get(pair.name) for pair, path in zip(pairs, found.of_jobs, strict=True)]

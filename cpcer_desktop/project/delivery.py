@@ -108,6 +108,19 @@ class Delivery(Project):
     def add(self, inputs: InputsBySide) -> None:
         self.set_pairing(self.pairing.add(inputs.get("ref", ()), inputs.get("hyp", ())))
 
+    def add_late_files(self, inputs: Iterable[Input]) -> None:
+        """Add files that come with a later round.
+
+        One transcriber's folder, given on its own, is no part of its files' names, but it decides their group.
+        """
+        known = {folder for item in self.pairing.hypotheses for folder in item.folders[:1]}
+
+        def named(item: Input) -> Input:
+            given = item.path.parents[len(item.folders)].name
+            return item.named_within(given) if given in known and known.isdisjoint(item.folders[:1]) else item
+
+        self.add({"hyp": list(map(named, inputs))})
+
     def choose(self, reference: Input, hypothesis: Input) -> None:
         self.set_pairing(self.pairing.choose(reference, hypothesis))
 

@@ -25,7 +25,7 @@ class Input:
     """A file, one `recording` of a file that holds several, or one `column` of a test set.
 
     `sole_id` is the id inside a file with one recording. A file that `is_given` was named by the user, not found in a
-    folder. An input with a `source` needs no file.
+    folder. An input with a `source` needs no file. A recording is named by its id, so `file_name` has its file's name.
     """
 
     path: Path
@@ -36,6 +36,7 @@ class Input:
     column: str | None = None
     is_given: bool = field(default=False, compare=False)
     source: Source | None = field(default=None, compare=False, repr=False)
+    file_name: str = field(default="", compare=False)
     key: str = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -46,6 +47,17 @@ class Input:
     def is_missing_transcript(self) -> bool:
         """Return whether this is an audio file that stands in a delivery for its undelivered transcript."""
         return not self.is_given and is_audio(self.path)
+
+    @property
+    def folders(self) -> list[str]:
+        """Return the folders between the one that was given and the file."""
+        return (self.file_name or self.name).split("/")[:-1]
+
+    def named_within(self, folder: str) -> "Input":
+        """Return the input as it is named when the folder above `folder` is given."""
+        if self.recording is None:
+            return replace(self, name=f"{folder}/{self.name}")
+        return replace(self, file_name=f"{folder}/{self.file_name}")
 
     @property
     def label(self) -> str:
@@ -102,7 +114,7 @@ def recordings_of(path: Path, name: str, options: ReadOptions = DEFAULT_OPTIONS)
 def _recordings(whole: Input, contents: FileSurvey) -> list[Input]:
     if len(contents.recordings) > 1:
         return [
-            replace(whole, name=recording_id or whole.name, recording=recording_id or "")
+            replace(whole, name=recording_id or whole.name, recording=recording_id or "", file_name=whole.name)
             for recording_id in contents.recordings
         ]
     return [replace(whole, sole_id=contents.recordings[0]) if contents.recordings else whole]
@@ -111,10 +123,11 @@ def _recordings(whole: Input, contents: FileSurvey) -> list[Input]:
 def recordings_by_file(items: Iterable[Input]) -> dict[Path, list[Input]]:
     """Return the inputs that each item's file holds when it is read with that item's options."""
     files = {item.path: item for item in items}
-    return {
-        path: recordings_of(path, item.name if item.recording is None else file_display_name(path), item.options)
-        for path, item in files.items()
-    }
+    return {path: recordings_of(path, _name_of_file(item), item.options) for path, item in files.items()}
+
+
+def _name_of_file(item: Input) -> str:
+    return item.name if item.recording is None else item.file_name or file_display_name(item.path)
 
 
 def _absolute(path: Path) -> Path:

@@ -56,7 +56,8 @@ class Grouping:
         if job.match is None or (listed := job.match.hypothesis if side == "hyp" else job.match.reference) is None:
             return NO_LABEL
         if self.is_by_folder:
-            return next((name.partition("/")[0] for name in (listed.name, job.name) if "/" in name), NO_LABEL)
+            names = listed.name, job.name, listed.file_name
+            return next((name.partition("/")[0] for name in names if "/" in name), NO_LABEL)
         parts = name_parts(Path(f"{listed.recording}.id") if listed.recording else listed.path)
         return "".join(parts[int(self.by.partition(":")[2]) - 1 :][:1])
 

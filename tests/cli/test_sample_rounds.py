@@ -68,6 +68,26 @@ def test_a_late_file_in_one_transcribers_folder_joins_their_group(cpcer, draw, t
     ]
 
 
+def test_the_recordings_within_a_file_belong_to_its_folders_group(cpcer, draw, tmp_path):
+    calls = "{0}1 1 A 0 1 하나\n{0}2 1 A 0 1 둘\n"
+    draw({"갑/m.stm": calls.format("a"), "을/m.stm": calls.format("b")}, *BY_FOLDER)
+    folder = write_files(tmp_path / "again" / "을", {"late.stm": calls.format("c")})
+    data = cpcer("sample", folder, "--previous", tmp_path / "w.cpcer", "--save", tmp_path / "2.cpcer", "--json").data
+    assert [(group["name"], group["pairs"]) for group in data["groups"]] == [("갑", 2), ("을", 4)]
+
+
+@pytest.mark.parametrize("is_heard_again", [False, True])
+def test_an_unchanged_file_keeps_its_corrections_through_later_draws(
+    cpcer, draw, check, again, tmp_path, is_heard_again
+):
+    check(draw({"a.txt": f"하나 {WRONG} 셋", "b.txt": "넷"}), "--save", tmp_path / "w.cpcer")
+    assert again({"b.txt": "다섯"}).status == 0
+    segments = again({"b.txt": "여섯"}, previous="2.cpcer", save="3.cpcer").data["sample"]["segments"]
+    heard = [segment | {"text": "하나 둘 셋"} for segment in segments if segment["name"] == "a" and is_heard_again]
+    check(heard, "--corrected", tmp_path / "out", work="3.cpcer")
+    assert (tmp_path / "out" / "a.txt").read_text("utf-8") == f"하나 {'둘' if is_heard_again else RIGHT} 셋"
+
+
 @pytest.mark.parametrize("rounds", [0, 2])
 def test_what_was_fixed_is_counted_against_the_version_that_was_drawn(draw, check, tmp_path, rounds):
     check(draw({"a.txt": f"하나 {WRONG} 셋"}), "--save", tmp_path / "w.cpcer")

@@ -154,7 +154,7 @@ class DeliveryIntake:
         taken = {item.path for item in files.values()} | {pair.hyp.path for pair in delivery.pairs}
         with delivery.history.step():
             delivery.begin_round(files)
-            delivery.add({"hyp": [item for item in inputs if item.path not in taken]})
+            delivery.add_late_files(item for item in inputs if item.path not in taken)
         self.on_new_round()
         lines = [tr("Files taken as the corrected delivery: {count:,}", count=len(files))]
         lines += [tr("Your comment is still the one on the last round.")] * bool(delivery.about.comment)

@@ -359,9 +359,9 @@ class ProjectWriter:
         return records.Match(match.name, reference, hypothesis, match.basis, match.is_expected)
 
     def _file(self, item: Input) -> records.File:
-        path = self._path(item.path) or ""
+        path, options = self._path(item.path) or "", _options_record(item.options)
         return records.File(
-            path, item.name, item.recording, item.column, item.sole_id, item.is_given, _options_record(item.options)
+            path, item.name, item.recording, item.column, item.sole_id, item.is_given, options, item.file_name
         )
 
     def _path(self, path: Path | None, *, is_folder: bool = False) -> str | None:
@@ -572,7 +572,9 @@ class ProjectLoader:
 
     def _input(self, file: records.File) -> Input:
         path, options = self._path(file.path), _read_options(file.options)
-        return Input(path, file.name, file.recording, file.sole_id, options, file.column, file.is_given)
+        return Input(
+            path, file.name, file.recording, file.sole_id, options, file.column, file.is_given, file_name=file.file_name
+        )
 
     def _optional_path(self, written: str | None) -> Path | None:
         return None if written is None else self._path(written)

@@ -46,6 +46,7 @@ class File(Struct, omit_defaults=True):
     sole_id: str | None = None
     is_given: bool = False
     options: Options = msgspec.field(default_factory=Options)
+    file_name: str = ""
 
 
 class Match(Struct):
