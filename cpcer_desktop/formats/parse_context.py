@@ -3,7 +3,6 @@
 The module also joins single words into turns, for formats that list one word at a time.
 """
 
-import html
 import re
 import unicodedata
 from bisect import bisect_right
@@ -127,6 +126,8 @@ _MAX_CHARACTERS_PER_OFFSET = 1000
 
 
 def _referenced_character(reference: re.Match[str]) -> str:
+    import html  # Its table of entities is slow to load, and few files need it.
+
     return unicodedata.normalize("NFC", html.unescape(reference[0]))
 
 

@@ -115,8 +115,7 @@ class DetectorContext:
 Found = TypeVar("Found", covariant=True)
 
 
-@dataclass(frozen=True)
-class Detector(Generic[Found]):
+class Detector(NamedTuple, Generic[Found]):
     """One source of findings, with all that the review list and the reports need to know about them.
 
     `verdicts` are those that a reviewer may give them. If the detector `is_private`, their words are secret, and no id

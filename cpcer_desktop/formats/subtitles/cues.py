@@ -1,6 +1,5 @@
 """Split subtitles into cues, strip their markup, and find each cue's speaker and word times."""
 
-import html
 import re
 from bisect import bisect_right
 from collections import Counter
@@ -126,6 +125,8 @@ def choose_language(context: ParseContext, names: Sequence[str], matching: Seque
 def decode_entities(text: str) -> str:
     if "&" not in text:
         return text
+    import html
+
     return compose_unicode(ENTITY.sub(lambda entity: html.unescape(entity[0]), text)).replace("\xa0", " ")
 
 
