@@ -158,7 +158,7 @@ def tidy_edits(side: TokenTextMap, edits: Iterable[TextEdit]) -> list[TextEdit]:
     """Return the edits in order, with removed words taking one of their spaces along."""
     tidy: list[TextEdit] = []
     for index, group in groupby(sorted(edits, key=lambda edit: edit[:3]), key=lambda edit: edit.utterance):
-        utterance_edits = _with_removals_joined(side.text, group)
+        utterance_edits = _with_removals_joined(side, group)
         floor = side.utterance_offsets[index]
         for number, edit in enumerate(utterance_edits):
             if edit.text == "":
@@ -173,14 +173,21 @@ def tidy_edits(side: TokenTextMap, edits: Iterable[TextEdit]) -> list[TextEdit]:
     return tidy
 
 
-def _with_removals_joined(text: str, edits: Iterable[TextEdit]) -> list[TextEdit]:
+def _with_removals_joined(side: TokenTextMap, edits: Iterable[TextEdit]) -> list[TextEdit]:
     joined: list[TextEdit] = []
     for edit in edits:
-        if joined and edit.text == joined[-1].text == "" and text[joined[-1].end : edit.start].isspace():
+        if joined and edit.text == joined[-1].text == "" and _loses_space_between(side, joined[-1], edit):
             joined[-1] = joined[-1]._replace(end=edit.end)
         else:
             joined.append(edit)
     return joined
+
+
+def _loses_space_between(side: TokenTextMap, first: TextEdit, second: TextEdit) -> bool:
+    """Return whether only a space parts two removals, and may go. One that counts stays between the rests of words."""
+    text = side.text
+    is_needed = side.normalizer.counts_spaces and not (text[first.start - 1].isspace() or text[second.end].isspace())
+    return text[first.end : second.start].isspace() and not is_needed
 
 
 def _remove_with_space(side: TokenTextMap, removal: TextEdit, floor: int, ceiling: int) -> TextEdit:

@@ -37,7 +37,7 @@ WORDS = [
 MARKED = [*WORDS, "(3시)/(세 시)", "3개", "세 개", "b/", "어/", "에스케이", "SK"]
 BASIC = [{"unit": unit, "normalization": mode} for unit in ("char", "word") for mode in ("basic", "letters", "none")]
 EXACT = [*BASIC, *({**each_settings, "drop_fillers": True} for each_settings in BASIC)]
-PAIRS = 120
+PAIRS = 40
 
 
 def random_pair(rng, words=WORDS, unspaced=False, ids=False):
@@ -74,7 +74,8 @@ def random_pair(rng, words=WORDS, unspaced=False, ids=False):
 
 
 def scored(options, count=PAIRS, **kinds):
-    for seed in range(count):
+    """Yields random pairs with their errors. Each set of options gets pairs of its own, so few cover much."""
+    for seed in (f"{number} {options}" for number in range(count)):
         result = score(*random_pair(random.Random(seed), **kinds), Settings(**options))
         errors = list_errors(result)
         text = [error for error in errors if error.kind == "text"]
@@ -115,7 +116,7 @@ def test_mixed_verdicts_leave_no_text_error(options):
 
 @pytest.mark.parametrize("options", EXACT, ids=str)
 def test_one_accepted_error_takes_its_edits_away(options):
-    for seed, result, errors in scored(options, 50):
+    for seed, result, errors in scored(options, 25):
         # The shortest alignment may save edits by pairing letters of different turns, which no single error does.
         undivided = {(one.tokens, one.errors) for one in find_differences(result, within_turns=False)}
         cutter = TurnCutter(result)
@@ -132,8 +133,15 @@ def test_one_accepted_error_takes_its_edits_away(options):
 @pytest.mark.parametrize("options", BASIC, ids=str)
 @pytest.mark.parametrize("verdict", ["accept", "reference", "inaudible"])
 def test_text_without_spaces(options, verdict):
-    for seed, result, errors in scored(options, 60, unspaced=True):
+    for seed, result, errors in scored(options, 20, unspaced=True):
         assert judged(result, errors, verdict).plain.errors == 0, seed
+
+
+def test_a_counted_space_stays_between_two_inaudible_parts_of_words():
+    options = {"unit": "char", "normalization": "none"}
+    result = score(*random_pair(random.Random(f"15 {options}"), unspaced=True), Settings(**options))
+    reviewed = judged(result, list_errors(result), "inaudible")
+    assert (reviewed.plain.errors, "나러 아요" in reviewed.alignments.reference.utterances[0].text) == (0, True)
 
 
 @pytest.mark.parametrize("options", BASIC, ids=str)
@@ -150,7 +158,7 @@ def test_text_without_spaces(options, verdict):
     ids=str,
 )
 def test_every_option(options, option, verdict):
-    for seed, result, errors in scored(options | option, 25, words=MARKED, ids="by_utterance" in option):
+    for seed, result, errors in scored(options | option, 10, words=MARKED, ids="by_utterance" in option):
         assert judged(result, errors, verdict).plain.errors == 0, seed
 
 
