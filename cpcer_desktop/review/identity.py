@@ -80,8 +80,11 @@ def compare_rounds(before: Sequence[Finding], after: Sequence[Finding]) -> Round
         [finding for finding in before if finding.id not in later_ids],
         [finding for finding in after if finding.id not in matched],
     )
-    regrouped = _regrouped_turns(before, gone, new) | _left_over_words(gone, new)
-    still_wrong = _still_wrong(gone, new)
+    turns = _regrouped_turns(before, gone, new)
+    regrouped = turns | _left_over_words(gone, new)
+    # A speaker error that goes on with other bounds is accounted for, so a wrong word that divides it is new.
+    in_turns = {id_ for ids in turns.values() for id_ in ids}
+    still_wrong = _still_wrong([finding for finding in gone if finding.id not in in_turns], new)
     continued = set(later_ids).union(*regrouped.values(), *still_wrong.values())
     regrouped = dict.fromkeys(still_wrong, ()) | regrouped
     return RoundChanges(
