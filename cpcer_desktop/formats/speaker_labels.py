@@ -66,7 +66,7 @@ _RECORDING_CLOCK = regex(r"00?[:：]")
 _FULL_CLOCK = regex(r"\d\d?[:：]\d\d[:：]\d\d")
 _LABEL_SEARCH_CHARACTERS = 96
 _ROLE_AFTER_DASH = regex(rf"[{_DASHES}] ?[(（](?P<name>[^()\d][^()）:：]{{0,29}})[)）](?:{_COLON})?")
-_BARE_DASH = regex(rf"[{_DASHES}](?![{_DASHES}>\d])\s*+(?=\S)")
+_BARE_DASH = regex(rf"[{_DASHES}](?![{_DASHES}>])\s*+(?=\S)")
 _INTERJECTION = regex(
     rf"(?<![:/])// ?(?P<name>{NUMBERED_SPEAKER}|[A-Z]{{1,3}}\d\d?|\w[\w ]{{0,20}}?(?= ?:.*(?<!:)//)) ?[:：]"
 )
@@ -133,9 +133,18 @@ def has_turns(lines: Sequence[Line], *, share: float = 0.0) -> bool:
     return len(names) >= share * len(lines) and (len(set(names)) < len(names) or any(map(is_numbered_speaker, names)))
 
 
-def split_at_inline_labels(lines: Iterable[Line]) -> list[Line]:
-    """Return the lines, cut before each label of a known family and after each interjection (`//S01: 네 //`)."""
+def count_openings(lines: Iterable[Line]) -> Counter[str]:
+    """Count what the lines have up to and including their first colon."""
+    return Counter([line.text[: line.text.find(":") + 1] for line in lines])
+
+
+def split_at_inline_labels(lines: Sequence[Line], openings: Counter[str] | None = None) -> list[Line]:
+    """Return the lines, cut before each label of a known family and after each interjection (`//S01: 네 //`).
+
+    If the lines are only a part of a file, give the `openings` of all its lines.
+    """
     pieces, is_in_interjection = [], False
+    openings = openings or count_openings(lines)
     for line in lines:
         start = 0
         while is_in_interjection or _INLINE_LABEL_END.search(line.text, start):
@@ -146,7 +155,9 @@ def split_at_inline_labels(lines: Iterable[Line]) -> list[Line]:
                 start = cut
             elif is_in_interjection and _INTERJECTION.match(line.text, start):
                 break  # It may end in the next line.
-            label = next((m for m in _INLINE_LABEL.finditer(line.text, start) if _starts_a_turn(m, start)), None)
+            label = next(
+                (m for m in _INLINE_LABEL.finditer(line.text, start) if _starts_a_turn(m, start, openings)), None
+            )
             if not (is_in_interjection := bool(label and label["name"])) and not label:
                 break
             if label:
@@ -156,7 +167,7 @@ def split_at_inline_labels(lines: Iterable[Line]) -> list[Line]:
     return [piece for piece in pieces if piece.text]
 
 
-def _starts_a_turn(label: re.Match[str], turn_start: int) -> bool:
+def _starts_a_turn(label: re.Match[str], turn_start: int, openings: Counter[str]) -> bool:
     """Return whether speech precedes a label inside a line, and not only a time, a bullet or more of the name."""
     if label["name"]:
         return True
@@ -172,6 +183,9 @@ def _starts_a_turn(label: re.Match[str], turn_start: int) -> bool:
         return False  # It may be the end of a longer name, such as 대화자1.
     if first:
         return first.length < len(before)
+    is_name_alone_elsewhere = openings[label[0]] and openings[label.string[turn_start : label.end()]] == 1
+    if is_name_alone_elsewhere and before.isalpha() and not is_likely_a_person(before):
+        return True
     if " " in before and _INLINE_LABEL.search(label.string, label.end()) and any(map(str.isalpha, before)):
         return True
     return any(map(str.isalpha, before)) and (before.count(" ") > 1 or is_ordinary_speech(before) or before[-1] in ".]")
@@ -231,9 +245,11 @@ def _mark_dashes_and_interjections(rests: list[Line], parsed_lines: list[ParsedL
             speech = speech.part(0, len(speech.text.removesuffix("//")))
             parsed = parsed._replace(speech=speech, speaker=parsed.speaker or unclosed, is_interjection=True)
         elif rest.column <= indent and (dash := _BARE_DASH.match(rest.text)):
+            # Before a digit it is a minus sign, unless a sentence has just ended.
+            is_minus = rest.text[1].isdigit() and not (index and ends_a_sentence(rests[index - 1].text))
             if parsed.speaker:
                 parsed = parsed._replace(is_interjection=_is_a_sound(speech.text))
-            elif not _is_a_sound(rest.text[dash.end() :]):
+            elif not (is_minus or _is_a_sound(rest.text[dash.end() :])):
                 parsed = parsed._replace(speech=speech.tail(dash.end()), is_unnamed_turn=True)
         parsed_lines[index], unclosed = parsed, parsed.speaker if opens and not is_closed else None
 

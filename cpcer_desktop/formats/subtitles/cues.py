@@ -11,7 +11,13 @@ from typing import NamedTuple
 from cpcer_desktop.formats.parse_context import HEADER, MARKER, NOTE, Line, ParseContext
 from cpcer_desktop.formats.plain_text import report_label_problems, report_lone_label, restore_lone_tags, without_links
 from cpcer_desktop.formats.source_positions import source_offset
-from cpcer_desktop.formats.speaker_labels import ParsedLine, parse_lines, speakers_of, split_at_inline_labels
+from cpcer_desktop.formats.speaker_labels import (
+    ParsedLine,
+    count_openings,
+    parse_lines,
+    speakers_of,
+    split_at_inline_labels,
+)
 from cpcer_desktop.formats.speaker_names import is_numbered_speaker, is_surely_a_person
 from cpcer_desktop.formats.text_encoding import compose_unicode
 from cpcer_desktop.formats.times import CLOCK, NEGATIVE_TIME, RANGE_SEPARATOR, parse_time
@@ -250,7 +256,8 @@ def add_cues(context: ParseContext, cues: list[Cue], *, marked_up: bool = True) 
         if (spoken := spoken_lines(context, cues[number], voice, lines, names_are_labels=names_are_labels))
     ]
     if context.options.speakers:
-        runs = [(number, voice, split_at_inline_labels(lines)) for number, voice, lines in runs]
+        openings = count_openings(line for _, _, lines in runs for line in lines)
+        runs = [(number, voice, split_at_inline_labels(lines, openings)) for number, voice, lines in runs]
     labels = iter(_parse_cue_lines(context, [line for _, voice, lines in runs if voice is None for line in lines]))
     numbers: list[int] = []
     parsed_lines: list[ParsedLine] = []
