@@ -190,7 +190,7 @@ def renewed(sample: Sample, jobs: Jobs, files: Sequence[SampledFile], groups: Ma
     changed_groups = {groups.get(name) for name in changed}
     new = [file for file in files if is_any_gone or groups.get(file.name) in changed_groups]
     kept = {file.name for file in files}.difference(file.name for file in new)
-    heard = {item.name for item in (*sample.segments, *sample.revisions)}
+    heard = {segment.name for segment in sample.segments} | {revision.name for revision in sample.revisions}
     checked = {name: [item for item in sample.corrected_segments(name) if item.is_checked] for name in heard}
     revisions = [revision for revision in sample.revisions if revision.name in kept]
     for file in new:
