@@ -5,7 +5,7 @@ import speech_model
 import wine
 from project import PACKAGING, ROOT, say
 
-_TOOLS = ("colorama", "hypothesis", "psutil", "pytest", "pytest-qt", "python-docx")
+_TOOLS = ("colorama", "grimp", "hypothesis", "psutil", "pytest", "pytest-qt", "pytest-xdist", "python-docx")
 _FONTS = "/usr/share/fonts/truetype/nanum"
 CANNOT_RUN = PACKAGING / "windows" / "not-under-wine.txt"
 
