@@ -11,7 +11,7 @@ from typing import Any
 from cpcer_desktop.project.private_names import NameMasker, names_of
 from cpcer_desktop.project.ranking import Ranking
 from cpcer_desktop.project.totals import Totals
-from cpcer_desktop.reports.content import FileSection, FirstPage, Report
+from cpcer_desktop.reports.content import FileSection, Report
 from cpcer_desktop.reports.table import Column, Table
 
 Mask = Callable[[str], str]
@@ -62,8 +62,6 @@ def masked(value: Any, mask: Mask) -> Any:
             return value._replace(value=lambda item: inner(value.value(item))) if value.kind == "text" else value
         case Table():
             return replace(value, title=mask(value.title), columns=inner(value.columns))
-        case FirstPage():
-            return FirstPage(**inner(vars(value)))
         case FileSection():
             return value._replace(name=mask(value.name), errors=inner(value.errors))
         case dict():
