@@ -19,6 +19,7 @@ from cpcer_desktop.i18n import Message
 from cpcer_desktop.project.batch_scoring import inspect_job
 from cpcer_desktop.project.file_result import FileResult
 from cpcer_desktop.project.inspection import Inspection
+from cpcer_desktop.project.private_names import NameMasker, names_of
 from cpcer_desktop.project.sample.corrected_job import with_sample_corrections
 from cpcer_desktop.project.sample.draw import Sample
 from cpcer_desktop.project.scoring_job import ScoringJob, SideReader
@@ -41,6 +42,7 @@ class CorrectedFile(NamedTuple):
     data: bytes
     caveat: Message | None = None
     """What the user should know before saving it, where it is not simply the delivered file with its corrections."""
+    has_masks: bool = False
 
 
 def corrected_file(inspections: Sequence[Inspection], version: CorrectedVersion) -> CorrectedFile:
@@ -78,7 +80,10 @@ def _caveat(inspections: Sequence[Inspection], side: Side) -> Message | None:
 def corrected_files(
     jobs: Sequence[ScoringJob], versions: Sequence[CorrectedVersion], sample: Sample | None = None
 ) -> dict[PurePosixPath, bytes]:
-    """Return the corrected files by relative path, with a subfolder for each version if there are several."""
+    """Return the corrected files by relative path, with a subfolder for each version if there are several.
+
+    Once the inspector has masked words in any of them, personal data in their names is masked too.
+    """
     if sample:
         jobs = [with_sample_corrections(job, sample) for job in jobs]
     if all(job.reference.is_blank for job in jobs):
@@ -94,7 +99,10 @@ def corrected_files(
                 groups.setdefault((version, pair_side.path if is_part else number), []).append(job)
     tasks = [(version, file_jobs) for (version, _), file_jobs in groups.items()]
     files: dict[str, tuple[PurePosixPath, bytes]] = {}
-    for index, file in sorted(run_in_workers(_correct, tasks), key=lambda result: result[0]):
+    results = sorted(run_in_workers(_correct, tasks), key=lambda result: result[0])
+    has_masks = any(isinstance(file, CorrectedFile) and file.has_masks for _, file in results)
+    masker = NameMasker(names_of(jobs) if has_masks else ())
+    for index, file in results:
         version, (job, *others) = tasks[index]
         if isinstance(file, InputError):
             raise InputError(
@@ -104,7 +112,7 @@ def corrected_files(
         is_whole_file = pair_side.recording is None or others
         folders = "" if others else job.name[: job.name.rfind("/") + 1]
         name = folders + pair_side.path.stem if pair_side.path and is_whole_file else job.name
-        parts = [*([str(_FOLDERS[version])] if len(versions) > 1 else []), *name.split("/")]
+        parts = [*([str(_FOLDERS[version])] if len(versions) > 1 else []), *masker.mask(name).split("/")]
         stem = "/".join(map(as_file_name, parts))
         names = (f"{stem}{f' ({n})' * (n > 1)}{file.suffix}" for n in range(1, len(files) + 2))
         free = next(candidate for candidate in names if candidate.casefold() not in files)
@@ -118,8 +126,10 @@ def format_caveat(
     """Return a warning if some of the corrected files are plain text, though they came in another format."""
     paths = (job.side("hyp" if job.can_proofread else _side_of(version)).path for job in jobs for version in versions)
     suffixes: dict[str, set[str]] = {}
+    masker = NameMasker(names_of(jobs))
     for path in filter(None, paths):
-        suffixes.setdefault(path.stem, set()).add(path.suffix.lower())
+        for stem in (path.stem, as_file_name(masker.mask(path.stem))):
+            suffixes.setdefault(stem, set()).add(path.suffix.lower())
     count = sum(name.suffix == ".txt" and ".txt" not in suffixes.get(name.stem, {".txt"}) for name in files)
     text = Message("Files whose format cannot be written, and which are saved as plain text: {count:,}", count=count)
     return text if count else None
@@ -227,4 +237,6 @@ def _revision(inspection: Inspection, side: Side) -> Revision:
 
 
 def _correct(task: tuple[CorrectedVersion, list[ScoringJob]]) -> CorrectedFile:
-    return corrected_file([inspect_job(job) for job in task[1]], task[0])
+    inspections = [inspect_job(job) for job in task[1]]
+    has_masks = any(inspection.text and inspection.text.masked_places for inspection in inspections)
+    return corrected_file(inspections, task[0])._replace(has_masks=has_masks)

@@ -184,6 +184,7 @@ class Inspection:
             is_complete=is_complete,
             is_selective=work.is_selective and not is_complete,
             corrections=len(corrections),
+            masked_places=text.masked_places,
             faults=_faults(Analysis(text.score, rules.terms)) if work.edits and rules.fail_on else _NO_FAULTS,
         )
         return replace(

@@ -59,6 +59,11 @@ class ProofreadText:
         return CorrectedTranscript(self.draft)
 
     @property
+    def masked_places(self) -> int:
+        """The number of corrections that put a mask over delivered words."""
+        return sum(hides_words(change, self._masking_tags) for change in self.draft.changes) if self._edits else 0
+
+    @property
     def transcript(self) -> Transcript:
         """The corrected transcript, which the checks run on."""
         return self.corrected.transcript if self._edits else self.delivered

@@ -76,6 +76,9 @@ def conclusion(totals: Totals) -> tuple[Statement, list[str]]:
     caution = tr("Accuracy was not measured, since there is no reference.")
     if progress := totals.proofread:
         caution = f"{proofreading.progress_line(progress, totals.rules)}."
+        if progress.masked_places:
+            masking = Message("Places that were delivered unmasked, and were masked during the inspection: {count:,}.")
+            caution += f" {tr(masking.template, count=progress.masked_places)}"
         if not totals.rules.is_within_limit(progress.whole):
             reasons.insert(0, tr("The errors found exceed the limit for the whole length."))
         elif not progress.is_complete and totals.rules.threshold is not None:

@@ -159,7 +159,8 @@ def origin_text(totals: Totals, sides: Iterable[Side] = SIDES) -> str:
             names = [tr("folder “{name}”", name=name) for name in _folder_names(files.values())]
         if names:
             listed = first_few(names, _MAX_INPUTS_NAMED)
-            texts.append(f"{totals.about.side_name(side)}: {listed}")
+            is_only_side = totals.is_check and not totals.about.hypothesis_name
+            texts.append(listed if is_only_side else f"{totals.about.side_name(side)}: {listed}")
     return wording.printable(" · ".join(texts))
 
 

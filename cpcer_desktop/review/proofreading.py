@@ -118,6 +118,7 @@ class ProofreadProgress:
     is_selective: bool
     corrections: int
     faults: frozenset[str] = frozenset()
+    masked_places: int = 0
 
     @property
     def is_started(self) -> bool:
@@ -137,6 +138,7 @@ class ProofreadProgress:
             is_selective=self.is_selective or other.is_selective,
             corrections=self.corrections + other.corrections,
             faults=self.faults | other.faults,
+            masked_places=self.masked_places + other.masked_places,
         )
 
 

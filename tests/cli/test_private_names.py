@@ -4,7 +4,10 @@ import re
 
 import pytest
 
+from cpcer_desktop import read_file
 from cpcer_desktop.project.private_names import NameMasker
+from cpcer_desktop.project.storage.work_file import WorkFile
+from cpcer_desktop.review.draft import Draft, Position
 from tests.cli.test_check import text_of
 from tests.cli.test_guideline import REPORTS
 from tests.cli.test_naming_files import fill_in
@@ -92,3 +95,17 @@ def test_digits_that_are_read_back_and_a_label_are_masked(cpcer, tmp_path):
     run = cpcer("check", tmp_path / "in", "--guideline", "etri", *flags)
     (report,) = tmp_path.glob("g-*")
     assert ("Bare number" in run.out, "8264" in run.out + text_of(report)) == (True, False)
+
+
+@pytest.mark.parametrize(("typed", "is_masked"), [("***-****-****", True), ("010-7391-8265", False)])
+def test_corrected_files_lose_the_number_in_their_names_once_words_are_masked(cpcer, tmp_path, typed, is_masked):
+    write_files(tmp_path, {"in/a.txt": "010-7391-8264", f"in/{NAMES[0]}.txt": "네"})
+    cpcer("check", tmp_path / "in", "--save", tmp_path / "w.cpcer")
+    file = WorkFile.open(tmp_path / "w.cpcer")
+    draft = Draft.of(read_file(tmp_path / "in/a.txt").transcript)
+    file.project.pair_named("a").set_corrections(draft.replace(Position(0, 0), Position(0, 13), typed).edits)
+    file.close()
+    data = cpcer("show", tmp_path / "w.cpcer", "--json", "--corrected", tmp_path / "out").data
+    names = [path.name for path in (tmp_path / "out").iterdir()]
+    assert (len(names), bool(SECRET.search(str(names)))) == (2, not is_masked)
+    assert ("masked during the inspection: 1." in data["message"]) == is_masked
