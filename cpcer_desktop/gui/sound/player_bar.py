@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QWidget
 
 from cpcer_desktop.audio.pcm import DEFAULT_PCM_RATE, PCM_RATES
 from cpcer_desktop.audio.player import SPEEDS, PlaybackSettings, Player, TimeSpan
@@ -117,6 +117,7 @@ class PlayerBar(Card):
         line = row(self.play_button, 6, words, self.waveform, 8, *controls, grows=self.waveform)
         self._rows = column(self.banner, line, margins=(13, 6, 10, 6))
         self.setLayout(self._rows)
+        player.changed.connect(self._pause_behind_dialog)
         player.changed.connect(self._refresh)
         on_restyle(self, self._refresh)
         self._refresh()
@@ -187,6 +188,17 @@ class PlayerBar(Card):
     def hideEvent(self, event: QHideEvent) -> None:
         """Pause when the bar is hidden, because its keys could not stop playback from another tab."""
         if not event.spontaneous():
+            self.player.pause()
+
+    def event(self, event: QEvent) -> bool:
+        """Pause when a modal dialog opens, since what played behind it would count as heard."""
+        if event.type() == QEvent.Type.WindowBlocked:
+            self.player.pause()
+        return super().event(event)
+
+    def _pause_behind_dialog(self) -> None:
+        """Stop what starts by itself while a dialog is open, such as an error that plays as it is reached."""
+        if self.player.is_playing and QApplication.activeModalWidget() not in (None, self.window()):
             self.player.pause()
 
     def _can_play(self) -> bool:
