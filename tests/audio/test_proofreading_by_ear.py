@@ -3,8 +3,10 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
 
 from cpcer_desktop.audio.player import REWIND_SECONDS
+from cpcer_desktop.gui.widgets import dialogs
 from cpcer_desktop.review.draft import Position
 from tests.audio.speech import EXAMPLE_RECORDING
 from tests.gui.conftest import application, user, window  # noqa: F401
@@ -112,10 +114,58 @@ def test_playback_goes_on_after_typing_but_not_during_a_composition(view, until)
     paused_at, cursor = player.position, page.editor.position()
     until(lambda: player.is_playing)
     assert player.request.start == pytest.approx(paused_at - REWIND_SECONDS)
-    player.position_changed.emit(paused_at + 3.5)
-    assert page.editor.position() == cursor
+    player.position_changed.emit(15)
+    assert (page.editor.played_word()[0].line, page.editor.position()) == (3, cursor)
+    keys("Esc", "Esc")
     player.position_changed.emit(9.5)
     assert page.editor.position().line == 2
+
+
+def test_the_sound_leaves_a_selection_alone_and_f2_selects_the_played_word(view, until):
+    page, player = view.proofread, view.playback.player
+    editor = page.editor
+    play_until(view, until, 1)
+    select(editor, "예상")
+    player.position_changed.emit(5.1)
+    assert editor.draft.text_between(*editor.selection()) == "예상"
+    player.play_from(14.1)
+    keys("F2")
+    assert (player.is_playing, editor.draft.text_between(*editor.selection())) == (False, "예산은")
+    compose(editor, "", "결산은")
+    assert (stop_typing(page), player.is_playing) == (True, True)
+    assert editor.draft.lines[3].text.startswith("결산은 이미")
+
+
+@pytest.mark.parametrize("is_composed", [True, False])
+def test_no_syllable_is_lost_when_sound_and_results_arrive_between_keys(view, until, is_composed):
+    page, player = caught_up(view, until), view.playback.player
+    play_until(view, until, 1)
+    select(page.editor, "시작하겠읍니다")
+    steps = (
+        "|ㄷ |드 |들 드|리 |릭 리|게 |겠 겠|ㅅ |습 습|ㄴ |닏 니|다 다|" if is_composed else "드| 리| 겠| 습| 니| 다|"
+    )
+    for commit, preedit in (step.split("|") for step in steps.split()):
+        compose(page.editor, preedit, commit)
+        stop_typing(page)
+        player.position_changed.emit(15)
+        caught_up(view, until)
+    assert [line.text for line in page.editor.draft.lines if line.text != line.delivered] == [
+        "오늘 회의를 드리겠습니다"
+    ]
+    assert view.session.pair.proofreading.edits == page.editor.draft.edits
+
+
+def test_nothing_plays_behind_a_modal_dialog(view, window, until):  # noqa: F811
+    player = view.playback.player
+    play_until(view, until, 1)
+    box = dialogs.message_box(window, QMessageBox.Icon.NoIcon, "Save?")
+    box.open()
+    assert player.is_paused
+    player.play_from(5)
+    assert player.is_paused
+    box.reject()
+    player.toggle()
+    assert player.is_playing
 
 
 def test_typing_resumes_neither_a_deliberate_pause_nor_a_finding(view, until):

@@ -157,7 +157,9 @@ class ProofreadPage(QWidget):
             TAKE_ALL_KEY: partial(self.take_suggestion, True),
             DISMISS_KEY: self.dismiss,
         }
-        return keys | {"Esc": self._player.toggle} if self._player.path else keys
+        if self._player.path:
+            keys |= {"Esc": self._player.toggle, "F2": self.playback.select_played_word}
+        return keys
 
     def _reset(self) -> None:
         self._details = None

@@ -14,11 +14,14 @@ from cpcer_desktop.review.draft import Position
 _STORE_EVERY_SECONDS = 4.0
 _SCROLL_TRUCE_SECONDS = 3.0
 _CLICK_LEAD_IN_SECONDS = 0.2
-_CURSOR_HOLD_SECONDS = 5.0
 
 
 class ProofreadPlayback(QObject):
-    """Tie the player to the editor while `is_active`. `spot_check_ended` fires when a finding has been played out."""
+    """Tie the player to the editor while `is_active`. `spot_check_ended` fires when a finding has been played out.
+
+    The cursor goes with the sound from when the user asks to play until they place it or edit. It then stays, also
+    when the sound goes on by itself, so that the next key changes the text where they left off.
+    """
 
     spot_check_ended = Signal()
 
@@ -29,13 +32,16 @@ class ProofreadPlayback(QObject):
         self._pair = session.pair
         self._request: PlayRequest | None = None
         self._duration: float | None = None
-        self._stored = self._reached = self._scrolled_at = self._cursor_held_until = 0.0
-        self._is_spot_check = self._moves_cursor = False
+        self._stored = self._reached = self._scrolled_at = 0.0
+        self._is_spot_check = False
+        self._followed_selection: tuple[Position, Position] | None = None
+        """Where playback last left the cursor, or `None` if the cursor does not go with the sound."""
         bar.player.changed.connect(self._on_player_changed)
         bar.player.position_changed.connect(self._on_position)
         # Playing a finding out would take a quick pass to the next one, and the cursor with it.
         self.typing_pause = TypingPause(editor, bar.player, resumes_spans=False)
         self.typing_pause.resumed.connect(self._hold_cursor)
+        editor.edited.connect(self._hold_cursor)
         editor.play_wanted.connect(self._play_clicked)
         editor.verticalScrollBar().actionTriggered.connect(self._on_user_scroll)
 
@@ -44,12 +50,25 @@ class ProofreadPlayback(QObject):
         self._player.play_span()
 
     def go_to(self, seconds: float) -> None:
-        """Put the playhead and the cursor at a time, without playing."""
+        """Put the playhead at a time without playing, and the cursor too if the user has not moved it yet."""
         self._bar.show_span(seconds, seconds, reached=False)
         self._bar.clear_span()
-        timeline = self._editor.timeline
-        if timeline and (word := timeline.word_at(seconds)):
-            self._editor.select(self._editor.draft.position_from(timeline.draft, Position(word.line, word.offset)))
+        if self._editor.selection()[1] == Position(0, 0) and (word := self._word_at(seconds)):
+            self._editor.select(word[0])
+
+    def select_played_word(self) -> None:
+        """Pause as typing does, and select the word that was played last, so that typing replaces it."""
+        self._editor.typing.emit()
+        if word := self._word_at(self._player.position):
+            self._editor.select(*word)
+            self._editor.setFocus()
+
+    def _word_at(self, seconds: float) -> tuple[Position, Position] | None:
+        draft, timeline = self._editor.draft, self._editor.timeline
+        if not (timeline and (word := timeline.word_at(seconds))):
+            return None
+        start = draft.position_from(timeline.draft, Position(word.line, word.offset))
+        return start, draft.position_from(timeline.draft, Position(word.line, word.end_offset), is_end=True)
 
     def store(self) -> None:
         """Add what has been played since the last call to the pair."""
@@ -62,12 +81,11 @@ class ProofreadPlayback(QObject):
         self._bar.clear_span()
         self._player.play_from(seconds - _CLICK_LEAD_IN_SECONDS)
         # The click also placed the cursor, and the user may be about to type there.
-        self._moves_cursor = False
+        self._hold_cursor()
         self._is_spot_check = finding_id is not None
 
     def _hold_cursor(self) -> None:
-        """Leave the cursor where it is for a while, since the user may only have stopped to think."""
-        self._cursor_held_until = self._player.position + _CURSOR_HOLD_SECONDS
+        self._followed_selection = None
 
     def _on_user_scroll(self) -> None:
         self._scrolled_at = time.monotonic()
@@ -82,7 +100,7 @@ class ProofreadPlayback(QObject):
         if request:
             self._pair, self._stored, self._reached = self._session.pair, request.start, request.start
             self._is_spot_check = request.end is not None
-            self._moves_cursor, self._cursor_held_until = not self._is_spot_check, 0.0
+            self._followed_selection = None if self._is_spot_check else self._editor.selection()
         elif previous and previous.end is not None and self.is_active and not player.is_paused:
             self._bar.clear_span()  # The play key then goes on from here, instead of repeating the finding.
             self.spot_check_ended.emit()
@@ -96,8 +114,8 @@ class ProofreadPlayback(QObject):
         follows = time.monotonic() > self._scrolled_at + _SCROLL_TRUCE_SECONDS
         editor = self._editor
         editor.show_time(seconds, follow=follows)
-        # Typing must never land in a line that has scrolled out of sight.
-        is_out_of_sight = not editor.viewport().rect().intersects(editor.cursorRect())
-        self._moves_cursor |= is_out_of_sight and not self._is_spot_check
-        if follows and self._moves_cursor and (is_out_of_sight or seconds >= self._cursor_held_until):
+        if editor.selection() != self._followed_selection:
+            self._hold_cursor()
+        elif follows:
             editor.move_cursor_to_played_word()
+            self._followed_selection = editor.selection()
