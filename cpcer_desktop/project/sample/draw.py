@@ -144,7 +144,8 @@ class Segment:
     def draft(self) -> Draft:
         """The segment alone as a transcript, with its corrections."""
         utterances = (Utterance(passage.text, passage.speaker, line=passage.line) for passage in self.passages)
-        return Draft.of(Transcript(tuple(utterances)), self.edits)
+        # What followed a line in the editor may be a neighbour's words, which are not here to be matched.
+        return Draft.of(Transcript(tuple(utterances)), [line._replace(following=None) for line in self.edits])
 
 
 @dataclass(frozen=True)
