@@ -9,6 +9,7 @@ from pathlib import Path
 from cpcer_desktop.formats import safe_write
 from cpcer_desktop.i18n import tr
 from cpcer_desktop.project.sample.assessment import SampledTotals
+from cpcer_desktop.project.scoring_job import ScoringJob
 from cpcer_desktop.reports import export, wording
 from cpcer_desktop.reports.masked_names import name_masker
 from cpcer_desktop.scoring.problems import InputError
@@ -41,7 +42,7 @@ def write_returns(totals: SampledTotals, comments: Mapping[str | None, str], par
         export.write_report(export.sheet_report(part, path, group=group), path)
         # The whole of each file must be corrected, so the list has them all and not only those that were sampled.
         texts = {
-            tr("Files"): "\n".join(mask(file_result.job.name) for file_result in part.file_results),
+            tr("Files"): "\n".join(mask(_file_name(file_result.job)) for file_result in part.file_results),
             tr("Reviewer’s comment"): comment.strip(),
         }
         for name, text in texts.items():
@@ -49,6 +50,14 @@ def write_returns(totals: SampledTotals, comments: Mapping[str | None, str], par
                 safe_write.write_safely(folder / f"{name}.txt", partial(_write_text, text))
         folders.append(folder)
     return folders
+
+
+def _file_name(job: ScoringJob) -> str:
+    """Return a transcript's name as the transcriber sees it, with its folder and extension."""
+    if (path := job.hypothesis.path) is None:
+        return job.name
+    folder, separator, stem = job.name.rpartition("/")
+    return f"{folder}{separator}{path.name}" if path.name.startswith(stem) else f"{job.name} ({path.name})"
 
 
 def _write_text(text: str, path: Path) -> None:

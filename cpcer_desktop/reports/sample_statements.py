@@ -83,7 +83,7 @@ def estimate_text(totals: SampledTotals) -> str:
     if (rate := shown_rate(totals.estimate, rules)) is None:
         return tr("Not every group has been heard yet.") if totals.parts else tr("No speech has been checked yet.")
     text = f"{figure_name(rules)}: {wording.percent(rate)}"
-    text += f" ({interval})." if (interval := interval_text(totals)) else "."
+    text += f" ({tr('interval {interval}', interval=interval)})." if (interval := interval_text(totals)) else "."
     return text if rules.threshold is None else f"{text} {tr('Required: {limit}.', limit=wording.limit_text(rules))}"
 
 
@@ -114,6 +114,14 @@ def cautions(totals: SampledTotals) -> list[str]:
     lines = []
     if totals.parts:
         lines.append(tr("Corrected files were drawn again, so the delivery passes when every group does."))
+    if (in_groups := sum(len(part.counted) for part in totals.group_totals.values())) > len(totals.counted):
+        lines.append(
+            tr(
+                "Segments that were heard further for one group ({count:,}) are left out of the whole delivery’s "
+                "figure, which they would bias.",
+                count=in_groups - len(totals.counted),
+            )
+        )
     if failing := [wording.group_name(group.name) for group in totals.groups if group.result == "fail"]:
         lines.append(tr("Groups that fail on their own: {names}.", names=first_few(failing)))
     if (count := totals.files_without_recording) == len(totals.files):

@@ -1,14 +1,17 @@
 """Hearing a sample in the window, from dropping the delivery to returning a transcriber's work."""
 
 from os.path import dirname
+from unittest.mock import patch
 
 import openpyxl
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QScrollArea
 
 from cpcer_desktop.gui.sample.sample_dialogs import ReturnDialog, StartDialog
 from cpcer_desktop.project.storage.work_file import WorkFile, read_project
+from cpcer_desktop.reports import sample_statements
 from cpcer_desktop.review.draft import Position
 from tests.audio.speech import silence, voice
 from tests.cli.test_sample import RIGHT, WRONG, delivery
@@ -114,10 +117,11 @@ def test_a_failed_transcriber_gets_a_folder_and_a_fresh_draw(window, start, unti
     user.paths = [tmp_path / "out"]
     press(dialog, "Choose a folder…")
     (folder,) = (tmp_path / "out").iterdir()
-    assert (folder.name, (folder / "Files.txt").read_text("utf-8-sig").split()) == ("을", ["을/0", "을/1"])
+    assert (folder.name, (folder / "Files.txt").read_text("utf-8-sig").split()) == ("을", ["을/0.txt", "을/1.txt"])
     assert (folder / "Reviewer’s comment.txt").read_text("utf-8-sig") == "받침을 다시 확인해 주세요\n"
     report = str([list(sheet.values) for sheet in openpyxl.load_workbook(folder / "Things to correct.xlsx")])
     assert (WRONG in report, "받침" in report, "갑" in report, "관리자" in report) == (True, True, False, False)
+    assert "% (interval " in report
 
     corrected = {name: text.replace(WRONG, RIGHT) for name, text in files.items() if name.startswith("을")}
     user.paths = [write_files(tmp_path / "again", corrected)]
@@ -181,6 +185,64 @@ def test_a_small_window_shows_the_segment_and_the_row_of_the_group_being_heard(w
         view.confirm.click()
 
 
+def test_it_is_plain_whose_result_is_whose_and_who_is_still_open(window, start, until, settled):
+    good = "\n".join(f"갑: {n}번 안건을 지금부터 자세히 말씀드립니다." for n in range(30))
+    view = start({"김/a.txt": good} | delivery(0.5, "이/", files=1))
+    chart = view.chart
+    hear_until(
+        window, view, until, settled, lambda: view.totals.result == view.totals.group_totals["이"].result == "fail"
+    )
+    assert chart.advice.text() == "The delivery is decided. Not decided yet: 김."
+    assert "heard further" not in chart.cautions.text()
+    chart.rows[1].action.click()
+    hear_until(window, view, until, settled, lambda: not view.totals.group_totals["김"].has_unchecked)
+    assert chart.headline.text() == "The delivery fails"
+    assert chart.advice.text() == "김 passes. Every result is decided, so you can stop."
+    assert (view.title.text(), view.place.text()) == ("Every segment of this group is checked", "김")
+    whole, *groups = (int(row.count.text().split()[-1]) for row in chart.rows)
+    assert f"heard further for one group ({sum(groups) - whole}) are left out" in chart.cautions.text()
+    window.preferences.change(language="ko")
+    until(lambda: chart.headline.text() == "납품 전체는 불합격입니다")
+    assert chart.advice.text().startswith("김: 합격입니다.")
+
+
+def test_a_decided_group_does_not_end_an_undecided_delivery(window, start, until, settled):
+    view = start(delivery(0, "김/", files=1) | {"이/a.txt": "네 알겠습니다"})
+    view.chart.rows[2].action.click()
+    hear_until(window, view, until, settled, lambda: view.totals.group_totals["이"].result == "pass")
+    assert view.chart.headline.text() == "The delivery is not decided"
+    assert view.chart.advice.text().startswith("이 passes. Whole delivery: About ")
+
+
+def test_the_chart_shows_whole_rows_below_the_limit_and_keeps_its_height(window, start, until):
+    def shown_heights():
+        heights = (row.plot.visibleRegion().boundingRect().height() for row in chart.rows if row.plot.isVisible())
+        return [height for height in heights if height]
+
+    view = start({f"{group}/a.txt": "네 알겠습니다" for group in "갑을병정무기"})
+    chart, full = view.chart, view.chart.rows[0].plot.height()
+    view.bar.show()
+    window.resize(910, 470)
+    until(lambda: shown_heights() == [full] and chart.height() == chart.sizeHint().height())
+    height = chart.height()
+    with patch.object(sample_statements, "cautions", return_value=[]):
+        chart.show_totals(view.totals, None)
+        QTest.qWait(30)
+        assert (chart.cautions.text(), chart.height()) == ("", height)
+    chart.fold.click()
+    until(lambda: len(shown_heights()) > 1 and chart.rows[-1].plot.y() == 6 * full)
+    for position in (0, 13, 44, 1000):
+        chart.findChild(QScrollArea).verticalScrollBar().setValue(position)
+        assert set(shown_heights()) == {full}
+        assert chart.caption.visibleRegion().boundingRect() == chart.caption.rect()
+    assert "95%" in chart.caption.text
+    with patch.object(type(window.delivery.scorer), "is_running", True):
+        window.delivery.bar._show()
+        assert not window.delivery.bar.isVisible()
+        press(view, "Files")
+        assert window.delivery.bar.isVisible()
+
+
 def test_folders_need_not_be_groups(window, start):
     view = start({f"{group}/a.txt": "네 알겠습니다" for group in "갑을"}, by_folder=False)
     assert (window.delivery.project.grouping, len(view.chart.rows)) == (None, 1)
@@ -200,7 +262,7 @@ def test_a_small_screen_shows_six_lines_until_the_groups_are_unfolded(each_font,
     until(lambda: view.chart.fold.isVisible() and whole_rows() == 1)
     bottoms = [editor.cursorRect(editor.cursor_at(Position(line, 0))).bottom() for line in (0, 1)]
     assert view.chart.cautions.isVisible() and window.size().toTuple() == (910, 470)
-    assert editor.viewport().height() >= 5 * (bottoms[1] - bottoms[0]) + editor.fontMetrics().height()
+    until(lambda: editor.viewport().height() >= 5 * (bottoms[1] - bottoms[0]) + editor.fontMetrics().height())
     view.chart.fold.click()
     until(lambda: whole_rows() == 4)
     view.chart.rows[2].action.click()
@@ -242,3 +304,50 @@ def test_an_error_that_has_grown_in_the_corrected_delivery_is_not_fixed(window, 
     window.delivery.intake.choose_corrected_delivery()
     until(lambda: view.totals and view.totals.revisions)
     assert [(revision.fixed, revision.remaining) for revision in view.totals.revisions] == [(0, 1)]
+
+
+def test_a_turn_added_at_the_end_of_a_segment_counts(window, start, settled):
+    view = start(delivery(0, files=1))
+    editor = view.editor
+    assert view.segment.placement.after
+    last = max(filter(editor.is_editable, range(len(editor.draft.lines))))
+    editor.select(Position(last, len(editor.draft.lines[last].text)))
+    QTest.keyClick(editor, Qt.Key.Key_Return)
+    editor.insert("빠뜨린 말")
+    view.confirm.click()
+    assert settled(window.delivery).overview.listing.totals.total.plain.errors == 4
+
+
+def test_speech_typed_into_a_segment_without_text_counts(window, start, until, settled, tmp_path):
+    write_sound(tmp_path / "hyp" / "a.wav", *[silence(1), voice(3)] * 10)
+    view = start({"a.srt": "1\n00:00:01,000 --> 00:00:04,000\n처음\n\n2\n00:00:37,000 --> 00:00:40,000\n마지막\n"})
+    typed = 0
+    for _ in range(4):
+        until(lambda: view.segment)
+        if not view.segment.passages:
+            view.editor.insert("빠진 말")
+            typed += 1
+        view.confirm.click()
+    assert (typed, settled(window.delivery).overview.listing.totals.total.plain.errors) == (2, 6)
+
+
+@pytest.mark.parametrize("words_in_a_turn", [3, 60])
+def test_the_context_shows_corrections_that_count_only_in_their_own_segment(
+    window, start, until, settled, words_in_a_turn
+):
+    words = [f"{chr(0xAC04 + 28 * number)}나{WRONG}" for number in range(60)]
+    turns = (" ".join(words[first : first + words_in_a_turn]) for first in range(0, 60, words_in_a_turn))
+    view = start({"a.txt": "\n".join(f"{('상담사', '고객')[n % 2]}: {turn}" for n, turn in enumerate(turns))})
+    corrected, seen_corrected = set(), 0
+    while view.totals.has_unchecked:
+        until(lambda: view.segment)
+        shown = " ".join(line.text for line in view.editor.draft.lines).split()
+        first = next(number for number, word in enumerate(words) if word[0] == shown[0][0])
+        expected = [word.replace(WRONG, RIGHT) if word in corrected else word for word in words]
+        assert shown == expected[first : first + len(shown)]
+        seen_corrected += sum(RIGHT in word for word in shown)
+        corrected.update(view.segment.text.split())
+        correct(view)
+        view.confirm.click()
+        settled(window.delivery)
+    assert (seen_corrected > 0, view.totals.total.plain.errors) == (True, 60)

@@ -173,7 +173,7 @@ class ScoringProgressBar(QWidget):
 
     def __init__(self, scorer: BatchScorer) -> None:
         super().__init__()
-        self._scorer = scorer
+        self._scorer, self._shows_progress = scorer, True
         self.status, self.progress = ElidedLabel("muted"), QProgressBar()
         self.progress.setFixedWidth(220)
         set_accessible_name(self.progress, Message("Progress"))
@@ -187,9 +187,14 @@ class ScoringProgressBar(QWidget):
         on_restyle(self, self._show)
         self._show()
 
+    def set_shows_progress(self, shows_progress: bool) -> None:
+        """Choose whether the bar appears during a run. After a cancelled run it always does."""
+        self._shows_progress = shows_progress
+        self._show()
+
     def _show(self) -> None:
         scorer, (done, total) = self._scorer, self._scorer.progress
-        self.setVisible(scorer.is_running or scorer.is_stopped)
+        self.setVisible(self._shows_progress if scorer.is_running else scorer.is_stopped)
         for widget in (self.progress, self.cancel):
             widget.setVisible(scorer.is_running)
         self.score.setVisible(not scorer.is_running)

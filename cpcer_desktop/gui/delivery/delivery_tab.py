@@ -243,6 +243,8 @@ class DeliveryTab(BatchTab):
 
     def _show_sample(self, is_shown: bool) -> None:
         self.screens.setCurrentIndex(int(is_shown))
+        # Files are scored again as more of them is heard. The chart counts them, and a bar would shake the screen.
+        self.bar.set_shows_progress(not is_shown)
         self.changed.emit()
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QMoveEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
 from cpcer_desktop.gui.widgets.box_layouts import Card, column, container, row
@@ -15,6 +15,7 @@ from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.acceptance import Result
 from cpcer_desktop.project.sample.assessment import SampledTotals
 from cpcer_desktop.reports import sample_statements, statements, wording
+from cpcer_desktop.scoring.problems import first_few
 
 _TONES: dict[Result | None, str] = {"pass": "good", "fail": "error", "undecided": "warning", None: "muted"}
 _HEADLINES: dict[Result | None, Message] = {
@@ -42,15 +43,23 @@ class _Axis(NamedTuple):
 
 
 class _Plot(QWidget):
-    """One row of the chart, or the caption of the limit's line above all rows."""
+    """One row of the chart. `moved` fires when its place or width changes."""
 
-    def __init__(self, height: int) -> None:
+    moved = Signal()
+
+    def __init__(self) -> None:
         super().__init__()
-        self.axis, self.caption, self.tone = _Axis(), "", "muted"
+        self.axis, self.tone = _Axis(), "muted"
         self.estimate: float | None = None
         self.interval: tuple[float, float] | None = None
-        self.setFixedHeight(height)
+        self.setFixedHeight(_ROW_HEIGHT)
         self.setMinimumWidth(120)
+
+    def moveEvent(self, event: QMoveEvent) -> None:
+        self.moved.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.moved.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, middle, axis = colours(), self.height() / 2, self.axis
@@ -65,24 +74,44 @@ class _Plot(QWidget):
             if axis.limit is not None:
                 x = round(axis.x(axis.limit, self.width())) + 0.5
                 painter.setPen(QPen(QColor(theme.text), 1))
-                if self.caption:
-                    painter.setFont(bold(scaled(self.font(), 0.9)))
-                    width = painter.fontMetrics().horizontalAdvance(self.caption)
-                    left = min(max(x - width / 2, 0), self.width() - width)
-                    painter.drawText(QRectF(left, 0, width + 1, self.height()), self.caption)
-                else:
-                    painter.drawLine(QPointF(x, 0), QPointF(x, self.height()))
+                painter.drawLine(QPointF(x, 0), QPointF(x, self.height()))
             if self.estimate is not None:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(colour))
                 painter.drawEllipse(QPointF(axis.x(self.estimate, self.width()), middle), 5, 5)
 
 
+class _LimitCaption(QWidget):
+    """The name of the limit's line in `plot`. It stands above the rows, so that it stays when they are scrolled."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = ""
+        self.plot: _Plot | None = None
+        self.setFixedHeight(_CAPTION_HEIGHT)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (plot := self.plot) is None or plot.axis.limit is None:
+            return
+        with QPainter(self) as painter:
+            painter.setPen(QColor(colours().text))
+            painter.setFont(bold(scaled(self.font(), 0.9)))
+            width = painter.fontMetrics().horizontalAdvance(self.text)
+            x = plot.x() + plot.axis.x(plot.axis.limit, plot.width())
+            painter.drawText(QRectF(x - width / 2, 0, width + 1, self.height()), self.text)
+
+
 class _RowArea(QScrollArea):
-    """Shows a few rows, or in a short window as many as leave room for the segment. The others are scrolled to."""
+    """Shows a few whole rows, or in a short window as many as leave room for the segment, and scrolls by rows."""
 
     row_count = 1
     _heard_row: QWidget | None = None
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        bar = self.verticalScrollBar()
+        bar.setSingleStep(_ROW_HEIGHT)
+        bar.valueChanged.connect(lambda value: bar.setValue(round(value / _ROW_HEIGHT) * _ROW_HEIGHT))
 
     def keep_in_sight(self, heard_row: QWidget) -> None:
         if heard_row is not self._heard_row:
@@ -91,17 +120,18 @@ class _RowArea(QScrollArea):
 
     def _scroll_to_heard_row(self) -> None:
         if self._heard_row:
-            self.ensureWidgetVisible(self._heard_row, 0, _CAPTION_HEIGHT)
+            self.ensureWidgetVisible(self._heard_row, 0, _ROW_HEIGHT // 2)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setViewportMargins(0, 0, 0, self.height() % _ROW_HEIGHT)
         super().resizeEvent(event)
         self._scroll_to_heard_row()
 
     def sizeHint(self) -> QSize:
-        return QSize(0, _CAPTION_HEIGHT + _ROW_HEIGHT * min(self.row_count, _MAX_ROWS_IN_SIGHT))
+        return QSize(0, _ROW_HEIGHT * min(self.row_count, _MAX_ROWS_IN_SIGHT))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(0, _CAPTION_HEIGHT + _ROW_HEIGHT)
+        return QSize(0, _ROW_HEIGHT)
 
 
 class ChartRow:
@@ -109,13 +139,14 @@ class ChartRow:
 
     def __init__(self, grid: QGridLayout, number: int, on_click: Callable[["ChartRow"], object]) -> None:
         self.group: str | None = None
-        self.is_failed = False
+        self.is_failed = self.is_heard = self._has_action = False
         self.name, self.count, self.figure = ElidedLabel(), label(role="small"), label(role="heading")
-        self.plot, self.pill = _Plot(_ROW_HEIGHT), label(role="pill")
+        self.plot, self.pill = _Plot(), label(role="pill")
         self.action = button("", lambda: on_click(self), "link")
         self.name.setFixedWidth(130)
         self.widgets = self.name, self.count, self.figure, self.plot, self.pill, self.action
         for index, widget in enumerate(self.widgets):
+            widget.setMaximumHeight(_ROW_HEIGHT)
             if widget in (self.name, self.plot):
                 grid.addWidget(widget, number, index)
             else:
@@ -124,7 +155,7 @@ class ChartRow:
     def show_totals(self, group: str | None, totals: SampledTotals, axis: _Axis, is_heard: bool) -> None:
         result, rules = totals.result, totals.rules
         name = tr("Whole delivery") if group is None else wording.group_name(group)
-        self.group, self.is_failed = group, result == "fail"
+        self.group, self.is_failed, self.is_heard = group, result == "fail", is_heard
         self.name.setText(name)
         font = self.name.font()
         font.setBold(is_heard)
@@ -141,10 +172,13 @@ class ChartRow:
         set_tone(self.pill, _TONES[result])
         self.action.setText(tr("Return…") if self.is_failed else tr("Listen to more"))
         self.action.setAccessibleName(f"{name}: {self.action.text()}")
+        self._has_action = self.is_failed or (result != "pass" and totals.has_unchecked)
+
+    def set_visible(self, is_visible: bool) -> None:
         for widget in self.widgets[:4]:
-            widget.show()
-        self.pill.setVisible(result is not None)
-        self.action.setVisible(self.is_failed or (result != "pass" and totals.has_unchecked))
+            widget.setVisible(is_visible)
+        self.pill.setVisible(is_visible and bool(self.pill.text()))
+        self.action.setVisible(is_visible and self._has_action)
 
 
 class ResultChart(Card):
@@ -158,13 +192,12 @@ class ResultChart(Card):
         self.headline, self.advice, self.heard = label(role="headline"), ElidedLabel("muted"), label(role="small")
         self.cautions = ElidedLabel("small")
         self.rows: list[ChartRow] = []
-        self._caption, self._grid = _Plot(_CAPTION_HEIGHT), QGridLayout()
+        self.caption, self._grid = _LimitCaption(), QGridLayout()
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(0)
         self._grid.setHorizontalSpacing(18)
         self._grid.setColumnStretch(3, 1)
-        self._grid.addWidget(self._caption, 0, 3)
-        self._scroll = _RowArea(widgetResizable=True)
+        self._scroll = _RowArea()
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
         self._scroll.setWidget(content := container(self._grid))
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -176,7 +209,8 @@ class ResultChart(Card):
         self._row_count = 1
         self.fold = button("", lambda: self.unfold(not self._is_unfolded), "link")
         top = row(self.headline, 8, self.advice, self.heard, self.fold, *beside, spacing=10, grows=self.advice)
-        self._lines = column(top, self._scroll, self.cautions)
+        # The line of cautions keeps its place when it is empty, so that the text below never jumps.
+        self._lines = column(top, column(self.caption, self._scroll, spacing=0), self.cautions)
         self.setLayout(self._lines)
 
     def set_cramped(self, is_cramped: bool) -> None:
@@ -193,32 +227,36 @@ class ResultChart(Card):
     def _fit_rows(self) -> None:
         self.fold.setVisible(self._is_cramped and self._row_count > 1)
         self.fold.setText(tr("Hide groups") if self._is_unfolded else tr("Show groups"))
-        self._scroll.row_count = 1 if self._is_cramped and not self._is_unfolded else self._row_count
+        is_folded = self._is_cramped and not self._is_unfolded
+        for index, chart_row in enumerate(self.rows):
+            chart_row.set_visible(index < self._row_count and (chart_row.is_heard or not is_folded))
+        self._scroll.row_count = 1 if is_folded else self._row_count
         self._scroll.updateGeometry()
 
     def show_totals(self, totals: SampledTotals, heard_group: str | None) -> None:
         """Show the result. The row of the group that is being heard is bold."""
         result = totals.result
         parts: dict[str | None, SampledTotals] = dict([(None, totals), *totals.group_totals.items()])
-        self.headline.setText(str(_HEADLINES[result]))
+        # Beside the advice on one group, a bare "Not decided yet" would be read as that group's result.
+        names_delivery = result == "undecided" and heard_group is not None
+        self.headline.setText(tr("The delivery is not decided") if names_delivery else str(_HEADLINES[result]))
         set_tone(self.headline, _TONES[result])
         self.advice.setText(_advice(totals, heard_group))
         self.heard.setText(sample_statements.heard_text(totals, with_groups=True))
         causes = [statements.reason_text(reason, totals) for reason in totals.reasons if reason.cause != "rate"]
         notes = [*causes, *sample_statements.cautions(totals), sample_statements.revisions_text(totals)]
         self.cautions.setText(" ".join(filter(None, notes)))
-        self.cautions.setVisible(any(notes))
-        axis = self._caption.axis = _axis_for(list(parts.values()))
-        self._caption.caption = wording.limit_text(totals.rules)
-        self._caption.update()
+        axis = _axis_for(list(parts.values()))
         while len(self.rows) < len(parts):
-            self.rows.append(ChartRow(self._grid, len(self.rows) + 1, self._on_click))
+            self.rows.append(ChartRow(self._grid, len(self.rows), self._on_click))
+            self.rows[-1].plot.moved.connect(self.caption.update)
         for chart_row, (group, part) in zip(self.rows, parts.items(), strict=False):
             chart_row.show_totals(group, part, axis, group == heard_group)
             if group == heard_group:
                 self._scroll.keep_in_sight(chart_row.plot)
-        for widget in (widget for chart_row in self.rows[len(parts) :] for widget in chart_row.widgets):
-            widget.hide()
+                self.caption.plot = chart_row.plot
+        self.caption.text = wording.limit_text(totals.rules)
+        self.caption.update()
         self._row_count = len(parts)
         self._fit_rows()
 
@@ -228,14 +266,28 @@ class ResultChart(Card):
 
 
 def _advice(totals: SampledTotals, heard_group: str | None) -> str:
-    part = totals if heard_group is None else totals.group_totals.get(heard_group, totals)
-    if part.result in ("pass", "fail") and part.rules.decide_by == "estimate":
-        text = tr("This goes by the sample’s own figure so far.")
-    elif part.result in ("pass", "fail"):
-        text = tr("The result is decided, so you can stop.")
-    else:
-        text = sample_statements.more_text(part)
-    return text if part is totals or not text else f"{wording.group_name(heard_group or '')}: {text}"
+    """Say how the group that is being heard stands, and what is left to hear."""
+    if heard_group is None or (part := totals.group_totals.get(heard_group)) is None:
+        return _what_is_left(totals)
+    name = wording.group_name(heard_group)
+    if part.result not in ("pass", "fail"):
+        return f"{name}: {more}" if (more := sample_statements.more_text(part)) else ""
+    result = tr("{name} passes.", name=name) if part.result == "pass" else tr("{name} fails.", name=name)
+    if left := _what_is_left(totals):
+        result += f" {tr('Whole delivery')}: {left}" if totals.result == "undecided" else f" {left}"
+    return result
+
+
+def _what_is_left(totals: SampledTotals) -> str:
+    if totals.result not in ("pass", "fail"):
+        return sample_statements.more_text(totals)
+    if totals.rules.decide_by == "estimate":
+        return tr("This goes by the sample’s own figure so far.")
+    if names := [wording.group_name(name) for name, part in totals.group_totals.items() if part.result == "undecided"]:
+        return tr("The delivery is decided. Not decided yet: {names}.", names=first_few(names))
+    if totals.group_totals:
+        return tr("Every result is decided, so you can stop.")
+    return tr("The result is decided, so you can stop.")
 
 
 def _axis_for(parts: list[SampledTotals]) -> _Axis:

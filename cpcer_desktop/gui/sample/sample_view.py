@@ -13,6 +13,7 @@ from cpcer_desktop.gui.proofread.proofread_editor import ProofreadEditor
 from cpcer_desktop.gui.proofread.typing_pause import TypingPause
 from cpcer_desktop.gui.sample import sample_dialogs
 from cpcer_desktop.gui.sample.result_chart import ResultChart
+from cpcer_desktop.gui.sample.segment_context import SegmentInContext
 from cpcer_desktop.gui.sample.segment_supply import SegmentSupply
 from cpcer_desktop.gui.sound.player_bar import PlayerBar
 from cpcer_desktop.gui.tab import Services
@@ -25,11 +26,8 @@ from cpcer_desktop.project.delivery import Delivery
 from cpcer_desktop.project.history import Step
 from cpcer_desktop.project.sample.assessment import SampledTotals
 from cpcer_desktop.project.sample.draw import Segment, random_seed
-from cpcer_desktop.project.sample.segments import Passage
 from cpcer_desktop.reports import wording
 from cpcer_desktop.review.draft import Draft
-from cpcer_desktop.review.proofreading import TimedWord, Timeline
-from cpcer_desktop.scoring.transcript import Transcript, Utterance
 
 _ESTIMATE_MARGIN_SECONDS = 4.0
 _LOWEST_EDITOR = 56
@@ -52,6 +50,7 @@ class SampleView(QWidget):
         self.totals: SampledTotals | None = None
         self.group: str | None = None
         self.segment: Segment | None = None
+        self._shown = SegmentInContext()
         self.is_typing = False
         self._stop_at = inf
         self._names: Collection[str] | None = None
@@ -223,11 +222,11 @@ class SampleView(QWidget):
     def _open(self, segment: Segment | None, *, plays: bool = True) -> None:
         self.segment, self._stop_at = segment, inf
         self.typing_pause.cancel()
-        draft, editable = _draft_with_context(segment)
+        self._shown = SegmentInContext(segment, self._delivery.sample)
         self.editor.setReadOnly(segment is None)
-        self.editor.show_draft(draft, editable)
+        self.editor.show_draft(self._shown.draft, self._shown.editable)
         if segment:
-            self.editor.set_timeline(_timeline(segment, draft))
+            self.editor.set_timeline(self._shown.timeline())
         self._show_state()
         if segment is None:
             self.player.pause()
@@ -264,8 +263,13 @@ class SampleView(QWidget):
         segment, sample = self.segment, self._delivery.sample
         number = len(self._earlier_segments()) + 1
         is_done = sample is not None and not (segment or self._ahead() or sample.has_undrawn(self._names))
-        self.title.setText(tr("Every segment is checked") if is_done else tr("Segment {number:,}", number=number))
-        self.place.setText(_place_text(segment) if segment else "")
+        title, place = tr("Segment {number:,}", number=number), _place_text(segment) if segment else ""
+        if is_done and self.group is not None:
+            title, place = tr("Every segment of this group is checked"), wording.group_name(self.group)
+        elif is_done:
+            title = tr("Every segment is checked")
+        self.title.setText(title)
+        self.place.setText(place)
         self.previous.setEnabled(number > 1)
         self.confirm.setEnabled(segment is not None)
         self.replay.setVisible(bool(segment and self._delivery.recording_of(segment.name)))
@@ -282,10 +286,7 @@ class SampleView(QWidget):
     def _store(self, draft: Draft, is_typing: bool) -> None:
         if (segment := self.segment) is None or segment.placement is None:
             return
-        shift = len(segment.placement.before)
-        self.segment = replace(
-            segment, edits=tuple(line._replace(utterance=line.utterance - shift) for line in draft.edits)
-        )
+        self.segment = replace(segment, edits=self._shown.own_edits(draft))
         # A segment that is not confirmed yet changes no figure, so the tab need not work them out again.
         self.is_typing = not segment.is_checked
         try:
@@ -297,14 +298,15 @@ class SampleView(QWidget):
     def _place_again(self, seconds: float) -> None:
         """Take the word at the cursor as being said now, and find the segment's words again."""
         segment, draft = self.segment, self.editor.draft
-        if not (segment and segment.placement and (passages := _shown_passages(segment))):
+        if not (segment and segment.placement):
             return
         if segment.edits:
             self._services.show_status(tr("Undo your corrections of this segment before you move it."))
             return
-        position = self.editor.position()
-        line = draft.lines[position.line]
-        if passage := passages[line.utterance]:
+        delivered = Draft.of(draft.transcript)  # The cursor may be in a neighbour's corrected words.
+        position = delivered.position_from(draft, self.editor.position())
+        line = delivered.lines[position.line]
+        if passage := self._shown.passages[line.utterance]:
             point = passage.utterance, passage.offset + line.start + position.offset, round(seconds, 2)
             moved = replace(segment, placement=None, is_checked=False, sync_points=(*segment.sync_points, point))
             self._delivery.put_segments([moved])
@@ -342,34 +344,6 @@ class SampleView(QWidget):
         if not event.spontaneous():
             self.editor.commit_input()
             self.supply.follow(None)
-
-
-def _shown_passages(segment: Segment) -> list[Passage | None]:
-    """Return a segment's passages between those of its neighbours. `None` is the line of a segment without text."""
-    assert segment.placement
-    return [*segment.placement.before, *(segment.passages or [None]), *segment.placement.after]
-
-
-def _draft_with_context(segment: Segment | None) -> tuple[Draft, range]:
-    """Return a draft of a segment and its neighbours, and the utterances in it that are the segment's."""
-    if segment is None or segment.placement is None:
-        return Draft.of(Transcript(())), range(0)
-    shift = len(segment.placement.before)
-    utterances = (
-        Utterance(passage.text, passage.speaker, line=passage.line, id=segment.id) if passage else Utterance("")
-        for passage in _shown_passages(segment)
-    )
-    edits = [line._replace(utterance=line.utterance + shift) for line in segment.edits]
-    return Draft.of(Transcript(tuple(utterances)), edits), range(shift, shift + max(len(segment.passages), 1))
-
-
-def _timeline(segment: Segment, draft: Draft) -> Timeline | None:
-    delivered, words = Draft.of(draft.transcript), []
-    for index, passage in enumerate(_shown_passages(segment)):
-        for offset, end_offset, start, end in passage.times if passage else ():
-            line, first = delivered.position_of(index, offset)
-            words.append(TimedWord(line, first, first + end_offset - offset, start, end))
-    return Timeline(delivered, words) if words else None
 
 
 def _place_text(segment: Segment) -> str:
