@@ -218,3 +218,9 @@ def test_drawing_names_the_one_file_that_cannot_be_read(cpcer, tmp_path):
     folder = write_files(tmp_path / "hyp", {"good.txt": transcript(1, 4), "broken.docx": b"PK\x03\x04\0\0 cut off"})
     run = cpcer("sample", folder, "--save", tmp_path / "w.cpcer")
     assert (run.status, "broken.docx: Unreadable" in run.err) == (1, True)
+
+
+def test_the_korean_page_names_the_interval_and_puts_the_promise_first(draw, check, tmp_path):
+    check(draw(delivery(0.02), "--min-accuracy", "95"), "--lang", "ko", "--report", tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert all(words in page for words in ("% (추정 범위 ", "전체 분량 ", ">기준에 못 미치는 납품본이"))
