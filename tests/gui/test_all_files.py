@@ -64,7 +64,7 @@ def test_one_spelling_is_corrected_in_all_files_as_one_undo_step(window, deliver
     dialog = open_at(window, until, "spelling")
     user.answers = [0]
     press(dialog, "All…")
-    assert user.questions == ["Files that have places like this one: 2. Places in all: 3."]
+    assert user.questions == ["Change “컨텐츠” to “콘텐츠” everywhere?\nFiles: 2. Places in all: 3."]
     assert "콘텐츠" in dialog.view.proofread.editor.draft.lines[0].text
     dialog.reject()
     assert export(1) == replaced({"컨텐츠": "콘텐츠"})
@@ -77,6 +77,8 @@ def test_the_correction_can_stay_in_its_file_or_be_cancelled(window, deliver, ex
     dialog = open_at(window, until, "personal_data")
     user.answers = [None, 1]
     press(dialog, "All…")
+    assert dialog.view.proofread.lists.take.text() == "Mask"
+    assert user.questions[0].startswith("Mask every phone number, resident registration number, card number and")
     assert not any(pair.proofreading.edits for pair in project.pairs)
     press(dialog, "All…")
     dialog.reject()

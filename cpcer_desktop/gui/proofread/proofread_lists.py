@@ -76,7 +76,7 @@ class ProofreadLists(Card):
         self.take = button("", partial(self.take_wanted.emit, False), "primary")
         # Otherwise a long suggestion would widen the card, and move the transcript while it is being read.
         self.take.setMinimumWidth(_MIN_TAKE_WIDTH)
-        self._suggestion = ""
+        self._suggestion, self._masks = "", False
         self.take_all = button("", partial(self.take_wanted.emit, True))
         self.dismiss = button("", self.dismiss_wanted.emit)
         for widget, key in ((self.take_all, TAKE_ALL_KEY), (self.dismiss, DISMISS_KEY)):
@@ -149,16 +149,17 @@ class ProofreadLists(Card):
         self.dismiss.setText(tr("Check again") if is_dismissed else tr("No problem"))
         words = item and (item.finding.suggested_speaker or item.finding.suggestion)
         self._suggestion = printable((words or "").strip())
+        self._masks = item is not None and item.finding.kind == "personal_data"
         self._label_take()
 
     def _label_take(self) -> None:
         """Word the suggestion's button to fit the card. The verb gives way before the suggested words do."""
         text = tr("Change to “{words}”", words=self._suggestion) if self._suggestion else tr("Remove it")
-        self.take.setText(escape_mnemonics(text))
+        self.take.setText(tr("Mask") if self._masks else escape_mnemonics(text))
         self.take.setToolTip(plain_tooltip(f"{text} ({TAKE_KEY})"))
         others = (widget for widget in (self.take_all, self.dismiss) if not widget.isHidden())
         room = self.width() - 3 * _MARGINS[0] - sum(widget.sizeHint().width() + _MARGINS[0] for widget in others)
-        if self._suggestion and (excess := self.take.sizeHint().width() - room) > 0:
+        if self._suggestion and not self._masks and (excess := self.take.sizeHint().width() - room) > 0:
             metrics = self.take.fontMetrics()
             width = metrics.horizontalAdvance(text) - excess
             short = metrics.elidedText(f"→ {self._suggestion}", Qt.TextElideMode.ElideRight, width)

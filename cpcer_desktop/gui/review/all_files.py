@@ -55,9 +55,9 @@ class AllFiles:
         if not plan.corrections.keys() - {pair}:
             self._warn_of_refusals({other: reason for other, reason in plan.refusals.items() if other is not pair})
             return False
-        text = Message("Files that have places like this one: {files:,}. Places in all: {count:,}.")
-        question = tr(text.template, files=len(plan.corrections), count=plan.places)
-        answer = dialogs.ask(self._parent, question, tr("Correct all files"), tr("Only this file"))
+        extent = tr("Files: {files:,}. Places in all: {count:,}.", files=len(plan.corrections), count=plan.places)
+        everywhere = tr("Mask in all files") if finding.kind == _PERSONAL_DATA else tr("Correct all files")
+        answer = dialogs.ask(self._parent, f"{_question(finding)}\n{extent}", everywhere, tr("Only this file"))
         if answer == 0:
             self._apply(plan)
         return answer != 1
@@ -123,6 +123,16 @@ class AllFiles:
             pair, cause = next(iter(refusals.items()))
             text = Message("Files that could not be corrected: {count:,}. The first is “{name}”: {cause}")
             dialogs.warn(self._parent, tr(text.template, count=len(refusals), name=pair.name, cause=cause))
+
+
+def _question(finding: Finding) -> str:
+    """Ask about all that is corrected along with a finding, which for two kinds is more than its own words."""
+    if finding.kind == _PERSONAL_DATA:
+        return tr("Mask every phone number, resident registration number, card number and e-mail address found?")
+    if finding.kind == "dual_notation":
+        return tr("Correct every dual notation that has a suggestion, whatever its words?")
+    old, new = finding.hypothesis, finding.suggested_speaker or finding.suggestion
+    return tr("Change “{old}” to “{new}” everywhere?", old=old, new=new)
 
 
 def _has_open(result: FileResult, kind: str) -> bool:

@@ -233,7 +233,8 @@ class SuggestionBar(QWidget):
             return
         self.message.setText(wording.printable(str(finding.message)))
         words = shorten_name(finding.suggested_speaker or finding.suggestion or "", _LONGEST_SUGGESTION)
-        self.take.setText(tr("Change to “{words}”", words=words).replace("&", "&&"))
+        text = tr("Mask") if finding.kind == "personal_data" else tr("Change to “{words}”", words=words)
+        self.take.setText(text.replace("&", "&&"))
         self.take.setVisible(alike > 0)
         self.take_all.setText(tr("All…") if may_recur else tr("All {count:,}", count=alike))
         self.take_all.setVisible(alike > 1 or may_recur)
