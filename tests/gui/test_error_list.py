@@ -117,7 +117,7 @@ def test_a_corrected_delivery_shows_what_remains_and_what_is_new(window, review,
         QApplication.processEvents()
         assert table.isColumnHidden(table.rows.column_index("speaker")) == gives_way
         assert 0 <= table.viewport().width() - table.horizontalHeader().length() < 8
-    assert "1 fixed · 2 remain · 1 new" in review.score_line.extras.text()
+    assert "1 fixed · 2 remain · 1 new" in review.score_line.last_round.text()
     filter_by(review, "Fixed since the last round…")
     dialog = dialog_of(window, FixedErrorsDialog)
     assert cells(dialog.table) == [["3", "화자1", "예산입니다", "예상입니다"]]
@@ -168,3 +168,26 @@ def test_on_a_small_laptop_the_list_has_its_words_whole(small_laptop, begin, rev
     needed = QFontMetrics(bold(table.font())).horizontalAdvance("확정되었습니다") + 2 * PADDING
     until(lambda: table.columnWidth(table.rows.column_index("reference")) >= needed)
     assert table.horizontalHeader().length() <= table.viewport().width()
+
+
+def test_a_second_round_is_readable_on_a_small_screen(each_font, window, review, figures, user, tmp_path):
+    said = "[00:00:05] 사회자: 질문 드리겠습니다\n[00:00:09] 발표자: 미국보다 깁니다"
+    first = said.replace("습니다", "어요")
+    write_files(tmp_path, {"r.txt": said, "h.txt": first, "h_v2.txt": first.replace("미국", "중국")})
+    open_files(window, tmp_path / "r.txt", tmp_path / "h.txt")
+    figures()
+    press(window, "Review")
+    type_keys("1")
+    user.answers = [0]
+    window.pair.open("hyp", tmp_path / "h_v2.txt")
+    figures()
+    window.preferences.change(language="ko")
+    window.resize(911, 490)
+    figures()
+    QApplication.processEvents()
+    table, line = review.errors.table, review.score_line.last_round
+    assert line.text().startswith("이전 납품 대비")
+    assert line.sizeHint().width() <= line.width()
+    for key, words in (("reference", "드리겠습니다"), ("hypothesis", "드리겠어요")):
+        needed = QFontMetrics(bold(table.font())).horizontalAdvance(words) + 2 * PADDING
+        assert table.columnWidth(table.rows.column_index(key)) >= needed

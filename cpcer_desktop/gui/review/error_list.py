@@ -36,7 +36,7 @@ from cpcer_desktop.scoring.alignment import Point
 from cpcer_desktop.scoring.result import SpeakerPair
 
 SpanOf = Callable[[Finding], tuple[float, float, bool] | None]
-_ROWS_AHEAD, _EMS_FOR_ALL_COLUMNS, _EMS_FOR_TIME_AND_SPEAKER = 2, 46, 29
+_ROWS_AHEAD, _EMS_FOR_ALL_COLUMNS, _EMS_FOR_TIME_AND_SPEAKER, _EMS_FOR_ROUND = 2, 46, 29, 6
 _NOTE_SYMBOL, _LONGEST_SPEAKER, _LONGEST_VERDICT = "✎", 10, 12
 
 
@@ -183,10 +183,11 @@ class ErrorTable(NarrowTable):
 
     def has_room_for(self, column: Column) -> bool:
         """In a narrow list, drop the speaker column in favour of the round, since the alignment names speakers."""
-        if self.width() < _EMS_FOR_TIME_AND_SPEAKER * self.font().pixelSize():
-            return column.kind != "time" and column.key != "speaker"  # Only the words and the verdict fit.
-        is_narrow = self.width() < _EMS_FOR_ALL_COLUMNS * self.font().pixelSize()
-        return not (is_narrow and column.key == "speaker" and any(other.key == "round" for other in self.rows.columns))
+        ems = self.width() / self.font().pixelSize()
+        has_round = any(other.key == "round" for other in self.rows.columns)
+        if ems < _EMS_FOR_TIME_AND_SPEAKER + _EMS_FOR_ROUND * has_round:
+            return column.key not in ("time", "speaker")  # The words come first, and the alignment has the times too.
+        return not (ems < _EMS_FOR_ALL_COLUMNS and column.key == "speaker" and has_round)
 
     def selectionCommand(
         self, index: QModelIndex | QPersistentModelIndex, event: QEvent | None = None

@@ -63,7 +63,8 @@ class ScoreLine(Card):
         self._progress = container(column(None, self.judged, self.bar, None, spacing=3))
         self._progress.setMinimumWidth(150)
         parts = *self.rates, column(None, self.limit, None), remarks, self._progress
-        self.setLayout(row(*parts, margins=(15, 2, 15, 2), spacing=20, grows=remarks))
+        self.last_round = ElidedLabel("small")
+        self.setLayout(column(row(*parts, spacing=20, grows=remarks), self.last_round, margins=(15, 2, 15, 2)))
         session.changed.connect(self._show)
         session.stepped.connect(self._on_step)
         on_restyle(self, self._show)
@@ -91,13 +92,16 @@ class ScoreLine(Card):
         )
         edited = edited_text(session.pair.job(), session.pair.about)
         above, below = [*filter(None, (edited, figures[0].scope, figures[0].side_note))], [*others]
+        speakers, underneath = self._speaker_rates(), []
         if changes := self._last_round():
-            caption = tr("Since the last round")
-            above, below = (above, [f"{caption}: {changes}", *below]) if above else ([caption, *below], [changes])
-        for line, parts in ((self.scope, above), (self.extras, below)):
+            # That is too much for the room beside the rates, so it all takes one line of the card's full width.
+            underneath = [f"{tr('Since the last round')}: {changes}", *above, *below, *speakers]
+            above = below = speakers = []
+        lines = {self.scope: above, self.extras: below, self.speakers: speakers, self.last_round: underneath}
+        for line, parts in lines.items():
             line.setText(" · ".join(filter(None, parts)))
             line.setVisible(any(parts))
-        self._show_speakers()
+        self.speakers.setEnabled(not session.is_stale)
         self._show_limit()
         # Counting unmatched verdicts is too slow to do between a key press and the next error.
         if not session.is_reviewed_score_stale:
@@ -105,13 +109,10 @@ class ScoreLine(Card):
             self._unmatched = progress.unmatched if progress else 0
         self._show_progress()
 
-    def _show_speakers(self) -> None:
+    def _speaker_rates(self) -> list[str]:
         summary = self._session.quick_score
         pairs = summary.speakers if summary and summary.has_speakers else ()
-        texts = (f"{wording.speaker_pair_text(pair)} {wording.percent(pair.counts.rate)}" for pair in pairs)
-        self.speakers.setText(" · ".join(texts))
-        self.speakers.setVisible(bool(pairs))
-        self.speakers.setEnabled(not self._session.is_stale)
+        return [f"{wording.speaker_pair_text(pair)} {wording.percent(pair.counts.rate)}" for pair in pairs]
 
     def _last_round(self) -> str:
         summary = self._session.details and self._session.pair.result and self._session.pair.result.summary
