@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication
 
 from cpcer_desktop.gui.delivery.detail_dialog import DetailDialog
 from cpcer_desktop.gui.delivery.files_panel import FilesPanel
@@ -23,7 +24,7 @@ SAME_WORK, NEW_WORK, CANCEL, DISCARD = 0, 1, None, 1
 
 
 def offered(parent):
-    return parent.banner.isVisible() and "work file" in parent.banner.message.text()
+    return getattr(parent, "footer", parent).offer.isVisible()
 
 
 def contents(path):
@@ -46,11 +47,15 @@ def saved(window, begin, figures, user, tmp_path):
 def test_the_first_change_offers_a_work_file(window, begin, review, figures, user, until, tmp_path, change):
     begin()
     assert not offered(window)
+    QApplication.processEvents()
+    place = window.workspace.pages.geometry()
     type_keys("3") if change == "verdict" else hit(Qt.Key.Key_T, CONTROL)
     figures()
+    QApplication.processEvents()
+    assert window.workspace.pages.geometry().getCoords() == pytest.approx(place.getCoords(), abs=1)  # Layouts round.
     assert (offered(window), review.errors.table.hasFocus(), user.questions) == (True, True, [])
     user.paths = [tmp_path / "a.cpcer"]
-    press(window.banner, "Make a work file…")
+    press(window.footer, "Make a work file…")
     type_keys("1")
     until(lambda: window.footer.storage.text() == "a.cpcer · Saved")
     assert (offered(window), contents(tmp_path / "a.cpcer")[2]) == (False, 2 if change == "verdict" else 1)
@@ -59,7 +64,7 @@ def test_the_first_change_offers_a_work_file(window, begin, review, figures, use
 def test_the_offer_is_made_once_for_each_work_and_writes_nothing(window, begin, user, tmp_path):
     begin()
     type_keys("3")
-    press(window.banner, "Not now")
+    press(window.footer, "Not now")
     type_keys("1")
     assert (offered(window), list(tmp_path.iterdir())) == (False, [])
     user.answers = [DISCARD]
@@ -187,10 +192,13 @@ def test_a_deliverys_detail_dialog_makes_the_offer_too(window, settled, until, u
     dialog = until(lambda: dialog_of(window, DetailDialog))
     until(lambda: dialog.view.review.current and not dialog.view.is_busy)
     assert not offered(dialog)
+    place = dialog.view.geometry()
     dialog.view.review.judge("accept")
     until(lambda: offered(dialog))
+    QApplication.processEvents()
+    assert dialog.view.geometry() == place
     user.paths = [tmp_path / "week.cpcer"]
-    press(dialog.banner, "Make a work file…")
+    press(dialog.offer, "Make a work file…")
     assert (offered(dialog), offered(window), read_project(tmp_path / "week.cpcer").has_decisions) == (
         False,
         False,

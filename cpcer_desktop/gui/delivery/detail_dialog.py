@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QWidget
 
-from cpcer_desktop.gui.files.project_keeper import save_offer
 from cpcer_desktop.gui.pair.menu_commands import pair_commands, pair_key_hints
 from cpcer_desktop.gui.pair.pair_view import PairView
 from cpcer_desktop.gui.pair.session import PairSession
@@ -21,8 +20,8 @@ from cpcer_desktop.gui.widgets.actions import (
     add_commands,
     escape_mnemonics,
 )
-from cpcer_desktop.gui.widgets.banner import Banner
-from cpcer_desktop.gui.widgets.box_layouts import column, is_short_window, row
+from cpcer_desktop.gui.widgets.banner import SaveOffer
+from cpcer_desktop.gui.widgets.box_layouts import column, is_short_window, row, set_visible
 from cpcer_desktop.gui.widgets.captions import on_restyle, set_accessible_name
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, StatusLabel, button, label
 from cpcer_desktop.gui.widgets.dialogs import Dialog, local_paths
@@ -66,7 +65,7 @@ class DetailDialog(Dialog):
         )
         self.number, self._is_opening = first, False
         self.storage = button("", services.save_project, "link")
-        self.banner = Banner()
+        self.offer = SaveOffer(services.save_project, self._decline_save)
         self._storage_timer = QTimer(self, interval=_STORAGE_MS)
         self._storage_timer.timeout.connect(self._show_storage)
         self._storage_timer.start()
@@ -82,8 +81,8 @@ class DetailDialog(Dialog):
         moving = self.position, 4, self.previous, self.next, self._menu_button()
         bar = row(self.name, 6, self.files, view.switch, 30, *moving, grows=self.files)
         self._close = button("", self.reject, "link")
-        foot = row(self.message, self.storage, 8, self._close, grows=self.message)
-        self.setLayout(column(bar, self.banner, view, foot, margins=(14, 9, 14, 5), spacing=7, grows=view))
+        foot = row(self.message, self.offer, self.storage, 8, self._close, grows=self.message)
+        self.setLayout(column(bar, view, foot, margins=(14, 9, 14, 5), spacing=7, grows=view))
         view.undo_wanted.connect(self._undo_or_redo)
         view.all_judged.connect(self._go_to_unjudged)
         view.checked.connect(self._go_to_unchecked)
@@ -223,9 +222,8 @@ class DetailDialog(Dialog):
 
     def _show_storage(self) -> None:
         """Repeat the main window's storage text and its offer of a work file, which this dialog covers."""
-        if self._services.is_save_offered() != bool(self.banner.problems):
-            offer = save_offer(self._services.save_project, self._decline_save)
-            self.banner.show_problems([] if self.banner.problems else [offer])
+        is_offered = self._services.is_save_offered()
+        set_visible({self.offer: is_offered, self.storage: not is_offered})
         self.storage.setText(escape_mnemonics(wording.printable(self._services.storage_text())))
 
     def _show_hints(self) -> None:

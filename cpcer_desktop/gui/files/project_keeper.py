@@ -188,11 +188,6 @@ _PATHS_SHOWN = 8
 _RECOUNT_MS = 120
 
 
-def save_offer(save: Callable[[], object], decline: Callable[[], object]) -> Problem:
-    text = Message("Your changes are not saved yet. A work file keeps each one as you make it.")
-    return Problem(text, remedies=[Remedy(Message("Make a work file…"), save), Remedy(Message("Not now"), decline)])
-
-
 class ProjectKeeper(QObject):
     """Manage one tab's work file: save it, report what is stored, and ask before anything is discarded."""
 
@@ -291,8 +286,6 @@ class ProjectKeeper(QObject):
                 "Files that have moved or gone: {count:,}. Their text is safe in the work file.", count=watcher.missing
             )
             problems.append(Problem(text, remedies=[Remedy(Message("Hide"), self._dismiss_missing_notice)]))
-        if self.is_save_offered:
-            problems.append(save_offer(self.save_as, self.decline_save))
         return problems
 
     def show_project(self, project: Project, file: "WorkFile | None" = None) -> None:

@@ -19,7 +19,7 @@ from cpcer_desktop.gui.shell.recent_files import RecentFilesRow
 from cpcer_desktop.gui.shell.workspace import FileOpener, Workspace
 from cpcer_desktop.gui.sound.recording_analyzer import RecordingAnalyzer
 from cpcer_desktop.gui.tab import Services
-from cpcer_desktop.gui.widgets.banner import Banner, Problem
+from cpcer_desktop.gui.widgets.banner import Banner, Problem, SaveOffer
 from cpcer_desktop.gui.widgets.box_layouts import column, container, is_short_window, row, set_visible
 from cpcer_desktop.gui.widgets.captions import restyle, set_style_flag
 from cpcer_desktop.gui.widgets.controls import ElidedLabel, StatusLabel, button
@@ -75,26 +75,30 @@ class GarbageCollector(QObject):
 class Footer(QWidget):
     """The window's status line: what is saved, keyboard hints, and the rules in force."""
 
-    def __init__(self) -> None:
+    def __init__(self, offer: SaveOffer) -> None:
         super().__init__()
         self.storage, self.message, self.rules = ElidedLabel("small"), StatusLabel(), ElidedLabel("small")
-        self._labels = self.storage, self.message, self.rules
-        self.setLayout(row(*self._labels, margins=(0, 4, 0, 4), spacing=_FOOTER_GAP, grows=self.message))
+        self.offer = offer
+        self.message.setContentsMargins(0, 4, 0, 4)  # The offer may use the line's full height.
+        self.setLayout(row(offer, self.storage, self.message, self.rules, spacing=_FOOTER_GAP, grows=self.message))
         self.message.changed.connect(self._make_room)
 
-    def show_state(self, storage: str, hints: str, rules: Rules) -> None:
+    def show_state(self, storage: str, hints: str, rules: Rules, *, offers_saving: bool) -> None:
+        set_visible({self.offer: offers_saving, self.storage: not offers_saving})
         self.storage.setText(wording.printable(storage))
         self.rules.setText(
             wording.printable(" · ".join(filter(None, [rules.name, *wording.scoring_option_texts(rules)])))
         )
         self.message.show_hints(hints)
+        self._make_room()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._make_room()
 
     def _make_room(self) -> None:
         """Hide the rules for as long as they would cut the key hints or a passing message short."""
-        needed = sum(part.sizeHint().width() + _FOOTER_GAP for part in self._labels) - _FOOTER_GAP
+        parts = self.storage if self.offer.isHidden() else self.offer, self.message, self.rules
+        needed = sum(part.sizeHint().width() + _FOOTER_GAP for part in parts) - _FOOTER_GAP
         self.rules.setVisible(not self.message.text() or needed <= self.width())
 
 
@@ -117,7 +121,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setAcceptDrops(True)
         self.preferences, self._collector = preferences, GarbageCollector(self)
-        self.footer, self._was_painted = Footer(), False
+        offer = SaveOffer(lambda: self.workspace.keeper.save_as(), lambda: self.workspace.keeper.decline_save())
+        self.footer, self._was_painted = Footer(offer), False
         self.services = services = Services(
             preferences,
             make_runner(self, "process"),
@@ -238,7 +243,9 @@ class MainWindow(QMainWindow):
         self.recent_files.show_files(is_empty)
         self.menus.update_items()
         self.banner.show_problems([*keeper.problems(), *self._startup_problems])
-        self.footer.show_state(keeper.storage_text, str(current.hints()), current.project.rules)
+        self.footer.show_state(
+            keeper.storage_text, str(current.hints()), current.project.rules, offers_saving=keeper.is_save_offered
+        )
         name = keeper.path and wording.printable(keeper.path.name)
         self.setWindowTitle(f"{name} – {APPLICATION_NAME}" if name else APPLICATION_NAME)
 

@@ -1,16 +1,16 @@
-"""Messages shown inside a page: problems with their remedies, and a result's headline."""
+"""Messages shown inside a page: problems with their remedies, the offer of a work file, and a result's headline."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from cpcer_desktop.gui.widgets.box_layouts import Card, LayoutItem, Margins, column, is_cramped_window, row
-from cpcer_desktop.gui.widgets.captions import Text, on_restyle, set_style_flag, set_tone
+from cpcer_desktop.gui.widgets.captions import Text, on_restyle, set_accessible_name, set_style_flag, set_tone
 from cpcer_desktop.gui.widgets.controls import button, label
-from cpcer_desktop.i18n import tr
+from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.reports.content import Statement
 from cpcer_desktop.reports.wording import printable
 
@@ -82,6 +82,21 @@ class Banner(QWidget):
         self._next.setVisible(len(self.problems) > 1)
         self._next.setText(tr("{number} of {total} · Next", number=self._index + 1, total=len(self.problems)))
         self._fit_height()
+
+
+class SaveOffer(QFrame):
+    """The offer to make a work file. It fits into a status line, so that nothing moves under the pointer."""
+
+    def __init__(self, save: Callable[[], object], decline: Callable[[], object]) -> None:
+        super().__init__()
+        self.setProperty("role", "banner")
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        make = button(Message("Make a work file…"), save, "link")
+        reason = Message("Your changes are not saved yet. A work file keeps each one as you make it.")
+        set_accessible_name(make, Message("Make a work file…"), reason)
+        parts = label(Message("Not saved yet")), make, button(Message("Not now"), decline, "link")
+        self.setLayout(row(*parts, margins=(8, 0, 2, 0), spacing=2))
+        self.hide()
 
 
 _TONE_SYMBOLS = {"good": "✓ ", "error": "✕ "}

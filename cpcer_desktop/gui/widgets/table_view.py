@@ -311,6 +311,8 @@ class TableView(QTableView):
         self._change_keeping_selection(lambda: self.rows.set_items(columns, items, total))
         header = self.horizontalHeader()
         header.setVisible(bool(self.rows.items))
+        policy = Qt.ScrollBarPolicy
+        self.setHorizontalScrollBarPolicy(policy.ScrollBarAsNeeded if self.rows.items else policy.ScrollBarAlwaysOff)
         with QSignalBlocker(header):  # The sorted column may have moved.
             header.setSortIndicator(self.rows.column_index(self.rows.sorting[0]), self.rows.sorting[1])
         self._fit_rows()
