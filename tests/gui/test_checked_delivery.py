@@ -5,6 +5,7 @@ import json
 import openpyxl
 import pytest
 
+from cpcer_desktop.gui.widgets import dialogs
 from tests.gui.driving import cells, choose, drop, trigger
 from tests.helpers import write_files
 
@@ -28,6 +29,7 @@ def test_the_table_and_the_summary_count_the_findings(tab, settled):
         ["갑/b", "0", "0", "Checks passed", ""],
         ["을/c", "0", "1", "Checks passed", "Unclosed bracket 1"],
     ]
+    assert tab.sources["hyp"].title.text() == "Delivery"
     assert str(tab.hints()) == "Click a row to review it"
     summary = tab.summary.findings
     assert cells(summary.by_kind, "kind", "count") == [["Personal data", "1"], ["Unclosed bracket", "2"]]
@@ -47,6 +49,7 @@ def test_references_replace_the_checks_by_scores(tab, settled, tmp_path):
     drop(tab.sources["ref"], write_files(tmp_path / "정답", {"갑/b.txt": FILES["갑/b.txt"]}))
     assert cells(settled(tab).files.table, "status") == [["No reference"], ["Scored"], ["No reference"]]
     assert not tab.summary.findings.isVisible()
+    assert tab.sources["hyp"].title.text() == "Hypothesis"
 
 
 def test_every_export_works_and_hides_the_number(window, tab, user, tmp_path):
@@ -65,3 +68,14 @@ def test_every_export_works_and_hides_the_number(window, tab, user, tmp_path):
     assert all("has no partner" in text and "6789" not in text for text in texts)
     assert [len(file["findings"]) for file in json.loads(texts[0])["files"]] == [2, 0, 1]
     assert ([path.name for path in sorted(tmp_path.glob("g-*.pdf"))], user.warnings) == (["g-갑.pdf", "g-을.pdf"], [])
+
+
+def test_the_question_about_sheets_is_answered_in_its_own_words(window, tab, monkeypatch):
+    asked = []
+    monkeypatch.setattr(dialogs, "ask", lambda parent, *texts: asked.extend(texts))
+    trigger(window, "Sheet for the transcriber (XLSX)…")
+    assert asked == [
+        "Make a sheet for each of the 2 folders, such as “갑”?",
+        "One for each folder",
+        "One sheet for all",
+    ]

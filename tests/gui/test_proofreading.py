@@ -109,6 +109,7 @@ def test_findings_are_dismissed_and_taken_from_the_keyboard(window, page, until)
     keys("F8", "Ctrl+K", "F8", "Ctrl+T")
     caught_up(window.pair.view, until)
     assert cells(page.lists.findings) == []
+    assert not page.lists.findings.horizontalScrollBar().isVisible()
     assert cells(page.lists.changes) == [["Speaker", "상담싸 → 상담사"]]
     keys("Ctrl+Z", "Ctrl+Z")
     caught_up(window.pair.view, until)
@@ -164,7 +165,7 @@ def test_a_file_of_a_delivery_without_references_opens_for_proofreading(window, 
 def test_a_long_suggestion_does_not_widen_the_list(page):
     lists, item = page.lists, page.lists.findings.rows.items[0]
     narrowest = lists.minimumSizeHint().width()
-    long = item._replace(finding=item.finding._replace(suggestion="아주 긴 제안 " * 9))
+    long = item._replace(finding=item.finding._replace(kind="spelling", suggestion="아주 긴 제안 " * 9))
     lists.show_current(long, alike=1, is_dismissed=False)
     QApplication.processEvents()
     assert lists.minimumSizeHint().width() == narrowest
@@ -223,3 +224,9 @@ def test_a_split_turn_gains_no_trailing_space(window, until, user, tmp_path):
     trigger(window, "Corrected transcript…")
     until((tmp_path / "out.txt").exists)
     assert (tmp_path / "out.txt").read_text("utf-8-sig") == "A: 하나\nB: 둘 \nB: 셋 넷\n"
+
+
+def test_a_proofread_transcript_is_called_a_delivery(window, page, until):
+    retype(page, "읍", "습")
+    caught_up(window.pair.view, until)
+    assert window.pair.panes["hyp"].title.text() == "Delivery"

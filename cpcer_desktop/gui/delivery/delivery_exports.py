@@ -49,7 +49,7 @@ def export_sheets(parent: QWidget, services: Services, delivery: Delivery, name:
     if delivery.grouping is None and len(folders := hypothesis_folders(delivery)) > 1:
         text = Message("Make a sheet for each of the {count:,} folders, such as “{name}”?")
         question = tr(text.template, count=len(folders), name=folders[0])
-        if (answer := dialogs.ask(parent, question, tr("Group by folder"), tr("One sheet for all"))) is None:
+        if (answer := dialogs.ask(parent, question, tr("One for each folder"), tr("One sheet for all"))) is None:
             return
         if answer == 0:
             delivery.set_grouping(Grouping(FOLDER))

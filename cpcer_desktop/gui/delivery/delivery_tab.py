@@ -362,6 +362,7 @@ class DeliveryTab(BatchTab):
             tr("Corrected delivery, such as “{name}”", name=f"{latest.parent.name}/{latest.name}") if latest else ""
         )
         self.sources["hyp"].show_inputs(project.pairing.hypotheses, corrected)
+        self.sources["hyp"].title.setText(tr("Delivery") if project.can_sample else str(SIDE_NAMES["hyp"]))
         self.summary.show_overview(overview)
         self.files.show_listing(overview.listing)
         self.swap.setVisible(bool(project.pairs) and not latest)

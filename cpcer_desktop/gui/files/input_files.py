@@ -46,7 +46,8 @@ class SourceCard(DropCard):
         more.setMenu(self.menu)
         self.add_files = button(Message("Add files…"), lambda: self._add(dialogs.choose_files(self, str(title))))
         self.clear = add_action(self.menu, Message("Clear"), self.cleared.emit)
-        parts = label(title, "heading"), 4, self.summary, self.add_files, self.add_folder, more
+        self.title = label(title, "heading")
+        parts = self.title, 4, self.summary, self.add_files, self.add_folder, more
         self.setLayout(row(*parts, margins=(13, 3, 5, 3), grows=self.summary))
 
     def show_inputs(self, inputs: "Sequence[Input]", summary: str = "") -> None:

@@ -34,6 +34,7 @@ from cpcer_desktop.gui.widgets.editor_text import changed_range
 from cpcer_desktop.gui.widgets.theme import GUI_FOLDER, speaker_colour_indexes
 from cpcer_desktop.i18n import Message, tr
 from cpcer_desktop.project.history import Step
+from cpcer_desktop.project.pair import Pair
 from cpcer_desktop.project.swapped_sides import can_swap_sides, swap_sides
 from cpcer_desktop.reports import wording
 from cpcer_desktop.review.findings import Finding
@@ -47,6 +48,14 @@ _PLACEHOLDERS = {
     "ref": Message("Type or paste the correct transcript, or drop a file here."),
     "hyp": Message("Type or paste the recognition result, or drop a file here."),
 }
+
+
+def shown_side_name(pair: Pair, side: Side) -> str:
+    """Return a side's name. A transcript that is checked without a reference is a delivery, unless it was named."""
+    is_checked = pair.ref.is_blank and not pair.expects_reference and (pair.match or pair.proofreading.is_started)
+    if side == "hyp" and is_checked and not pair.about.hypothesis_name:
+        return tr("Delivery")
+    return pair.about.side_name(side)
 
 
 class InputPane(DropCard):
@@ -177,7 +186,7 @@ class InputPane(DropCard):
 
     def _show_state(self) -> None:
         pair, status = self._session.pair, self._session.status(self.side)
-        pair_side, title = pair.side(self.side), wording.printable(pair.about.side_name(self.side))
+        pair_side, title = pair.side(self.side), wording.printable(shown_side_name(pair, self.side))
         name = pair_side.label if pair_side.path else ""
         state = tr("Locked") * pair_side.is_locked, tr("Edited") * (bool(name) and pair_side.is_edited)
         self.title.setText(title)

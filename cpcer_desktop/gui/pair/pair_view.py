@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStackedWidget, QWidget
 
 from cpcer_desktop.formats import is_audio
 from cpcer_desktop.gui.files.input_files import names_both_sides, side_from_file_name, use_recordings_folder
-from cpcer_desktop.gui.pair.input_page import InputPage
+from cpcer_desktop.gui.pair.input_page import InputPage, shown_side_name
 from cpcer_desktop.gui.pair.remedies import NoticeActions, session_problems
 from cpcer_desktop.gui.pair.session import PairSession
 from cpcer_desktop.gui.sound.playback_controller import PlaybackController
@@ -87,7 +87,7 @@ class NoticeBoard:
         self.show()
 
     def _with_side_name(self, side: Side | None, problem: Problem) -> Problem:
-        name = side and self._session.pair.about.side_name(side)
+        name = side and shown_side_name(self._session.pair, side)
         if not name or str(problem.text).startswith(name):
             return problem
         return problem._replace(text=Message("{side}: {message}", side=name, message=problem.text))
