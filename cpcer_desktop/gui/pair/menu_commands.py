@@ -148,7 +148,7 @@ def pair_key_hints(view: PairView) -> Text:
     if view.is_proofreading:
         if has_sound:
             return Message(
-                "Click a word to listen    F9 Play or pause    F2 Correct this word    F8 Next    "
+                "Click to listen    F9 Play    F2 Correct    F8 Next    "
                 "Ctrl+T Take it    Ctrl+K No problem    Ctrl+D Speaker"
             )
         return Message("F8 Next to check    Ctrl+T Take it    Ctrl+K No problem    Ctrl+D Speaker    Enter New turn")

@@ -94,7 +94,7 @@ class SaveOffer(QFrame):
         make = button(Message("Make a work file…"), save, "link")
         reason = Message("Your changes are not saved yet. A work file keeps each one as you make it.")
         set_accessible_name(make, Message("Make a work file…"), reason)
-        parts = label(Message("Not saved yet")), make, button(Message("Not now"), decline, "link")
+        parts = label(Message("Not saved")), make, button(Message("Not now"), decline, "link")
         self.setLayout(row(*parts, margins=(8, 0, 2, 0), spacing=2))
         self.hide()
 
