@@ -123,6 +123,12 @@ def test_numbered_turns_and_turns_beside_keywords(file):
     assert turns(dump(file)) == TURNS
 
 
+def test_numbered_turns_are_read_in_the_order_of_their_numbers():
+    file = {str(number): {"text": f"{number}번 문장"} for number in range(12)}
+    spoken = [text for _, _, text in turns(json.dumps(file, sort_keys=True))]
+    assert spoken == [f"{number}번 문장" for number in range(12)]
+
+
 def test_a_line_of_json_for_each_clip():
     document = read('{"a/1.wav": "하나"}\n{"a/2.wav": "둘"}')
     assert [(clip.id, clip.text) for clip in document.transcript.utterances] == [("1", "하나"), ("2", "둘")]

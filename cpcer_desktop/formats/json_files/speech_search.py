@@ -115,7 +115,8 @@ def _walk(
         yield path, _Group([clip for mapping in mappings for clip in _mapped_clips(parsed, mapping)], owners, True)
         return
     if isinstance(value, dict) and all(key.removeprefix(MEMBER_PREFIX).isdecimal() for key in value):
-        value = [entry for key, entry in value.items() if key.isdecimal()]  # It is a list with its numbers as keys.
+        # It is a list with its numbers as keys, which a program may have sorted as text, with 10 before 2.
+        value = [value[key] for key in sorted(filter(str.isdecimal, value), key=lambda key: (len(key), key))]
     is_list = isinstance(value, list)
     if is_list and path and normalize_key(path[-1]) in ("alternatives", "nbest"):
         value = value[:1]
