@@ -203,8 +203,13 @@ class Draft:
             lines.append(line._replace(text=head + (line.text[end.offset :] if index == end.line else "")))
         return self._spliced(start.line, end.line + 1, lines)
 
-    def split(self, position: Position, time: float | None = None) -> tuple["Draft", Position]:
-        """Begin a new turn at a position, and return where to go on typing. At a line's edge the new turn is empty."""
+    def split(
+        self, position: Position, time: float | None = None, *, is_first: bool = False
+    ) -> tuple["Draft", Position]:
+        """Begin a new turn at a position, and return where to go on typing. At a line's edge the new turn is empty.
+
+        `is_first` says that the lines above may not be edited.
+        """
         index, line = position.line, self.lines[position.line]
         head, tail = line.text[: position.offset].rstrip(), line.text[position.offset :].lstrip()
         if not (head or tail):
@@ -213,7 +218,7 @@ class Draft:
             return self._spliced(index, index + 1, [line._replace(opens_turn=True, time=time)]), Position(index, 0)
         if not (head and tail):
             added = index + bool(head)
-            return self.add_turn(added, line.speaker, time), Position(added, 0)
+            return self.add_turn(added, line.speaker, time, is_first=is_first and not head), Position(added, 0)
         cut = self._delivered_offset(line, len(line.text) - len(tail))
         before, after = line.delivered[:cut].rstrip(), line.delivered[cut:].lstrip()
         first = line._replace(delivered=before, text=head)
@@ -230,12 +235,15 @@ class Draft:
                 return run.old_end
         return moved_offset(line.text, line.delivered, offset)
 
-    def add_turn(self, index: int, speaker: str | None, time: float | None = None) -> "Draft":
-        """Insert an empty turn, which becomes the line at `index`."""
-        beside = self.lines[max(index - 1, 0)]
+    def add_turn(
+        self, index: int, speaker: str | None, time: float | None = None, *, is_first: bool = False
+    ) -> "Draft":
+        """Insert an empty turn as the line at `index`. It is stored with the utterance above, unless it `is_first`."""
+        is_first = is_first or not index
+        beside = self.lines[index if is_first else index - 1]
         if not self.source(beside).text.strip():
             return self
-        added = Line(beside.utterance, beside.end if index else beside.start, "", "", speaker, True, time)
+        added = Line(beside.utterance, beside.start if is_first else beside.end, "", "", speaker, True, time)
         return self._spliced(index, index, [added])
 
     def join(self, index: int) -> tuple["Draft", Position]:

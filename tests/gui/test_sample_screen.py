@@ -318,6 +318,17 @@ def test_a_turn_added_at_the_end_of_a_segment_counts(window, start, settled):
     assert settled(window.delivery).overview.listing.totals.total.plain.errors == 4
 
 
+def test_a_turn_added_at_the_start_of_a_segment_counts(window, start, settled):
+    view = start(delivery(0, files=1))
+    editor = view.editor
+    assert view.segment.placement.before
+    editor.select(Position(min(filter(editor.is_editable, range(len(editor.draft.lines)))), 0))
+    QTest.keyClick(editor, Qt.Key.Key_Return)
+    editor.insert("빠뜨린 말")
+    view.confirm.click()
+    assert settled(window.delivery).overview.listing.totals.total.plain.errors == 4
+
+
 def test_speech_typed_into_a_segment_without_text_counts(window, start, until, settled, tmp_path):
     write_sound(tmp_path / "hyp" / "a.wav", *[silence(1), voice(3)] * 10)
     view = start({"a.srt": "1\n00:00:01,000 --> 00:00:04,000\n처음\n\n2\n00:00:37,000 --> 00:00:40,000\n마지막\n"})

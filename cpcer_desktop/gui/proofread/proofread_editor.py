@@ -218,7 +218,8 @@ class ProofreadEditor(TrackedText):
             self.typing.emit()
             is_last = not self.draft.lines[position.line].text[position.offset :].strip()
             seconds = self.timeline.time_at(self.draft, position, is_end=is_last) if self.timeline else None
-            self.apply(*self.draft.split(position, self._turn_time(seconds)))
+            is_first = not self.is_editable(max(position.line - 1, 0))
+            self.apply(*self.draft.split(position, self._turn_time(seconds), is_first=is_first))
 
     def join(self, index: int) -> None:
         """Join a line to the turn above it."""
