@@ -24,6 +24,7 @@ from cpcer_desktop.project.sample.corrected_job import with_sample_corrections
 from cpcer_desktop.project.sample.draw import Sample
 from cpcer_desktop.project.scoring_job import ScoringJob, SideReader
 from cpcer_desktop.review import corrections as correcting
+from cpcer_desktop.review.personal_data import find_personal_data
 from cpcer_desktop.review.typed_words import Revision
 from cpcer_desktop.scoring.problems import InputError, Side
 from cpcer_desktop.scoring.transcript import Correction
@@ -238,5 +239,13 @@ def _revision(inspection: Inspection, side: Side) -> Revision:
 
 def _correct(task: tuple[CorrectedVersion, list[ScoringJob]]) -> CorrectedFile:
     inspections = [inspect_job(job) for job in task[1]]
-    has_masks = any(inspection.text and inspection.text.masked_places for inspection in inspections)
-    return corrected_file(inspections, task[0])._replace(has_masks=has_masks)
+    return corrected_file(inspections, task[0])._replace(has_masks=any(map(_has_masks, inspections)))
+
+
+def _has_masks(inspection: Inspection) -> bool:
+    """Tell whether the inspector has masked words. Against a reference, that is done by editing the text itself."""
+    if inspection.text:
+        return inspection.text.masked_places > 0
+    hypothesis = inspection.job.hypothesis
+    before = hypothesis.text_before_corrections
+    return before is not None and len(find_personal_data(before)) > len(find_personal_data(hypothesis.text))

@@ -109,3 +109,15 @@ def test_corrected_files_lose_the_number_in_their_names_once_words_are_masked(cp
     names = [path.name for path in (tmp_path / "out").iterdir()]
     assert (len(names), bool(SECRET.search(str(names)))) == (2, not is_masked)
     assert ("masked during the inspection: 1." in data["message"]) == is_masked
+
+
+def test_masking_against_a_reference_takes_the_number_from_the_name_too(cpcer, tmp_path):
+    write_files(tmp_path, {f"{side}/{NAMES[0]}.txt": "번호는 010-7391-8264" for side in ("ref", "hyp")})
+    cpcer("batch", tmp_path / "ref", tmp_path / "hyp", "--guideline", "general", "--save", tmp_path / "w.cpcer")
+    file = WorkFile.open(tmp_path / "w.cpcer")
+    file.project.pairs[0].begin_correcting("hyp")
+    file.project.pairs[0].edit("hyp", "번호는 ***-****-****")
+    file.close()
+    cpcer("show", tmp_path / "w.cpcer", "--corrected", tmp_path / "out")
+    names = [path.name for path in (tmp_path / "out").rglob("*.txt")]
+    assert (len(names), SECRET.search(str(names))) == (2, None)
