@@ -24,7 +24,9 @@ def run_tests(arguments: list[str]) -> int:
         tools = wine.install_wheels(building.FREEZER.python, _TOOLS, wine.CACHE / "test-tools")
         say(f"Running the tests under Wine, less those in {CANNOT_RUN.relative_to(ROOT)}")
         return windows.show_python(
-            *("-m", "pytest", "-p", "no:cacheprovider", *(f"--deselect={name}" for name in left_out()), *arguments),
+            *("-m", "pytest", "-p", "no:cacheprovider", "--numprocesses=logical", "--dist=worksteal"),
+            *(f"--deselect={name}" for name in left_out()),
+            *arguments,
             PYTHONPATH=";".join(map(wine.windows_path, (ROOT, tools))),
             WINEQT_QPA_FONTDIR=f"Z:{_FONTS}",  # Wine drops QT_ variables, and hands these on without the prefix.
             KMP_AFFINITY="disabled",  # See freeze/start/wine_hook.py.
