@@ -26,7 +26,7 @@ print(used.ru_utime + used.ru_stime, seconds, used.ru_maxrss / 1024, file=sys.st
 """
 # numpy's idle threads would add CPU time to whoever imports it.
 _ENVIRONMENT = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-_TOTAL = re.compile(r"^(\w+) \S+ \(Errors ([\d,]+)", re.MULTILINE)
+_TOTAL = re.compile(r"^(\w+) \S+ \(Wrong chars ([\d,]+)", re.MULTILINE)
 
 
 class Run(NamedTuple):
