@@ -161,17 +161,18 @@ def test_the_transcript_gets_the_space_on_a_small_screen(each_font, window, figu
     paste(window, REF, HYP + " ")
     view.show_review()
     figures()
+    until(lambda: window.pair.project.listening.analysis and view.playback.player.duration)  # The player grows then.
     QApplication.processEvents()
-    assert whole_rows(view.review.errors.table) >= 8
+    until(lambda: whole_rows(view.review.errors.table) >= 8)
     for tab in (window.delivery, window.compare):
         window.workspace.show_tab(tab)
         window.workspace.load_example()
         settled(tab)
     QApplication.processEvents()
-    assert whole_rows(window.compare.result.disagreements.table) >= 8
+    until(lambda: whole_rows(window.compare.result.disagreements.table) >= 8)
     window.workspace.show_tab(window.delivery)
     QApplication.processEvents()
-    assert whole_rows(window.delivery.files.table) >= 8
+    until(lambda: whole_rows(window.delivery.files.table) >= 8)
     assert window.size().toTuple() == (910, 470)
 
 

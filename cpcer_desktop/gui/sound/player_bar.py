@@ -115,7 +115,7 @@ class PlayerBar(Card):
         words = column(None, self.time, self.name, None, spacing=2)
         controls = self.sync_button, self.channel, self.speed, self.loop, more
         line = row(self.play_button, 6, words, self.waveform, 8, *controls, grows=self.waveform)
-        self._rows = column(self.banner, line, margins=(13, 6, 10, 6))
+        self._rows = column(self.banner, line, margins=(13, 3, 10, 3))
         self.setLayout(self._rows)
         player.changed.connect(self._pause_behind_dialog)
         player.changed.connect(self._refresh)
