@@ -152,8 +152,12 @@ def settled(window, until):
 def figures(window, until):
     """The pair tab's numbers, once it has caught up."""
 
+    def is_finding_pauses():
+        """The quick analysis of a recording changes the times when it arrives. Tests of the model wait for it."""
+        return window.pair.view.playback.hearing.is_busy and window.services.analyzer.model is None
+
     def shown():
-        until(lambda: not window.pair.is_busy)
+        until(lambda: not (window.pair.is_busy or is_finding_pauses()))
         assert not window.pair.result.is_stale
         return [card.value.text() for card in window.pair.result.cards.cards if not card.isHidden()]
 
