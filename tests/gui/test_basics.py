@@ -188,9 +188,10 @@ def test_the_key_hints_are_whole_on_a_small_screen(each_font, window, until, lan
     view.show_review()
     window.resize(910, 470)
     until(lambda: view.playback.player.path and not view.is_busy)
-    assert hints_are_whole()
+    until(hints_are_whole)
     window.pair.session.edit("ref", "")
     until(lambda: view.is_proofreading and not view.is_busy)
-    assert hints_are_whole() and window.width() == 910
+    until(hints_are_whole)
+    assert window.width() == 910
     window.resize(1600, 800)
     until(window.footer.rules.isVisible)
