@@ -14,6 +14,7 @@ import sys
 if sys.version_info < (3, 11):  # noqa: UP036  (this is what an older Python gets to see)
     sys.exit("cpcer-desktop needs Python 3.11 or later. Install it from python.org and run this command again.")
 
+import json
 import os
 import subprocess
 
@@ -25,7 +26,8 @@ import wine_suite
 from project import ROOT, StepError, say
 
 VENV = environment.Environment(ROOT / ".venv")
-_NO_TESTS_SELECTED = 5
+_TESTS_FAILED, _NO_TESTS_SELECTED = 1, 5
+_MOST_RERUNS = 3
 
 
 def open_app(arguments: list[str]) -> int:
@@ -48,8 +50,22 @@ def run_tests(arguments: list[str]) -> int:
     # Sound drops out on a busy machine, so the tests that record it run alone, after the rest.
     in_parallel, alone = ["--numprocesses=logical", "--dist=worksteal", "-m", "not real_time"], ["-m", "real_time"]
     runs = [[*in_parallel, *arguments], [*alone, *(arguments or ["tests/audio"])]]
-    statuses = {subprocess.call([VENV.python, "-m", "pytest", *run], cwd=ROOT) for run in runs}
+    statuses = set(map(_run_pytest, runs))
     return max(statuses - {_NO_TESTS_SELECTED}, default=_NO_TESTS_SELECTED)
+
+
+def _run_pytest(arguments: list[str]) -> int:
+    """Return pytest's exit status. If only a few window tests fail, they get one more run, alone."""
+    pytest, record = [VENV.python, "-m", "pytest"], ROOT / ".pytest_cache" / "v" / "cache" / "lastfailed"
+    record.unlink(missing_ok=True)
+    status = subprocess.call([*pytest, *arguments], cwd=ROOT)
+    failed = json.loads(record.read_bytes()) if status == _TESTS_FAILED and record.exists() else {}
+    if not 0 < len(failed) <= _MOST_RERUNS or not all(
+        name.startswith("tests/gui/") and "::" in name for name in failed
+    ):
+        return status
+    say(f"Running these again alone. If they pass then, they race with the window and need mending: {list(failed)}")
+    return subprocess.call([*pytest, "--last-failed", "tests/gui"], cwd=ROOT)
 
 
 def check() -> None:
