@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from cpcer_desktop.gui.widgets.actions import escape_mnemonics
 from cpcer_desktop.gui.widgets.box_layouts import BAR_MARGINS, column, container, row
 from cpcer_desktop.gui.widgets.captions import Text, on_restyle, set_accessible_name, set_style_flag
 from cpcer_desktop.gui.widgets.controls import button, label, line_edit, menu_button
@@ -178,7 +179,7 @@ class FilterBar(QWidget):
 
     def _fit_chips(self) -> None:
         """Hide the chips that do not fit. They remain available in the menu."""
-        for name in (tr("Filter"), str(self.current.text)[:_LONGEST_NAME].replace("&", "&&")):
+        for name in (tr("Filter"), escape_mnemonics(str(self.current.text)[:_LONGEST_NAME])):
             self.menu_button.setText(name)
             room = self.width() - self._title.sizeHint().width() - self.menu_button.sizeHint().width() - 40
             fitting = []
@@ -204,7 +205,7 @@ class FilterBar(QWidget):
             for error_filter in group:
                 if (count := len(self._accepted(error_filter))) or error_filter is ALL:
                     self.menu.addAction(
-                        f"{error_filter.text}\t{count:,}".replace("&", "&&"), partial(self.choose, error_filter)
+                        escape_mnemonics(f"{error_filter.text}\t{count:,}"), partial(self.choose, error_filter)
                     )
             self.menu.addSeparator()
         self.menu.addAction(f"{tr('Find…')}\tCtrl+F", self.begin_search)

@@ -22,6 +22,7 @@ from cpcer_desktop.gui.review.verdict_bar import VerdictBar, VerdictScope, has_n
 from cpcer_desktop.gui.sound.playback_controller import PlaybackController
 from cpcer_desktop.gui.sound.player_bar import SKIP_SECONDS
 from cpcer_desktop.gui.tab import Services
+from cpcer_desktop.gui.widgets.actions import escape_mnemonics
 from cpcer_desktop.gui.widgets.banner import Banner
 from cpcer_desktop.gui.widgets.box_layouts import BAR_MARGINS, Card, column, divider, row, splitter
 from cpcer_desktop.gui.widgets.captions import Text, on_restyle, set_accessible_name
@@ -234,7 +235,7 @@ class SuggestionBar(QWidget):
         self.message.setText(wording.printable(str(finding.message)))
         words = shorten_name(finding.suggested_speaker or finding.suggestion or "", _LONGEST_SUGGESTION)
         text = tr("Mask") if finding.kind == "personal_data" else tr("Change to “{words}”", words=words)
-        self.take.setText(text.replace("&", "&&"))
+        self.take.setText(escape_mnemonics(text))
         self.take.setVisible(alike > 0)
         self.take_all.setText(tr("All…") if may_recur else tr("All {count:,}", count=alike))
         self.take_all.setVisible(alike > 1 or may_recur)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from cpcer_desktop.gui.widgets.actions import escape_mnemonics
 from cpcer_desktop.gui.widgets.box_layouts import column, row
 from cpcer_desktop.gui.widgets.captions import set_accessible_name, set_style_flag, set_tone
 from cpcer_desktop.gui.widgets.composition import commit_composition
@@ -109,7 +110,7 @@ class VerdictBar(QWidget):
         names = verdict_labels_for(metadata)
         for key, verdict_button in self.buttons.items():
             set_tone(verdict_button, verdict_tone(key, metadata))
-            verdict_button.setText(f"{VERDICTS[key].shortcut}  {names[key]}".replace("&", "&&"))
+            verdict_button.setText(escape_mnemonics(f"{VERDICTS[key].shortcut}  {names[key]}"))
 
     def show_error(self, error_id: str | None, verdict: Verdict | None, note: str, scope: VerdictScope) -> None:
         """Show an error's verdict and note.
